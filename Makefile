@@ -1,0 +1,110 @@
+# Everything is found by its place in the tree; CONTRIBUTING.md has the conventions.
+
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-format-truncation \
+	-Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wvla
+COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DSBX_VERSION='"$(VERSION)"' -Ilib $(WARNINGS)
+HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fPIE -fstack-protector-strong \
+	-fstack-clash-protection -ffunction-sections -fdata-sections
+LINK_FLAGS = -Wl,-z,relro,-z,now,--gc-sections,--as-needed
+# With --as-needed, each program loads only those that it calls.
+LIBRARIES = -ljq -lyaml -lmd -lgit2 -lz -lcurl -lssl -lcrypto -lpsl -lidn2 -lseccomp -lnftnl -lmnl
+
+OBJ = $(BUILD)/obj
+LIBEXEC = $(BUILD)/libexec/sandbox
+objects = $(patsubst %.c,$(OBJ)/%.o,$(wildcard $1))
+
+NAMES = $(sort $(notdir $(basename $(wildcard libexec/*.c)) \
+	$(patsubst %/,%,$(dir $(wildcard libexec/*/*.c)))))
+PROGRAMS = $(BUILD)/bin/sandbox $(NAMES:%=$(LIBEXEC)/%)
+# sbx-init runs where no library of ours is; the dispatcher is on every command's start path.
+STATIC = $(BUILD)/bin/sandbox $(LIBEXEC)/sbx-init
+
+# libexec/PROGRAM/cmd_NAME.c makes PROGRAM answer to sandbox-NAME.
+COMMAND_SOURCES = $(wildcard libexec/sandbox-*/cmd_*.c)
+link_for = $(LIBEXEC)/sandbox-$(patsubst cmd_%.c,%,$(notdir $1))
+LINKS = $(filter-out $(PROGRAMS),$(foreach source,$(COMMAND_SOURCES),$(call link_for,$(source))))
+
+PACKS = $(patsubst %,$(BUILD)/share/sandbox/%,$(shell find packs -type f))
+PAGES = $(foreach page,$(basename $(notdir $(wildcard man/*.md))), \
+	$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
+
+# The C programs of the test suite: cmocka suites in tests/unit, probes in tests/tools.
+TEST_SOURCES = $(wildcard tests/unit/*.c tests/tools/*.c)
+TEST_PROGRAMS = $(addprefix $(BUILD)/tests/,$(notdir $(TEST_SOURCES:.c=)))
+
+C_SOURCES = $(wildcard bin/*.c lib/*/*.c libexec/*.c libexec/*/*.c tests/*/*.c)
+C_HEADERS = $(wildcard lib/*/*.h libexec/*/*.h tests/*/*.h)
+SCRIPTS = $(wildcard .ci/run packaging/*.sh tests/run tests/*.sh tests/*.bats tests/*/*.sh \
+	tests/*/*.bash tests/*/*.bats)
+
+.PHONY: all programs test-programs install clean format lint demo test test-agents bench
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+
+all: programs $(PAGES)
+programs: $(PROGRAMS) $(LINKS) $(PACKS)
+test-programs: programs $(TEST_PROGRAMS)
+
+$(OBJ)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(OBJ)/libsbx.a: $(call objects,lib/*/*.c) $(wildcard lib/*/)
+	@rm -f $@
+	$(AR) qcs $@ $(filter %.o,$^)
+
+link = @mkdir -p $(@D) && echo "link $@" && $(CC) $(CFLAGS) $(LINK_FLAGS) $(LDFLAGS) -o $@ $^ \
+	$(if $(filter $@,$(STATIC)),-static-pie,-pie -pthread $(LIBRARIES))
+
+$(BUILD)/bin/sandbox: $(OBJ)/bin/sandbox.o $(OBJ)/libsbx.a
+	$(link)
+
+$(NAMES:%=$(LIBEXEC)/%): $$(call objects,libexec/$$(@F).c libexec/$$(@F)/*.c) $(OBJ)/libsbx.a
+	$(link)
+
+$(TEST_PROGRAMS): LIBRARIES += -lcmocka
+$(TEST_PROGRAMS): $$(call objects,tests/*/$$(@F).c) $(OBJ)/libsbx.a
+	$(link)
+
+$(LINKS): | $(PROGRAMS)
+	ln -sf $(word 2,$(subst /, ,$(wildcard libexec/*/$(@F:sandbox-%=cmd_%.c)))) $@
+
+$(BUILD)/share/sandbox/packs/%: packs/%
+	@install -D -m 644 $< $@
+
+$(PAGES): man/$$(@F).md
+	@mkdir -p $(@D)
+	lowdown -s -Tman --out-no-smarty -M title=$(basename $(@F)) \
+		-M section=$(subst .,,$(suffix $(@F))) -M source="sandbox $(VERSION)" -o $@ $<
+
+installed = $(patsubst $(BUILD)/%,"$(DESTDIR)$(PREFIX)/%",$1)
+
+install: all
+	@$(foreach f,$(PROGRAMS),install -Dv -m 755 $f $(call installed,$f) &&) true
+	@$(foreach f,$(LINKS),cp -Pfv $f $(call installed,$f) &&) true
+	@$(foreach f,$(PACKS) $(PAGES),install -Dv -m 644 $f $(call installed,$f) &&) true
+
+clean:
+	rm -rf $(BUILD)
+
+test: test-programs
+	tests/run $(BUILD)
+
+# `make format lint FILES="a.c b.h c.bats"` takes only those.
+FILES = $(C_SOURCES) $(C_HEADERS) $(SCRIPTS)
+
+format:
+	clang-format -i $(filter %.c %.h,$(FILES))
+
+lint:
+	@echo $(filter %.c %.h,$(FILES)) | xargs -r clang-format --dry-run -Werror
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P "$$(nproc)" -I FILE \
+		clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+	@echo $(filter-out %.c %.h,$(FILES)) | xargs -r shellcheck -x
+
+-include $(C_SOURCES:%.c=$(OBJ)/%.d)

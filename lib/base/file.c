@@ -1,0 +1,182 @@
+#include "base/file.h"
+
+#include "base/path.h"
+#include "base/random.h"
+
+#include <dirent.h>
+#include <linux/openat2.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+
+/* Deeper folders are moved up before they are removed, which bounds descriptors and stack. */
+#define REMOVE_MAX_DEPTH 64
+
+int sbx_open_beneath(int root, const char *path, int flags, mode_t mode)
+{
+	struct open_how how = {
+		.flags = flags | O_CLOEXEC | (flags & O_PATH ? 0 : O_NONBLOCK | O_NOCTTY),
+		.mode = flags & O_CREAT ? mode : 0,
+		.resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS,
+	};
+
+	return (int)syscall(SYS_openat2, root, *path ? path : ".", &how, sizeof(how));
+}
+
+int sbx_write_all(int fd, const void *bytes, size_t length)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t written = SBX_RETRY(write(fd, (const char *)bytes + done, length - done));
+
+		if (written < 0)
+			return -1;
+		done += written;
+	}
+	return 0;
+}
+
+int sbx_file_read(int at, const char *path, size_t max_bytes, struct sbx_buffer *out,
+                  struct sbx_error *err)
+{
+	SBX_AUTO_FD int file = openat(at, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct stat status;
+
+	if (file < 0 || fstat(file, &status) < 0)
+		return sbx_fail_errno(err, "read %s", path);
+	if (!S_ISREG(status.st_mode))
+		return sbx_fail(err, "not_a_file", "%s is not a regular file", path);
+	if (sbx_buffer_read_all(out, file, max_bytes, err) < 0)
+		return sbx_prefix(err, "%s", path);
+	return 0;
+}
+
+static int flush_parent(int at, const char *path)
+{
+	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
+	SBX_AUTO_FD int folder = openat(at, *parent ? parent : ".", O_RDONLY | O_CLOEXEC);
+
+	return folder < 0 ? -1 : fsync(folder);
+}
+
+int sbx_file_replace(int at, const char *path, const void *bytes, size_t length, mode_t mode,
+                     enum sbx_durability durability, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
+	SBX_AUTO_FREE char *draft = sbx_format("%s.%s.tmp", path, suffix);
+	SBX_AUTO_FD int file = openat(at, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	bool flush = durability == SBX_DURABLE;
+
+	if (file < 0)
+		return sbx_fail_errno(err, "write %s", path);
+	if (sbx_write_all(file, bytes, length) < 0 || fchmod(file, mode) < 0 ||
+	    (flush && fsync(file) < 0) || renameat(at, draft, at, path) < 0 ||
+	    (flush && flush_parent(at, path) < 0)) {
+		sbx_fail_errno(err, "write %s", path);
+		unlinkat(at, draft, 0);
+		return -1;
+	}
+	return 0;
+}
+
+int sbx_folder_make(const char *path, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
+
+	if (mkdir(path, 0700) == 0 || errno == EEXIST)
+		return 0;
+	if (errno == ENOENT && *parent) {
+		if (sbx_folder_make(parent, err) < 0)
+			return -1;
+		if (mkdir(path, 0700) == 0 || errno == EEXIST)
+			return 0;
+	}
+	return sbx_fail_errno(err, "create the folder %s", path);
+}
+
+int sbx_folder_list(int at, const char *path, struct sbx_strings *names, struct sbx_error *err)
+{
+	SBX_AUTO_FD int folder = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	_Alignas(struct dirent64) char entries[8 * SBX_KIB];
+	ssize_t length;
+
+	if (folder < 0)
+		return errno == ENOENT ? 0 : sbx_fail_errno(err, "list %s", path);
+	while ((length = getdents64(folder, entries, sizeof(entries))) > 0) {
+		for (ssize_t offset = 0; offset < length;) {
+			const struct dirent64 *entry = (const void *)(entries + offset);
+
+			if (sbx_path_is_plain(entry->d_name))
+				sbx_strings_add(names, entry->d_name);
+			offset += entry->d_reclen;
+		}
+	}
+	if (length < 0)
+		return sbx_fail_errno(err, "list %s", path);
+	sbx_strings_sort_unique(names);
+	return 0;
+}
+
+static int open_for_removal(int at, const char *name, struct sbx_error *err)
+{
+	SBX_AUTO_FD int folder = openat(at, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct stat status;
+
+	if (folder < 0 || fstat(folder, &status) < 0)
+		return sbx_fail_errno(err, "remove %s", name);
+	if ((status.st_mode & S_IRWXU) != S_IRWXU &&
+	    fchmodat(at, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
+		return sbx_fail_errno(err, "remove %s", name);
+	return sbx_take_fd(&folder);
+}
+
+/* `top` is the outermost folder being removed, or -1 when `name` is that one. */
+static int remove_entry(int top, int at, const char *name, int depth, struct sbx_error *err)
+{
+	if (unlinkat(at, name, 0) == 0 || errno == ENOENT)
+		return 0;
+	if (errno != EISDIR)
+		return sbx_fail_errno(err, "remove %s", name);
+	if (unlinkat(at, name, AT_REMOVEDIR) == 0)
+		return 0;
+
+	SBX_AUTO_FD int folder = open_for_removal(at, name, err);
+
+	if (folder < 0)
+		return -1;
+	if (depth == REMOVE_MAX_DEPTH) {
+		SBX_AUTO_FREE char *moved = sbx_random_hex(16);
+
+		return renameat(at, name, top, moved) < 0 ? sbx_fail_errno(err, "remove %s", name)
+		                                          : 0;
+	}
+	for (;;) {
+		SBX_AUTO(sbx_strings) names = { 0 };
+
+		if (sbx_folder_list(folder, ".", &names, err) < 0)
+			return -1;
+		SBX_EACH(child, &names)
+			if (remove_entry(top < 0 ? folder : top, folder, *child, depth + 1, err) <
+			    0)
+				return -1;
+		if (unlinkat(at, name, AT_REMOVEDIR) == 0 || errno == ENOENT)
+			return 0;
+		if (errno != ENOTEMPTY || names.count == 0)
+			return sbx_fail_errno(err, "remove %s", name);
+	}
+}
+
+int sbx_tree_remove(int at, const char *path, struct sbx_error *err)
+{
+	return remove_entry(-1, at, path, 0, err);
+}
+
+int sbx_lock(int at, const char *path, enum sbx_lock_wait wait, struct sbx_error *err)
+{
+	SBX_AUTO_FD int lock = openat(at, path, O_RDONLY | O_CLOEXEC);
+
+	if (lock >= 0 &&
+	    SBX_RETRY(flock(lock, LOCK_EX | (wait == SBX_LOCK_TRY ? LOCK_NB : 0))) == 0)
+		return sbx_take_fd(&lock);
+	if (errno == EWOULDBLOCK)
+		return sbx_fail(err, "busy", "%s is in use by another command", path);
+	return sbx_fail_errno(err, "lock %s", path);
+}

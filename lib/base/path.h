@@ -1,0 +1,16 @@
+/* Paths as text. Nothing here touches the disk. The caller frees every char * result. */
+#pragma once
+
+#include "base/base.h"
+
+/* With `folder` empty it is `name`; with `name` empty, `folder`. */
+SBX_NEVER_NULL char *sbx_path_join(const char *folder, const char *name);
+/* "/a/b" gives "/a", "/a" gives "/", and "a" gives "". */
+SBX_NEVER_NULL char *sbx_path_parent(const char *path);
+const char *sbx_path_name(const char *path);
+
+/* `path` relative to `folder` ("" for the folder itself), or NULL if it lies elsewhere. */
+const char *sbx_path_within(const char *path, const char *folder);
+
+/* True for a relative path with no empty, "." or ".." part. */
+bool sbx_path_is_plain(const char *path);

@@ -1,0 +1,229 @@
+#include "base/process.h"
+
+#include "base/list.h"
+#include "base/path.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define SLOTS (3 + SBX_SPAWN_MAX_FDS)
+
+/* The descriptors that a child will get, each above every slot so that no dup2 clobbers one. */
+struct handover {
+	int fds[SLOTS];
+};
+
+static void handover_release(struct handover *handover)
+{
+	for (size_t i = 0; i < SLOTS; i++)
+		sbx_close(&handover->fds[i]);
+}
+
+static int lift(int fd)
+{
+	return fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, SLOTS);
+}
+
+/* Returns the child's end of a standard stream, and gives `ours` the other end of a pipe. */
+static int open_stream(enum sbx_stream stream, int slot, int *ours)
+{
+	SBX_AUTO_FD int theirs = -1;
+	int ends[2];
+
+	if (stream == SBX_STREAM_INHERIT)
+		return lift(slot);
+	if (stream == SBX_STREAM_NULL) {
+		theirs = open("/dev/null", O_RDWR | O_CLOEXEC);
+	} else if (pipe2(ends, O_CLOEXEC) == 0) {
+		theirs = ends[slot != STDIN_FILENO];
+		*ours = ends[slot == STDIN_FILENO];
+	}
+	return lift(theirs);
+}
+
+/* Returns an errno value, like posix_spawn(3). */
+static int launch(pid_t *pid, const struct sbx_spawn *spawn, const struct handover *handover)
+{
+	short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t none, ignored;
+	int slot = 0;
+
+	if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
+		sbx_bug("out of memory");
+	for (; slot < 3 + (int)spawn->fd_count; slot++)
+		if (posix_spawn_file_actions_adddup2(&actions, handover->fds[slot], slot))
+			sbx_bug("out of memory");
+	if (posix_spawn_file_actions_addclosefrom_np(&actions, slot) ||
+	    (spawn->directory && posix_spawn_file_actions_addchdir_np(&actions, spawn->directory)))
+		sbx_bug("out of memory");
+	sigemptyset(&none);
+	sigemptyset(&ignored);
+	sigaddset(&ignored, SIGPIPE);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigdefault(&attributes, &ignored);
+	posix_spawnattr_setflags(&attributes,
+	                         flags | (spawn->new_session ? POSIX_SPAWN_SETSID : 0));
+
+	int result = posix_spawn(pid, spawn->program, &actions, &attributes, (char **)spawn->argv,
+	                         spawn->environment ? (char **)spawn->environment : environ);
+
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	return result;
+}
+
+static void close_pipes(struct sbx_child *child)
+{
+	sbx_close(&child->in);
+	sbx_close(&child->out);
+	sbx_close(&child->errors);
+}
+
+int sbx_child_start(struct sbx_child *child, const struct sbx_spawn *spawn, struct sbx_error *err)
+{
+	const enum sbx_stream streams[] = { spawn->in, spawn->out, spawn->errors };
+	int *ours[] = { &child->in, &child->out, &child->errors };
+	SBX_AUTO(handover) handover;
+	int failure = 0;
+
+	if (spawn->fd_count > SBX_SPAWN_MAX_FDS)
+		sbx_bug("too many descriptors for a child");
+	memset(&handover, -1, sizeof(handover));
+	*child = (struct sbx_child){ .in = -1, .out = -1, .errors = -1 };
+	for (int slot = 0; !failure && slot < 3 + (int)spawn->fd_count; slot++) {
+		handover.fds[slot] = slot < 3 ? open_stream(streams[slot], slot, ours[slot])
+		                              : lift(spawn->fds[slot - 3]);
+		if (handover.fds[slot] < 0)
+			failure = errno ? errno : EBADF;
+	}
+	errno = failure ? failure : launch(&child->pid, spawn, &handover);
+	if (errno == 0)
+		return 0;
+	close_pipes(child);
+	return sbx_fail_errno(err, "start %s", spawn->program);
+}
+
+static int collect(int *fd, struct sbx_buffer *buffer, size_t max_bytes, struct sbx_error *err)
+{
+	ssize_t got = sbx_buffer_read(buffer, *fd);
+
+	if (got < 0)
+		return sbx_fail_errno(err, "read from a child process");
+	if (buffer->length > max_bytes)
+		return sbx_fail(err, "too_large", "a child process wrote more than %zu KiB",
+		                max_bytes / SBX_KIB);
+	if (got == 0)
+		sbx_close(fd);
+	return 0;
+}
+
+int sbx_child_exchange(struct sbx_child *child, const void *input, size_t length,
+                       struct sbx_buffer *out, struct sbx_buffer *errors, size_t max_bytes,
+                       struct sbx_error *err)
+{
+	size_t sent = 0;
+
+	if (length == 0)
+		sbx_close(&child->in);
+	else if (fcntl(child->in, F_SETFL, O_NONBLOCK) < 0)
+		return sbx_fail_errno(err, "write to a child process");
+	while (child->in >= 0 || child->out >= 0 || child->errors >= 0) {
+		struct pollfd ready[] = {
+			{ .fd = child->in, .events = POLLOUT },
+			{ .fd = child->out, .events = POLLIN },
+			{ .fd = child->errors, .events = POLLIN },
+		};
+
+		if (SBX_RETRY(poll(ready, SBX_COUNT(ready), -1)) < 0)
+			return sbx_fail_errno(err, "wait for a child process");
+		if (ready[0].revents) {
+			ssize_t written =
+				write(child->in, (const char *)input + sent, length - sent);
+
+			sent += SBX_MAX(written, 0);
+			/* A child that stops reading says why in its exit status. */
+			if (sent == length || (written < 0 && errno != EAGAIN))
+				sbx_close(&child->in);
+		}
+		if ((ready[1].revents && collect(&child->out, out, max_bytes, err) < 0) ||
+		    (ready[2].revents && collect(&child->errors, errors, max_bytes, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int sbx_exit_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+int sbx_child_wait(struct sbx_child *child)
+{
+	pid_t pid = child->pid;
+	int status;
+
+	if (pid <= 0)
+		return SBX_EXIT_ERROR;
+	close_pipes(child);
+	child->pid = 0;
+	return SBX_RETRY(waitpid(pid, &status, 0)) < 0 ? SBX_EXIT_ERROR : sbx_exit_status(status);
+}
+
+void sbx_child_release(struct sbx_child *child)
+{
+	if (child->pid > 0)
+		kill(child->pid, SIGKILL);
+	sbx_child_wait(child);
+}
+
+char *sbx_program_find(const char *name, const char *search_path)
+{
+	SBX_AUTO(sbx_strings) folders = { 0 };
+
+	sbx_strings_split(&folders, search_path, ':');
+	SBX_EACH(folder, &folders) {
+		SBX_AUTO_FREE char *path = sbx_path_join(*folder, name);
+		struct stat status;
+
+		if (**folder == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+		    access(path, X_OK) == 0)
+			return SBX_TAKE(path);
+	}
+	return NULL;
+}
+
+static void drop_from_variable(const char *variable, const char *distrusted)
+{
+	SBX_AUTO(sbx_strings) folders = { 0 };
+	SBX_AUTO(sbx_strings) kept = { 0 };
+
+	if (!getenv(variable))
+		return;
+	sbx_strings_split(&folders, getenv(variable), ':');
+	SBX_EACH(folder, &folders) {
+		SBX_AUTO_FREE char *real = **folder == '/' ? realpath(*folder, NULL) : NULL;
+
+		/* Only resolved names are kept: a link on the way could be the sandbox's. */
+		if (real && !sbx_path_within(*folder, distrusted) &&
+		    !sbx_path_within(real, distrusted))
+			sbx_strings_add(&kept, real);
+	}
+
+	SBX_AUTO_FREE char *joined = sbx_strings_join(&kept, ":");
+
+	/* An empty PATH would mean the current folder. */
+	if ((*joined ? setenv(variable, joined, 1) : unsetenv(variable)) < 0)
+		sbx_bug("out of memory");
+}
+
+void sbx_program_distrust(const char *folder)
+{
+	drop_from_variable("PATH", folder);
+	drop_from_variable("SANDBOX_HELPER_PATH", folder);
+}

@@ -1,0 +1,64 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+
+static FILE *paged;
+
+void sbx_output_treat_as_terminal(FILE *stream)
+{
+	paged = stream;
+}
+
+static bool is_coloured(FILE *stream)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	return !(no_color && *no_color) && !sbx_equal(getenv("TERM"), "dumb") &&
+	       (stream == paged || isatty(fileno(stream)));
+}
+
+void sbx_put(FILE *stream, enum sbx_style style, const char *format, ...)
+{
+	static const int codes[] = {
+		[SBX_BOLD] = 1,   [SBX_DIM] = 2,     [SBX_RED] = 31,
+		[SBX_GREEN] = 32, [SBX_YELLOW] = 33, [SBX_CYAN] = 36,
+	};
+	bool styled = style != SBX_PLAIN && is_coloured(stream);
+	SBX_AUTO(sbx_buffer) shown = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	SBX_AUTO_FREE char *text = sbx_vformat(format, arguments);
+	va_end(arguments);
+
+	if (styled)
+		sbx_buffer_addf(&shown, "\033[%dm", codes[style]);
+	sbx_text_escape(&shown, text, strlen(text));
+	sbx_buffer_add_text(&shown, styled ? "\033[m" : "");
+	fputs(shown.data, stream);
+}
+
+void sbx_end_line(FILE *stream)
+{
+	fputc('\n', stream);
+}
+
+void sbx_warn(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	SBX_AUTO_FREE char *text = sbx_vformat(format, arguments);
+	va_end(arguments);
+	sbx_put(stderr, SBX_YELLOW, "sandbox: warning: ");
+	sbx_line(stderr, SBX_PLAIN, "%s", text);
+}
+
+int sbx_report_error(const struct sbx_error *err)
+{
+	sbx_put(stderr, SBX_RED, "sandbox: ");
+	sbx_line(stderr, SBX_PLAIN, "%s", err->message);
+	if (*err->hint)
+		sbx_line(stderr, SBX_PLAIN, "  %s", err->hint);
+	return sbx_error_status(err);
+}

@@ -1,0 +1,32 @@
+/* The one decision on where a sandbox may connect. Deciding does no I/O; threads may share rules.
+ */
+#pragma once
+
+#include "host/host.h"
+#include "policy/policy.h"
+
+struct sbx_rules;
+
+/* Reads the host lists that the policy names, and this machine's own addresses. */
+SBX_MUST_CHECK struct sbx_rules *sbx_rules_new(const struct sbx_policy *policy,
+                                               struct sbx_error *err);
+void sbx_rules_free(struct sbx_rules *rules);
+
+/* Its strings belong to the rules. A zeroed one refuses. */
+struct sbx_decision {
+	bool allowed;
+	const char *code; /* "not_allowlisted", "operator_block", ... */
+	const char *key;  /* the setting that decided */
+	const char *rule; /* the entry of it that matched, or NULL */
+};
+
+/* Ask first with `answer` NULL. If that allows a name, resolve it and ask again for each answer. */
+struct sbx_decision sbx_decide(const struct sbx_rules *rules,
+                               const struct sbx_destination *destination,
+                               const struct in6_addr *answer);
+
+/* For people; the caller frees both. The remedy is what lifts a refusal, or NULL if nothing does.
+ */
+SBX_NEVER_NULL char *sbx_decision_reason(const struct sbx_decision *decision);
+SBX_MUST_CHECK char *sbx_decision_remedy(const struct sbx_decision *decision,
+                                         const struct sbx_destination *destination);

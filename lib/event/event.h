@@ -1,0 +1,25 @@
+/* What happened in a sandbox: a line that a daemon writes and the supervisor logs. */
+#pragma once
+
+#include "json/shape.h"
+
+enum sbx_event_kind {
+	SBX_EVENT_NOTICE,  /* `detail` is a sentence for the user */
+	SBX_EVENT_ALLOWED, /* connections to a destination */
+	SBX_EVENT_REFUSED,
+	SBX_EVENT_FAILED, /* allowed, but not reached */
+	SBX_EVENT_CLOSED, /* traffic */
+};
+
+struct sbx_event {
+	int64_t time_ms;
+	enum sbx_event_kind kind;
+	char *host;
+	int64_t port;
+	char *code;
+	char *detail;
+	char *remedy;
+	int64_t count; /* of like events that this one stands for */
+	int64_t sent_bytes, received_bytes;
+};
+SBX_SHAPED(sbx_event)

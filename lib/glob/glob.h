@@ -1,0 +1,19 @@
+/*
+ * Globs over paths in a project. Letter case is ignored, a pattern without a slash matches a name
+ * at any depth, and a part that is two stars spans folders.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/list.h"
+
+/* Refuses what is no project glob (absolute, "~", "..", a backslash) and says why. */
+SBX_MUST_CHECK int sbx_glob_check(const char *pattern, struct sbx_error *err);
+
+/* Many patterns, which cost about as much to try as one. Threads may share a set. */
+struct sbx_globs;
+
+SBX_NEVER_NULL struct sbx_globs *sbx_globs_new(const struct sbx_strings *patterns);
+/* The position of the first pattern that matches `path`, relative to the project, or -1. */
+int sbx_globs_match(const struct sbx_globs *globs, const char *path);
+void sbx_globs_free(struct sbx_globs *globs);

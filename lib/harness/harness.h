@@ -1,0 +1,58 @@
+/* A harness is an agent's CLI, described by a YAML file. No harness is named in C. */
+#pragma once
+
+#include "json/shape.h"
+
+/* One way to authenticate with the agent's provider. */
+struct sbx_model_key {
+	char *variable;          /* holds the placeholder inside */
+	struct sbx_strings from; /* the host's variables that may hold the value, best first */
+	char *file;              /* or else a JSON file in the user's home, */
+	char *member;            /* and its member */
+};
+SBX_SHAPED(sbx_model_key)
+
+struct sbx_harness_file {
+	char *path; /* absolute and read-only, or below "~/" and written once for the agent to
+	               change */
+	char *text;
+	bool keyed; /* only when there is a model key */
+};
+SBX_SHAPED(sbx_harness_file)
+
+struct sbx_harness_args {
+	struct sbx_strings always;
+	struct sbx_strings yolo;   /* skip the agent's own prompts */
+	struct sbx_strings unsafe; /* other flags that would; a safe run refuses them */
+	struct sbx_strings
+		headless; /* what goes before the other arguments when there is a prompt */
+	struct sbx_strings
+		headless_marks; /* any of these among the arguments means no terminal UI */
+};
+SBX_SHAPED(sbx_harness_args)
+
+struct sbx_harness {
+	int64_t version;
+	char *name;
+	struct sbx_strings aliases;
+	char *title;
+	char *command;
+	char *install;
+	char *login_hint;
+	char *api_url;
+	char *api_url_variable; /* the host's variable that names another API, such as a gateway */
+	struct sbx_strings hosts; /* the provider's own, for the API and for logging in */
+	struct {
+		SBX_LIST(struct sbx_model_key);
+	} keys;
+	struct sbx_harness_args args;
+	struct sbx_strings env;
+	struct {
+		SBX_LIST(struct sbx_harness_file);
+	} files;
+};
+SBX_SHAPED(sbx_harness)
+
+/* Finds it by name or alias, among the user's harnesses and then ours. */
+SBX_MUST_CHECK int sbx_harness_load(const char *name, struct sbx_harness *harness,
+                                    struct sbx_error *err);

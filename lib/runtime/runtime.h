@@ -1,0 +1,36 @@
+/* The verbs of a runtime: the stage that builds a sandbox's walls and starts sbx-init in them. */
+#pragma once
+
+#include "runtime/mount.h"
+#include "stage/stage.h"
+
+/* The runtime itself supplies /proc, /sys, /dev, and the users, groups and resolver in /etc. */
+struct sbx_plan {
+	char *hostname;
+	char *home;
+	struct sbx_mounts
+		mounts; /* a deeper target lies over a shallower one; at a tie, the later */
+};
+SBX_SHAPED(sbx_plan)
+
+struct sbx_started {
+	char *user;                  /* the login name inside */
+	struct sbx_strings layers;   /* the protections in force */
+	struct sbx_strings warnings; /* a sentence for each optional one that is not */
+};
+SBX_SHAPED(sbx_started)
+
+/*
+ * sbx_plan -> sbx_started. Descriptor 3 is a socket that becomes sbx-init's control socket; see
+ * init/client.h. The stage exits once sbx-init runs, which a subreaper then inherits.
+ */
+extern const struct sbx_call sbx_runtime_start;
+
+/* Like sbx_runtime_start, for mounts that are added while the sandbox runs. */
+struct sbx_remount {
+	struct sbx_mounts mounts;
+};
+SBX_SHAPED(sbx_remount)
+
+/* sbx_remount -> sbx_remount, those that were made. Descriptor 3 is sbx-init's pidfd. */
+extern const struct sbx_call sbx_runtime_mount;

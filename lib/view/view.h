@@ -1,0 +1,28 @@
+/* What a sandbox sees of the host outside its project: the system, toolchains and grants. */
+#pragma once
+
+#include "policy/policy.h"
+#include "runtime/mount.h"
+
+/* Refuses a folder that must not be a project, such as the home folder. `project` is resolved. */
+SBX_MUST_CHECK int sbx_project_check(const char *project, struct sbx_error *err);
+
+struct sbx_view_request {
+	const struct sbx_policy *policy;
+	const char *project;
+	const char *search_path; /* the user's PATH */
+	const char *program; /* what will be run, as typed; its installation must show. Or NULL */
+	const char *caches;  /* the project's own folder for package caches, made on demand */
+};
+
+struct sbx_view {
+	/* All but the project, its masks and the home; read-only covers for ours in the project. */
+	struct sbx_mounts mounts;
+	struct sbx_strings environment; /* NAME=VALUE: PATH, what toolchains need, the allow-list */
+	struct sbx_strings granted;     /* folders to search for sockets and outside hard links */
+	struct sbx_strings notices;
+};
+SBX_SHAPED(sbx_view)
+
+SBX_MUST_CHECK int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view,
+                                  struct sbx_error *err);

@@ -1,0 +1,54 @@
+/* sbx-gitdir: the private git directory of a sandbox. Every verb works on a folder without git. */
+#pragma once
+
+#include "runtime/mount.h"
+#include "stage/stage.h"
+
+struct sbx_gitdir_request {
+	char *project;
+	char *sandbox;
+	char *folder; /* the sandbox's own, made on demand; only what `prepare` mounts is exposed */
+	char *cache;  /* the project's own, shared by its sandboxes, made on demand */
+	struct sbx_strings secrets, repositories; /* from the walk just made; see sbx_hazards */
+};
+SBX_SHAPED(sbx_gitdir_request)
+
+struct sbx_gitdir {
+	/* The private git directories, the masks over secrets, the user's identity. */
+	struct sbx_mounts mounts;
+	struct sbx_strings masked; /* the secrets that are hidden: what is committed is not one */
+	struct sbx_strings notices;
+	char *state; /* names HEAD, the index, refs and stash as they are now; NULL without git */
+};
+SBX_SHAPED(sbx_gitdir)
+
+struct sbx_ref_move {
+	char *ref;
+	char *from, *to; /* NULL where it did not exist */
+	int64_t commits; /* that `to` has and `from` has not */
+};
+SBX_SHAPED(sbx_ref_move)
+
+struct sbx_carried {
+	struct {
+		SBX_LIST(struct sbx_ref_move);
+	} moves;
+	struct sbx_strings notices; /* what was set aside, quarantined or kept under another name */
+	bool stranded;              /* `folder` holds work that did not get out: keep it */
+	char *before, *after;       /* states; restoring from `after` to `before` takes it back */
+};
+SBX_SHAPED(sbx_carried)
+
+/* Takes back, in the repository as it is now, what changed from state `to` to state `from`. */
+struct sbx_gitdir_restore_request {
+	char *project, *sandbox, *folder, *cache, *from, *to;
+	bool preview, force, keep_refs;
+};
+SBX_SHAPED(sbx_gitdir_restore_request)
+
+extern const struct sbx_call sbx_gitdir_prepare; /* sbx_gitdir_request -> sbx_gitdir */
+/* Once nothing runs inside: carries work out and quarantines new repositories. It can be repeated.
+ */
+extern const struct sbx_call sbx_gitdir_finish; /* sbx_gitdir_request -> sbx_carried */
+/* Fails with "moved_since", changing nothing, if that would take back the user's own work. */
+extern const struct sbx_call sbx_gitdir_restore; /* sbx_gitdir_restore_request -> sbx_carried */

@@ -1,0 +1,108 @@
+/* sbx-snapshot and sbx-review. Paths in replies are relative to the project. */
+#pragma once
+
+#include "stage/stage.h"
+
+/* What a walk finds that a sandbox must not get as it is. */
+struct sbx_hazards {
+	struct sbx_strings secrets;        /* files, and whole folders */
+	struct sbx_strings endpoints;      /* sockets, FIFOs and devices */
+	struct sbx_strings linked_files;   /* hard-linked to somewhere outside */
+	struct sbx_strings linked_folders; /* dependency folders that hold such files */
+	struct sbx_strings repositories;   /* each .git but the project's own, and bare layouts */
+};
+SBX_SHAPED(sbx_hazards)
+
+struct sbx_take_request {
+	char *project;
+	char *store;  /* the project's private folder of snapshots, made on demand */
+	char *holder; /* the sandbox that keeps the snapshot alive; NULL walks and stores nothing */
+	char *since;  /* the snapshot that the run started from, if this one ends it */
+	struct sbx_strings masks, unmask;
+};
+SBX_SHAPED(sbx_take_request)
+
+struct sbx_taken {
+	char *snapshot; /* equal trees have equal ids */
+	struct sbx_hazards hazards;
+	struct sbx_strings uncovered; /* what undo could not bring back */
+};
+SBX_SHAPED(sbx_taken)
+
+struct sbx_diff_request {
+	char *project, *store, *from, *to;
+	bool patch;
+	struct sbx_strings review; /* the policy's globs, passed on to sbx-review */
+};
+SBX_SHAPED(sbx_diff_request)
+
+enum sbx_change_kind {
+	SBX_CHANGE_ADDED,
+	SBX_CHANGE_MODIFIED,
+	SBX_CHANGE_DELETED
+};
+enum sbx_severity {
+	SBX_SEVERITY_INFO,
+	SBX_SEVERITY_MEDIUM,
+	SBX_SEVERITY_HIGH,
+	SBX_SEVERITY_CRITICAL
+};
+
+extern const char *const sbx_severity_names[];
+
+struct sbx_flag {
+	char *kind;
+	enum sbx_severity severity;
+	char *reason;
+};
+SBX_SHAPED(sbx_flag)
+
+struct sbx_change {
+	char *path;
+	enum sbx_change_kind kind;
+	bool folder;
+	int64_t added_lines, deleted_lines;
+	char *patch; /* in git's format, when asked for */
+	struct {
+		SBX_LIST(struct sbx_flag);
+	} flags;
+};
+SBX_SHAPED(sbx_change)
+
+struct sbx_changes {
+	SBX_LIST(struct sbx_change);
+};
+
+struct sbx_diff {
+	char *project, *store, *from, *to;
+	struct sbx_strings review;
+	struct sbx_changes changes;
+};
+SBX_SHAPED(sbx_diff)
+
+/* Takes back, in the project as it is now, what changed from snapshot `to` to snapshot `from`. */
+struct sbx_restore_request {
+	char *project, *store, *holder, *from, *to;
+	struct sbx_strings masks, unmask;
+	struct sbx_strings paths; /* only these, if there are any */
+	bool preview;
+	bool force; /* overwrite edits made since `from` too */
+};
+SBX_SHAPED(sbx_restore_request)
+
+struct sbx_restored {
+	struct sbx_changes changes;
+	struct sbx_strings conflicts; /* with any, and without `force`, nothing was changed */
+	struct sbx_strings uncovered; /* changed by the run, but left alone */
+	char *before, *after;         /* snapshots; restoring from `after` to `before` redoes */
+};
+SBX_SHAPED(sbx_restored)
+
+extern const struct sbx_call sbx_snapshot_take;    /* sbx_take_request -> sbx_taken */
+extern const struct sbx_call sbx_snapshot_diff;    /* sbx_diff_request -> sbx_diff */
+extern const struct sbx_call sbx_snapshot_restore; /* sbx_restore_request -> sbx_restored */
+extern const struct sbx_call sbx_review;           /* sbx_diff -> sbx_diff, with flags */
+
+/* Lets go of all that `holder` keeps alive. A later verb collects it. */
+SBX_MUST_CHECK int sbx_snapshot_release_holder(const char *store, const char *holder,
+                                               struct sbx_error *err);

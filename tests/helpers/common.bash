@@ -1,0 +1,70 @@
+# Loaded by every suite. Each test gets a home of its own, and starts in an empty project there.
+# shellcheck disable=SC2154 # bats sets $output and $stderr
+
+bats_require_minimum_version 1.5.0
+
+# shellcheck disable=SC2034 # for the suites
+TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+common_setup() {
+	export HOME=$BATS_TEST_TMPDIR/home
+	export PATH=$BUILD/bin:$PATH
+	export PROJECT=$HOME/myapp
+	export STATE=$HOME/.local/state/sandbox
+	export CONFIG=$HOME/.config/sandbox
+	mkdir -p "$PROJECT"
+	printf '[user]\nname = Test User\nemail = user@example.org\n[init]\ndefaultBranch = main\n' \
+		>"$HOME/.gitconfig"
+	cd "$PROJECT" || return
+}
+
+setup() {
+	common_setup
+}
+
+# Makes the current folder a repository with one commit.
+make_repository() {
+	git init -q
+	echo hello >README.md
+	git add README.md
+	git commit -qm first
+}
+
+# Writes stdin to the user's config.yaml.
+write_config() {
+	mkdir -p "$CONFIG"
+	cat >"$CONFIG/config.yaml"
+}
+
+fail() {
+	echo "$*" >&2
+	return 1
+}
+
+assert_equal() {
+	[[ $1 == "$2" ]] || fail "got '$1', expected '$2'"
+}
+
+assert_contains() {
+	[[ $1 == *"$2"* ]] || fail "'$2' is not in: $1"
+}
+
+refute_contains() {
+	[[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
+}
+
+# Repeats a command until it succeeds, for at most 30 seconds.
+eventually() {
+	local deadline=$((SECONDS + 30))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never true: $*" || return
+		sleep 0.02
+	done
+}
+
+# Prints every name, type, mode, link target and content below a folder, .git aside.
+tree_state() (
+	cd "${1:-.}" || exit
+	find . -path ./.git -prune -o -printf '%p %y %m %l\n' | LC_ALL=C sort
+	find . -path ./.git -prune -o -type f -exec sha256sum {} + | LC_ALL=C sort
+)

@@ -1,0 +1,115 @@
+#include "unit.h"
+#include "json/shape.h"
+
+struct leaf {
+	char *path;
+	int64_t size;
+};
+SBX_SHAPED(leaf)
+
+struct tree {
+	char *title;
+	enum {
+		COLOUR_RED,
+		COLOUR_GREEN
+	} colour;
+	struct {
+		SBX_LIST(struct leaf);
+	} leaves;
+};
+SBX_SHAPED(tree)
+
+static const char *const colours[] = { "red", "green", NULL };
+
+SBX_SHAPE(leaf, SBX_BYTES(leaf, path, .required = true), SBX_INT(leaf, size, .sparse = true));
+SBX_SHAPE(tree, SBX_TEXT(tree, title), SBX_ENUM(tree, colour, colours),
+          SBX_STRUCT_LIST(tree, leaves, leaf));
+
+static int parse(const char *text)
+{
+	SBX_AUTO_JSON jv value = jv_invalid();
+	struct sbx_error err;
+
+	return sbx_json_parse(text, strlen(text), &value, &err);
+}
+
+TEST(standard_json_is_accepted)
+{
+	assert_int_equal(parse("{\"a:\": [1, -0.5e+3, true, null, \"\\ud83d\\ude00\\\"\"]}\n"), 0);
+}
+
+TEST(what_libjq_forgives_is_refused)
+{
+	static const char *const refused[] = {
+		"",         "nan",         "01",          "+1",        ".5",
+		"1.",       "[1,]",        "{} {}",       "\"\xff\"",  "\xef\xbb\xbf{}",
+		"\"a\nb\"", "\"\\udc80\"", "\"\\u0000\"", "truefalse", "{\"a\":1,\"a\":2}",
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(refused); i++)
+		if (parse(refused[i]) == 0)
+			fail_msg("accepted %s", refused[i]);
+}
+
+TEST(depth_is_capped)
+{
+	for (size_t depth = SBX_JSON_MAX_DEPTH; depth <= SBX_JSON_MAX_DEPTH + 1; depth++) {
+		char text[2 * SBX_JSON_MAX_DEPTH + 3] = "";
+
+		memset(text, '[', depth);
+		memset(text + depth, ']', depth);
+		assert_int_equal(parse(text), depth == SBX_JSON_MAX_DEPTH ? 0 : -1);
+	}
+}
+
+TEST(a_struct_survives_a_copy_and_a_round_trip)
+{
+	static const char text[] =
+		"{\"colour\":\"green\",\"leaves\":[{\"path\":\"caf%E9%25\",\"size\":4294967296},{\"path\":\"b\"}]}\n";
+	SBX_AUTO(sbx_buffer) printed = { 0 };
+	SBX_AUTO(tree) tree = { 0 };
+	SBX_AUTO(tree) copy = { 0 };
+	struct sbx_error err;
+
+	assert_int_equal(sbx_shape_parse(&tree_shape, text, strlen(text), &tree, &err), 0);
+	assert_string_equal(tree.leaves.items[0].path, "caf\xe9%");
+	sbx_shape_copy(&tree_shape, &tree, &copy);
+	tree_release(&tree);
+	sbx_shape_print(&tree_shape, &copy, &printed);
+	assert_string_equal(printed.data, text);
+}
+
+TEST(an_error_names_the_key)
+{
+	static const char *const cases[][2] = {
+		{ "{\"titel\":\"x\"}", "titel: unknown key" },
+		{ "{\"colour\":\"blue\"}", "colour: must be one of red, green" },
+		{ "{\"leaves\":[{}]}", "leaves[0].path: is required" },
+		{ "{\"leaves\":[{\"path\":\"%00\"}]}", "leaves[0].path: must spell" },
+		{ "{\"leaves\":[{\"path\":\"%41\"}]}", "leaves[0].path: must spell" },
+		{ "{\"leaves\":[{\"size\":9007199254740993}]}", "leaves[0].size: must be a whole" },
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(cases); i++) {
+		SBX_AUTO(tree) tree = { 0 };
+		struct sbx_error err;
+
+		assert_int_equal(
+			sbx_shape_parse(&tree_shape, cases[i][0], strlen(cases[i][0]), &tree, &err),
+			-1);
+		assert_contains(err.message, cases[i][1]);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(standard_json_is_accepted),
+		cmocka_unit_test(what_libjq_forgives_is_refused),
+		cmocka_unit_test(depth_is_capped),
+		cmocka_unit_test(a_struct_survives_a_copy_and_a_round_trip),
+		cmocka_unit_test(an_error_names_the_key),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
