@@ -99,7 +99,7 @@ test: test-programs
 FILES = $(C_SOURCES) $(C_HEADERS) $(SCRIPTS)
 
 format:
-	clang-format -i $(filter %.c %.h,$(FILES))
+	@clang-format -i $(filter %.c %.h,$(FILES))
 
 lint:
 	@echo $(filter %.c %.h,$(FILES)) | xargs -r clang-format --dry-run -Werror
