@@ -1,0 +1,24 @@
+#include "runtime/runtime.h"
+
+SBX_SHAPE(sbx_plan, SBX_TEXT(sbx_plan, hostname, .required = true),
+          SBX_BYTES(sbx_plan, home, .required = true),
+          SBX_STRUCT_LIST(sbx_plan, mounts, sbx_mount));
+
+SBX_SHAPE(sbx_started, SBX_TEXT(sbx_started, user, .required = true),
+          SBX_TEXT_LIST(sbx_started, layers), SBX_TEXT_LIST(sbx_started, warnings));
+
+SBX_SHAPE(sbx_remount, SBX_STRUCT_LIST(sbx_remount, mounts, sbx_mount));
+
+const struct sbx_call sbx_runtime_start = {
+	"runtime-native",
+	"start",
+	&sbx_plan_shape,
+	&sbx_started_shape,
+};
+
+const struct sbx_call sbx_runtime_mount = {
+	"runtime-native",
+	"mount",
+	&sbx_remount_shape,
+	&sbx_remount_shape,
+};
