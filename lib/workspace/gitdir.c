@@ -1,0 +1,37 @@
+#include "workspace/gitdir.h"
+
+SBX_SHAPE(sbx_gitdir_request, SBX_BYTES(sbx_gitdir_request, project, .required = true),
+          SBX_TEXT(sbx_gitdir_request, sandbox, .required = true),
+          SBX_BYTES(sbx_gitdir_request, folder, .required = true),
+          SBX_BYTES(sbx_gitdir_request, cache, .required = true),
+          SBX_BYTES_LIST(sbx_gitdir_request, secrets),
+          SBX_BYTES_LIST(sbx_gitdir_request, repositories));
+
+SBX_SHAPE(sbx_gitdir, SBX_STRUCT_LIST(sbx_gitdir, mounts, sbx_mount),
+          SBX_BYTES_LIST(sbx_gitdir, masked), SBX_BYTES_LIST(sbx_gitdir, notices),
+          SBX_TEXT(sbx_gitdir, state));
+
+SBX_SHAPE(sbx_ref_move, SBX_BYTES(sbx_ref_move, ref, .required = true),
+          SBX_BYTES(sbx_ref_move, from), SBX_BYTES(sbx_ref_move, to),
+          SBX_INT(sbx_ref_move, commits));
+
+SBX_SHAPE(sbx_carried, SBX_STRUCT_LIST(sbx_carried, moves, sbx_ref_move),
+          SBX_BYTES_LIST(sbx_carried, notices), SBX_BOOL(sbx_carried, stranded),
+          SBX_TEXT(sbx_carried, before), SBX_TEXT(sbx_carried, after));
+
+SBX_SHAPE(sbx_gitdir_restore_request,
+          SBX_BYTES(sbx_gitdir_restore_request, project, .required = true),
+          SBX_TEXT(sbx_gitdir_restore_request, sandbox, .required = true),
+          SBX_BYTES(sbx_gitdir_restore_request, folder, .required = true),
+          SBX_BYTES(sbx_gitdir_restore_request, cache, .required = true),
+          SBX_TEXT(sbx_gitdir_restore_request, from), SBX_TEXT(sbx_gitdir_restore_request, to),
+          SBX_BOOL(sbx_gitdir_restore_request, preview),
+          SBX_BOOL(sbx_gitdir_restore_request, force),
+          SBX_BOOL(sbx_gitdir_restore_request, keep_refs));
+
+const struct sbx_call sbx_gitdir_prepare = { "gitdir", "prepare", &sbx_gitdir_request_shape,
+	                                     &sbx_gitdir_shape };
+const struct sbx_call sbx_gitdir_finish = { "gitdir", "finish", &sbx_gitdir_request_shape,
+	                                    &sbx_carried_shape };
+const struct sbx_call sbx_gitdir_restore = { "gitdir", "restore", &sbx_gitdir_restore_request_shape,
+	                                     &sbx_carried_shape };
