@@ -48,12 +48,13 @@ enum sbx_severity {
 	SBX_SEVERITY_CRITICAL
 };
 
+extern const char *const sbx_change_kind_names[];
 extern const char *const sbx_severity_names[];
 
 struct sbx_flag {
 	char *kind;
 	enum sbx_severity severity;
-	char *reason;
+	char *reason; /* may quote the sandbox's bytes */
 };
 SBX_SHAPED(sbx_flag)
 
@@ -61,6 +62,8 @@ struct sbx_change {
 	char *path;
 	enum sbx_change_kind kind;
 	bool folder;
+	bool uncovered; /* a dependency folder or huge file: no snapshot has its content */
+	bool secret;    /* its content is in no patch */
 	int64_t added_lines, deleted_lines;
 	char *patch; /* in git's format, when asked for */
 	struct {
