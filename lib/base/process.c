@@ -34,8 +34,8 @@ static int open_stream(enum sbx_stream stream, int slot, int *ours)
 	SBX_AUTO_FD int theirs = -1;
 	int ends[2];
 
-	if (stream == SBX_STREAM_INHERIT)
-		return lift(slot);
+	if (stream == SBX_STREAM_INHERIT || stream == SBX_STREAM_STDERR)
+		return lift(stream == SBX_STREAM_STDERR ? STDERR_FILENO : slot);
 	if (stream == SBX_STREAM_NULL) {
 		theirs = open("/dev/null", O_RDWR | O_CLOEXEC);
 	} else if (pipe2(ends, O_CLOEXEC) == 0) {

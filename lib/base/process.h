@@ -9,6 +9,7 @@ enum sbx_stream {
 	SBX_STREAM_NULL,
 	SBX_STREAM_PIPE,
 	SBX_STREAM_INHERIT,
+	SBX_STREAM_STDERR, /* our own stderr */
 };
 
 struct sbx_spawn {

@@ -12,20 +12,26 @@ struct sbx_model_key {
 };
 SBX_SHAPED(sbx_model_key)
 
+enum sbx_harness_when {
+	SBX_WHEN_ALWAYS,
+	SBX_WHEN_KEYED, /* there is a model key */
+	SBX_WHEN_SAFE,  /* the agent keeps its own prompts */
+};
+
 struct sbx_harness_file {
 	char *path; /* absolute and read-only, or below "~/" and written once for the agent to
 	               change */
 	char *text;
-	bool keyed; /* only when there is a model key */
+	enum sbx_harness_when when;
 };
 SBX_SHAPED(sbx_harness_file)
 
 struct sbx_harness_args {
-	struct sbx_strings always;
-	struct sbx_strings yolo;   /* skip the agent's own prompts */
-	struct sbx_strings unsafe; /* other flags that would; a safe run refuses them */
-	struct sbx_strings
-		headless; /* what goes before the other arguments when there is a prompt */
+	struct sbx_strings yolo;     /* skip the agent's own prompts */
+	struct sbx_strings safe;     /* keep them */
+	struct sbx_strings unsafe;   /* "FLAG" or "FLAG VALUE" that a safe run drops, like `yolo` */
+	struct sbx_strings headless; /* come first when there is a prompt */
+	struct sbx_strings prompt;   /* come just before its text */
 	struct sbx_strings
 		headless_marks; /* any of these among the arguments means no terminal UI */
 };
@@ -56,3 +62,5 @@ SBX_SHAPED(sbx_harness)
 /* Finds it by name or alias, among the user's harnesses and then ours. */
 SBX_MUST_CHECK int sbx_harness_load(const char *name, struct sbx_harness *harness,
                                     struct sbx_error *err);
+/* Adds the name of every harness, sorted. */
+SBX_MUST_CHECK int sbx_harness_list(struct sbx_strings *names, struct sbx_error *err);

@@ -22,7 +22,7 @@ static const struct sbx_verb *find_verb(int argc, char **argv, const struct sbx_
 	return NULL;
 }
 
-static int read_request(const struct sbx_shape *shape, void *request, struct sbx_error *err)
+int sbx_stage_read_request(const struct sbx_shape *shape, void *request, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
@@ -43,9 +43,9 @@ static int serve(const struct sbx_verb *verb, struct sbx_error *err)
 	static void *request, *reply;
 	const struct sbx_call *call = verb->call;
 
-	request = call->request ? sbx_alloc(call->request->size) : NULL;
+	request = call->request && !verb->reads_request ? sbx_alloc(call->request->size) : NULL;
 	reply = call->reply ? sbx_alloc(call->reply->size) : NULL;
-	if (request && read_request(call->request, request, err) < 0)
+	if (request && sbx_stage_read_request(call->request, request, err) < 0)
 		return -1;
 	if (verb->run(request, reply, err) < 0)
 		return -1;

@@ -20,10 +20,15 @@ struct sbx_call {
 struct sbx_verb {
 	const struct sbx_call *call;
 	int (*run)(const void *request, void *reply, struct sbx_error *err);
+	bool reads_request;
 };
 
 /* All of a stage's main(). `verbs` ends with an empty one. Returns the exit status. */
 int sbx_stage_main(int argc, char **argv, const struct sbx_verb *verbs);
+
+/* For a verb that has work to do first: give it `.reads_request`, and have it call this. */
+SBX_MUST_CHECK int sbx_stage_read_request(const struct sbx_shape *shape, void *request,
+                                          struct sbx_error *err);
 
 /* The caller's side. */
 

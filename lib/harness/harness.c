@@ -1,0 +1,146 @@
+#include "harness/harness.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/places.h"
+#include "base/text.h"
+#include "yaml/yaml.h"
+
+#define HARNESS_VERSION 1
+
+static const char *const occasions[] = { "always", "keyed", "safe", NULL };
+
+/* The user's own come first, and so replace ours of the same name. */
+static const enum sbx_place places[] = { SBX_PLACE_CONFIG, SBX_PLACE_PACKS };
+
+// clang-format off
+SBX_SHAPE(sbx_model_key,
+	SBX_TEXT(sbx_model_key, variable, .required = true),
+	SBX_TEXT_LIST(sbx_model_key, from),
+	SBX_TEXT(sbx_model_key, file),
+	SBX_TEXT(sbx_model_key, member));
+
+SBX_SHAPE(sbx_harness_file,
+	SBX_TEXT(sbx_harness_file, path, .required = true),
+	SBX_TEXT(sbx_harness_file, text, .required = true),
+	SBX_ENUM(sbx_harness_file, when, occasions));
+
+SBX_SHAPE(sbx_harness_args,
+	SBX_TEXT_LIST(sbx_harness_args, yolo),
+	SBX_TEXT_LIST(sbx_harness_args, safe),
+	SBX_TEXT_LIST(sbx_harness_args, unsafe),
+	SBX_TEXT_LIST(sbx_harness_args, headless),
+	SBX_TEXT_LIST(sbx_harness_args, prompt),
+	SBX_TEXT_LIST(sbx_harness_args, headless_marks));
+
+SBX_SHAPE(sbx_harness,
+	SBX_INT(sbx_harness, version, .required = true),
+	SBX_TEXT(sbx_harness, name, .required = true),
+	SBX_TEXT_LIST(sbx_harness, aliases),
+	SBX_TEXT(sbx_harness, title, .required = true),
+	SBX_TEXT(sbx_harness, command, .required = true),
+	SBX_TEXT(sbx_harness, install),
+	SBX_TEXT(sbx_harness, login_hint),
+	SBX_TEXT(sbx_harness, api_url),
+	SBX_TEXT(sbx_harness, api_url_variable),
+	SBX_TEXT_LIST(sbx_harness, hosts),
+	SBX_STRUCT_LIST(sbx_harness, keys, sbx_model_key),
+	SBX_STRUCT(sbx_harness, args, sbx_harness_args),
+	SBX_TEXT_LIST(sbx_harness, env),
+	SBX_STRUCT_LIST(sbx_harness, files, sbx_harness_file));
+// clang-format on
+
+static int check(const struct sbx_harness *harness, const char *name, struct sbx_error *err)
+{
+	if (harness->version != HARNESS_VERSION)
+		return sbx_fail(err, "bad_value", "version: must be %d", HARNESS_VERSION);
+	if (!sbx_equal(harness->name, name))
+		return sbx_fail(err, "bad_value", "name: must be %s, like the file", name);
+	if (harness->keys.count && !harness->api_url)
+		return sbx_fail(err, "bad_value",
+		                "api_url: is required, as the place where keys go");
+	SBX_EACH(key, &harness->keys)
+		if (!key->file != !key->member)
+			return sbx_fail(err, "bad_value", "keys: file and member go together");
+	SBX_EACH(entry, &harness->env)
+		if (!strchr(*entry, '='))
+			return sbx_fail(err, "bad_value", "env: write %s=VALUE", *entry);
+	SBX_EACH(file, &harness->files) {
+		const char *below = sbx_after(file->path, *file->path == '~' ? "~/" : "/");
+
+		if (!below || !sbx_path_is_plain(below))
+			return sbx_fail(err, "bad_value", "files: %s must start with / or ~/",
+			                file->path);
+	}
+	return 0;
+}
+
+/* Returns 1, 0 if no file has that name, or -1. */
+static int load_file(const char *name, struct sbx_harness *harness, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *file = sbx_format("harnesses/%s.yaml", name);
+
+	for (size_t i = 0; i < SBX_COUNT(places) && !strchr(name, '/'); i++) {
+		SBX_AUTO_FREE char *path = sbx_place(places[i], file);
+
+		if (sbx_yaml_load(path, &sbx_harness_shape, harness, err) == 0)
+			return check(harness, name, err) < 0 ? sbx_prefix(err, "%s", path) : 1;
+		if (err->number != ENOENT)
+			return -1;
+	}
+	return 0;
+}
+
+int sbx_harness_list(struct sbx_strings *names, struct sbx_error *err)
+{
+	for (size_t i = 0; i < SBX_COUNT(places); i++) {
+		SBX_AUTO_FREE char *folder = sbx_place(places[i], "harnesses");
+		SBX_AUTO(sbx_strings) files = { 0 };
+
+		if (sbx_folder_list(AT_FDCWD, folder, &files, err) < 0)
+			return -1;
+		SBX_EACH(file, &files) {
+			const char *dot = strrchr(*file, '.');
+
+			if (sbx_equal(dot, ".yaml") && **file != '.')
+				sbx_strings_addf(names, "%.*s", (int)(dot - *file), *file);
+		}
+	}
+	sbx_strings_sort_unique(names);
+	return 0;
+}
+
+static bool answers_to(const struct sbx_harness *harness, const char *name)
+{
+	SBX_EACH(alias, &harness->aliases)
+		if (strcasecmp(*alias, name) == 0)
+			return true;
+	return strcasecmp(harness->name, name) == 0 || strcasecmp(harness->title, name) == 0;
+}
+
+int sbx_harness_load(const char *name, struct sbx_harness *harness, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) names = { 0 };
+	int found = load_file(name, harness, err);
+
+	if (found)
+		return found < 0 ? -1 : 0;
+	if (sbx_harness_list(&names, err) < 0)
+		return -1;
+	SBX_EACH(other, &names) {
+		found = load_file(*other, harness, err);
+		if (found < 0)
+			return -1;
+		if (found && answers_to(harness, name))
+			return 0;
+		sbx_harness_release(harness);
+	}
+
+	SBX_AUTO_FREE char *known = sbx_strings_join(&names, ", ");
+	const char *nearest = sbx_text_nearest((const char *const *)names.items, name);
+
+	sbx_fail(err, "usage", "'%s' is no harness; those are %s", name, known);
+	if (nearest)
+		return sbx_hint(err, "did you mean %s?", nearest);
+	return sbx_hint(err, "any other command goes after two dashes: sandbox run -- %s", name);
+}
