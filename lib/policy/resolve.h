@@ -15,10 +15,22 @@ struct sbx_policy_flags {
 /* For SBX_OPTION_GROUP. */
 extern const struct sbx_option sbx_policy_options[];
 
+/* What one flag says: --safe gives harness.yolo the value "false". */
+struct sbx_flag_setting {
+	char *flag, *key, *value;
+};
+SBX_SHAPED(sbx_flag_setting)
+
 /* A sandbox's record stores this, so that its policy can be resolved again. */
 struct sbx_policy_request {
-	char *project; /* absolute and resolved */
-	char *harness; /* NULL for a plain command */
+	char *project;    /* absolute and resolved */
+	char *harness;    /* NULL for a plain command */
+	char *model_key;  /* the variable that holds the model's key, or NULL */
+	char *model_host; /* "name:port", where that key goes */
+	struct sbx_strings overlays;
+	struct {
+		SBX_LIST(struct sbx_flag_setting);
+	} flags;
 };
 SBX_SHAPED(sbx_policy_request)
 
@@ -34,4 +46,52 @@ struct sbx_resolution {
 };
 SBX_SHAPED(sbx_resolution)
 
+/* The layers, in the order in which they apply. */
+enum sbx_source {
+	SBX_SOURCE_DEFAULT,
+	SBX_SOURCE_PACK,
+	SBX_SOURCE_HARNESS,
+	SBX_SOURCE_COMPANY,
+	SBX_SOURCE_USER,
+	SBX_SOURCE_OVERLAY,
+	SBX_SOURCE_FLAG,
+	SBX_SOURCE_PROJECT,
+	SBX_SOURCE_ADMIN,
+};
+extern const char *const sbx_source_names[];
+
+/* The value of a setting, or one entry of a list, and where it was written. */
+struct sbx_origin {
+	char *key, *value;
+	enum sbx_source source;
+	char *origin; /* "FILE:LINE" or a flag; NULL for a default */
+	char *limit;  /* if it was refused, by what: a key of the admin file, or "trust" */
+};
+SBX_SHAPED(sbx_origin)
+
+struct sbx_origins {
+	SBX_LIST(struct sbx_origin);
+};
+
+/* A file that a sandbox could have written, and that can only tighten until it is trusted. */
+struct sbx_project_file {
+	char *path, *digest;
+	bool trusted;
+};
+SBX_SHAPED(sbx_project_file)
+
+struct sbx_project_files {
+	SBX_LIST(struct sbx_project_file);
+};
+
+struct sbx_explanation {
+	struct sbx_resolution resolution;
+	char *pack_digest;
+	char *admin_file; /* NULL if there is none */
+	struct sbx_origins settings, refused;
+	struct sbx_project_files project_files;
+};
+SBX_SHAPED(sbx_explanation)
+
 extern const struct sbx_call sbx_policy_resolve; /* sbx_policy_request -> sbx_resolution */
+extern const struct sbx_call sbx_policy_explain; /* sbx_policy_request -> sbx_explanation */

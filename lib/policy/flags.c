@@ -1,0 +1,75 @@
+/* Turns flags into settings. The resolver checks their values, as it does those of a file. */
+#include "base/path.h"
+#include "policy/resolve.h"
+
+#define INTO(member) SBX_INTO(sbx_policy_flags, member)
+
+const struct sbx_option sbx_policy_options[] = {
+	{ "pack", 0, "NAME|PATH", "start from this policy pack", INTO(pack) },
+	{ "profile", 0, "open|balanced|strict", "how much of the network to reach", INTO(profile) },
+	{ "policy", 0, "FILE", "apply this file on top of your configuration", INTO(overlays) },
+	{ "safe", 0, NULL, "keep the agent's own permission prompts", INTO(safe) },
+	{ "no-snapshot", 0, NULL, "take no snapshot, and so have no undo", INTO(no_snapshot) },
+	{ "unmask", 0, "GLOB", "show these secret files", INTO(unmask) },
+	{ "context", 0, "DIR", "show this folder too, read-only", INTO(context) },
+	{ "env", 0, "NAME[=VALUE]", "set a variable, or pass yours in", INTO(env) },
+	{ "credential", 0, "NAME=HOST[:PORT]", "let only this host get the variable's real value",
+	  INTO(credentials) },
+	{ 0 },
+};
+
+/* A NULL value adds nothing. */
+static void add(struct sbx_policy_request *request, const char *flag, const char *key,
+                const char *value)
+{
+	if (value)
+		*SBX_PUSH(&request->flags) = (struct sbx_flag_setting){
+			sbx_strdup(flag), sbx_strdup(key), sbx_strdup(value)
+		};
+}
+
+/* Links stay unresolved: one that leads through the project makes the file untrusted. */
+static char *absolute(const char *here, const char *path)
+{
+	return *path == '/' || sbx_after(path, "~/") ? sbx_strdup(path) : sbx_path_join(here, path);
+}
+
+static int add_context(struct sbx_policy_request *request, const char *folder,
+                       struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *resolved = realpath(folder, NULL);
+
+	if (!resolved && !sbx_after(folder, "~/"))
+		return sbx_fail_errno(err, "use --context %s", folder);
+	add(request, "--context", "filesystem.context", resolved ? resolved : folder);
+	return 0;
+}
+
+int sbx_policy_request_add_flags(struct sbx_policy_request *request,
+                                 const struct sbx_policy_flags *flags, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *here = getcwd(NULL, 0);
+
+	if (!here)
+		return sbx_fail_errno(err, "find the current folder");
+
+	SBX_AUTO_FREE char *pack_path =
+		flags->pack && strpbrk(flags->pack, "/.") ? absolute(here, flags->pack) : NULL;
+
+	add(request, "--pack", "pack", pack_path ? pack_path : flags->pack);
+	add(request, "--profile", "profile", flags->profile);
+	add(request, "--safe", "harness.yolo", flags->safe ? "false" : NULL);
+	add(request, "--no-snapshot", "workspace.snapshot", flags->no_snapshot ? "false" : NULL);
+	SBX_EACH(glob, &flags->unmask)
+		add(request, "--unmask", "workspace.unmask", *glob);
+	SBX_EACH(variable, &flags->env)
+		add(request, "--env", strchr(*variable, '=') ? "env.set" : "env.pass", *variable);
+	SBX_EACH(binding, &flags->credentials)
+		add(request, "--credential", "credentials", *binding);
+	SBX_EACH(file, &flags->overlays)
+		*SBX_PUSH(&request->overlays) = absolute(here, *file);
+	SBX_EACH(folder, &flags->context)
+		if (add_context(request, *folder, err) < 0)
+			return -1;
+	return 0;
+}
