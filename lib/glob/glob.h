@@ -1,6 +1,7 @@
 /*
- * Globs over paths in a project. Letter case is ignored, a pattern without a slash matches a name
- * at any depth, and a part that is two stars spans folders.
+ * Globs over paths in a project. The case of ASCII letters is ignored, a pattern without a slash
+ * matches a name at any depth, and a part that is two stars spans any number of folders, or none:
+ * at the end of a pattern it matches the folder before it too. A final slash changes nothing.
  */
 #pragma once
 
@@ -17,3 +18,7 @@ SBX_NEVER_NULL struct sbx_globs *sbx_globs_new(const struct sbx_strings *pattern
 /* The position of the first pattern that matches `path`, relative to the project, or -1. */
 int sbx_globs_match(const struct sbx_globs *globs, const char *path);
 void sbx_globs_free(struct sbx_globs *globs);
+
+/* Matches one pattern, split at its slashes, against all of a relative path. For fnmatch(3) flags.
+ */
+bool sbx_glob_match_parts(const struct sbx_strings *parts, const char *path, int flags);
