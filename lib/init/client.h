@@ -7,6 +7,7 @@
 #include "init/listener.h"
 
 #include <sys/ioctl.h>
+#include <termios.h>
 
 /* The control socket. Closing it ends the sandbox. */
 
@@ -28,6 +29,7 @@ struct sbx_process {
 	bool terminal;        /* stdin and stdout are a new pty, which controls its session */
 	bool terminal_errors; /* so is stderr */
 	struct winsize size;
+	const struct termios *modes; /* of the new pty; NULL for the kernel's defaults */
 };
 
 /* Our ends of its streams, all made inside. Those that it does not have are -1. */

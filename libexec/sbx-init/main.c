@@ -1,0 +1,146 @@
+/*
+ * sbx-init - the first process of a sandbox
+ * Input:  the runtime's word on the gate, then requests on the control socket (init/protocol.h).
+ * Output: the listeners, and a session for each channel.
+ * Trust:  both sockets lead to the host. The processes that it starts are hostile and share its
+ *         uid; they can neither trace nor signal it.
+ */
+#include "init.h"
+
+#include "confine/landlock.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#define DNS_PORT 53
+
+static const struct {
+	int type;
+	uint16_t port;
+} listeners[SBX_LISTENER_COUNT] = {
+	[SBX_LISTENER_PROXY] = { SOCK_STREAM, SBX_PROXY_PORT },
+	[SBX_LISTENER_DIRECT] = { SOCK_STREAM, SBX_DIRECT_PORT },
+	[SBX_LISTENER_DNS] = { SOCK_DGRAM, DNS_PORT },
+};
+
+static int open_listener(int type, uint16_t port, struct sbx_error *err)
+{
+	struct sockaddr_in address = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
+	SBX_AUTO_FD int fd = socket(AF_INET, type | SOCK_CLOEXEC, 0);
+
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+	    (type == SOCK_STREAM && listen(fd, SOMAXCONN) < 0))
+		return sbx_fail_errno(err, "listen on port %d in the sandbox", port);
+	return sbx_take_fd(&fd);
+}
+
+static int open_handles(struct sbx_fds *handles, struct sbx_error *err)
+{
+	for (size_t i = 0; i < SBX_LISTENER_COUNT; i++) {
+		handles->items[handles->count++] =
+			open_listener(listeners[i].type, listeners[i].port, err);
+		if (handles->items[i] < 0)
+			return -1;
+	}
+	if ((handles->items[handles->count++] = pidfd_open(getpid(), 0)) < 0)
+		return sbx_fail_errno(err, "open a pidfd for sbx-init");
+	return 0;
+}
+
+/* Through the raw call, since libc's refuses the two signals that its posix_spawn ignores. */
+static void reset_signals(void)
+{
+	static const uint64_t default_action[4];
+
+	for (int number = 1; number < NSIG; number++)
+		syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
+}
+
+/* Until the gate opens, the root folder is still the host's. */
+static int pass_gate(struct sbx_error *err)
+{
+	SBX_AUTO_FD int gate = SBX_INIT_GATE_FD;
+	SBX_AUTO(sbx_fds) ruleset = { 0 };
+
+	if (sbx_init_receive(gate, &ruleset).kind != SBX_INIT_GO)
+		return sbx_fail(err, "no_walls", "the runtime did not finish the sandbox");
+	if (chdir("/") < 0)
+		return sbx_fail_errno(err, "enter the sandbox's root");
+	return ruleset.count ? sbx_landlock_enforce(ruleset.items[0], err) : 0;
+}
+
+static int start(bool no_setuid, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_fds) handles = { 0 };
+
+	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+		return sbx_fail_errno(err, "protect sbx-init from tracing");
+	reset_signals();
+	/* The kernel then reaps our children, and the orphans that we inherit. */
+	signal(SIGCHLD, SIG_IGN);
+	if (open_handles(&handles, err) < 0 || filter_system_calls(no_setuid, err) < 0 ||
+	    pass_gate(err) < 0)
+		return -1;
+	if (sbx_init_send(SBX_INIT_CONTROL_FD, SBX_INIT_READY, SBX_INIT_VERSION, &handles) < 0)
+		return sbx_fail_errno(err, "pass the listeners out");
+	return 0;
+}
+
+static void open_session(int channel)
+{
+	struct sbx_error err;
+	pid_t leader = fork();
+
+	if (leader == 0) {
+		lead_session(channel);
+		_exit(0);
+	}
+	if (leader < 0) {
+		sbx_fail_errno(&err, "start a process in the sandbox");
+		sbx_init_send_failure(channel, &err);
+	}
+}
+
+static void stop_everything(void)
+{
+	kill(-1, SIGKILL);
+	/* With SIGCHLD ignored, this returns once the last child is gone. */
+	while (wait(NULL) >= 0 || errno == EINTR)
+		continue;
+	sbx_init_send(SBX_INIT_CONTROL_FD, SBX_INIT_STOP, 0, NULL);
+}
+
+static void serve(void)
+{
+	for (;;) {
+		SBX_AUTO(sbx_fds) fds = { 0 };
+		struct sbx_init_message request = sbx_init_receive(SBX_INIT_CONTROL_FD, &fds);
+
+		if (request.kind != SBX_INIT_CHANNEL || fds.count != 1)
+			return;
+		open_session(fds.items[0]);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	bool no_setuid = argc == 2 && sbx_equal(argv[1], SBX_INIT_NO_SETUID);
+	struct sbx_error err;
+
+	/* Anywhere else, stop_everything() would kill all of the user's processes. */
+	if (getpid() != 1 || argc != 1 + no_setuid) {
+		fputs("sbx-init: only a runtime can start this; see 'man sbx-init'\n", stderr);
+		return SBX_EXIT_USAGE;
+	}
+	if (start(no_setuid, &err) < 0) {
+		sbx_init_send_failure(SBX_INIT_CONTROL_FD, &err);
+		return SBX_EXIT_ERROR;
+	}
+	serve();
+	stop_everything();
+	return SBX_EXIT_OK;
+}
