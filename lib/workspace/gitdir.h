@@ -16,16 +16,18 @@ SBX_SHAPED(sbx_gitdir_request)
 struct sbx_gitdir {
 	/* The private git directories, the masks over secrets, the user's identity. */
 	struct sbx_mounts mounts;
+	struct sbx_strings environment; /* NAME=VALUE */
 	struct sbx_strings masked; /* the secrets that are hidden: what is committed is not one */
 	struct sbx_strings notices;
-	char *state; /* names HEAD, the index, refs and stash as they are now; NULL without git */
+	char *state; /* a point in the history of what `folder` did to the repositories */
 };
 SBX_SHAPED(sbx_gitdir)
 
 struct sbx_ref_move {
+	char *repository; /* its folder in the project, if it is a nested one */
 	char *ref;
 	char *from, *to; /* NULL where it did not exist */
-	int64_t commits; /* that `to` has and `from` has not */
+	int64_t commits; /* that `to` has and `from` has not; counted for the first 32 branches */
 };
 SBX_SHAPED(sbx_ref_move)
 
@@ -35,7 +37,7 @@ struct sbx_carried {
 	} moves;
 	struct sbx_strings notices; /* what was set aside, quarantined or kept under another name */
 	bool stranded;              /* `folder` holds work that did not get out: keep it */
-	char *before, *after;       /* states; restoring from `after` to `before` takes it back */
+	char *before, *after;       /* states, equal if nothing changed; see sbx_gitdir_restore */
 };
 SBX_SHAPED(sbx_carried)
 
@@ -47,8 +49,7 @@ struct sbx_gitdir_restore_request {
 SBX_SHAPED(sbx_gitdir_restore_request)
 
 extern const struct sbx_call sbx_gitdir_prepare; /* sbx_gitdir_request -> sbx_gitdir */
-/* Once nothing runs inside: carries work out and quarantines new repositories. It can be repeated.
- */
+/* Once nothing runs inside: quarantines new repositories, carries work out. It can be repeated. */
 extern const struct sbx_call sbx_gitdir_finish; /* sbx_gitdir_request -> sbx_carried */
 /* Fails with "moved_since", changing nothing, if that would take back the user's own work. */
 extern const struct sbx_call sbx_gitdir_restore; /* sbx_gitdir_restore_request -> sbx_carried */

@@ -1,0 +1,123 @@
+#include "workspace/git.h"
+
+#include "base/path.h"
+#include "base/process.h"
+
+#define OUTPUT_MAX_BYTES (1024 * SBX_MIB)
+
+static const char *const overrides[] = {
+	"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false",
+	"core.fsync=reference",     "gc.auto=0",            "maintenance.auto=false",
+};
+
+static const char *const fixed_variables[] = {
+	"GIT_ALLOW_PROTOCOL=",
+	"GIT_LITERAL_PATHSPECS=1",
+	"GIT_NO_LAZY_FETCH=1",
+	"GIT_NO_REPLACE_OBJECTS=1",
+	"GIT_OPTIONAL_LOCKS=0",
+	"GIT_REF_PARANOIA=1",
+	"LC_ALL=C",
+};
+
+static const char *const config_variables[] = {
+	"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
+};
+
+static void inherit(struct sbx_strings *environment, const char *name)
+{
+	if (getenv(name))
+		sbx_strings_addf(environment, "%s=%s", name, getenv(name));
+}
+
+static void build_environment(const struct sbx_git *git, struct sbx_strings *environment)
+{
+	SBX_AUTO_FREE char *above = sbx_path_parent(git->worktree);
+
+	inherit(environment, "PATH");
+	inherit(environment, "GIT_EXEC_PATH");
+	for (size_t i = 0; i < SBX_COUNT(fixed_variables); i++)
+		sbx_strings_add(environment, fixed_variables[i]);
+	for (size_t i = 0; !git->no_user_config && i < SBX_COUNT(config_variables); i++)
+		inherit(environment, config_variables[i]);
+	if (git->no_user_config)
+		sbx_strings_add(environment, "GIT_CONFIG_NOSYSTEM=1");
+	if (git->index)
+		sbx_strings_addf(environment, "GIT_INDEX_FILE=%s", git->index);
+	if (git->gitdir) {
+		sbx_strings_addf(environment, "GIT_DIR=%s", git->gitdir);
+		sbx_strings_addf(environment, "GIT_WORK_TREE=%s", git->worktree);
+	} else {
+		sbx_strings_addf(environment, "GIT_CEILING_DIRECTORIES=%s", above);
+	}
+}
+
+static int start(struct sbx_child *child, const struct sbx_git *git, const char *const *arguments,
+                 struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *program = sbx_program_find("git", getenv("PATH"));
+	SBX_AUTO(sbx_strings) environment = { 0 };
+	SBX_AUTO(sbx_strings) argv = { 0 };
+
+	if (!program) {
+		sbx_fail(err, "no_git", "git is not on PATH");
+		return sbx_hint(err, "install git");
+	}
+	build_environment(git, &environment);
+	sbx_strings_add(&argv, "git");
+	for (size_t i = 0; i < SBX_COUNT(overrides); i++) {
+		sbx_strings_add(&argv, "-c");
+		sbx_strings_add(&argv, overrides[i]);
+	}
+	for (; *arguments; arguments++)
+		sbx_strings_add(&argv, *arguments);
+
+	/* In a session of its own, git outlives whatever kills us and leaves no lock behind. */
+	const struct sbx_spawn spawn = {
+		.program = program,
+		.argv = (const char *const *)argv.items,
+		.environment = (const char *const *)environment.items,
+		.directory = git->worktree,
+		.in = SBX_STREAM_PIPE,
+		.out = SBX_STREAM_PIPE,
+		.errors = SBX_STREAM_PIPE,
+		.new_session = true,
+	};
+
+	return sbx_child_start(child, &spawn, err);
+}
+
+int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
+                const struct sbx_buffer *input, struct sbx_buffer *output, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_child) child = { 0 };
+	SBX_AUTO(sbx_buffer) unwanted = { 0 };
+	SBX_AUTO(sbx_buffer) errors = { 0 };
+
+	if (start(&child, git, arguments, err) < 0 ||
+	    sbx_child_exchange(&child, input ? input->data : NULL, input ? input->length : 0,
+	                       output ? output : &unwanted, &errors, OUTPUT_MAX_BYTES, err) < 0)
+		return -1;
+
+	int status = sbx_child_wait(&child);
+
+	if (errors.length == 0 ? status <= 1 : status == 0 && !git->no_warnings)
+		return status;
+	if (errors.length == 0)
+		return sbx_fail(err, "git", "git %s ended with status %d", arguments[0], status);
+	return sbx_fail(err, "git", "git %s: %.*s", arguments[0], (int)strcspn(errors.data, "\n"),
+	                errors.data);
+}
+
+char *sbx_git_next(struct sbx_buffer *output, size_t *cursor, char terminator)
+{
+	if (*cursor >= output->length)
+		return NULL;
+
+	char *record = output->data + *cursor;
+	char *end = strchrnul(record, terminator);
+
+	*end = '\0';
+	*cursor += end - record + 1;
+	return record;
+}

@@ -1,0 +1,37 @@
+/*
+ * The one way to run git on the host. It runs no hook and no file system monitor, uses no network,
+ * and takes every path literally. Never point it at a git directory that a sandbox could write.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/list.h"
+
+struct sbx_git {
+	const char *worktree; /* also the current folder; an empty one keeps filters from running */
+	const char *gitdir;   /* NULL for the one in `worktree`, if git trusts its owner */
+	const char *index;    /* NULL for the repository's own */
+	bool no_user_config;  /* neither the user's nor the system's */
+	bool no_warnings;     /* anything on stderr is a failure */
+};
+
+/*
+ * `arguments` ends with NULL; `input` and `output` may be NULL. Returns git's exit status if that
+ * is 0, or a silent 1, which is how git says "no". Anything else fails with the code "git".
+ */
+SBX_MUST_CHECK int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
+                               const struct sbx_buffer *input, struct sbx_buffer *output,
+                               struct sbx_error *err);
+
+#define SBX_GIT(git, input, output, err, ...)                                                      \
+	sbx_git_run(git, (const char *const[]){ __VA_ARGS__, NULL }, input, output, err)
+
+/* Cuts the record at *cursor off `output` and returns it, or NULL at the end. */
+char *sbx_git_next(struct sbx_buffer *output, size_t *cursor, char terminator);
+
+/* Declares `record` as each record of `output` in turn. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `record` is a name being declared
+#define SBX_GIT_EACH(record, output, terminator)                                                   \
+	for (size_t cursor_ = 0, once_ = 1; once_; once_ = 0)                                      \
+		for (char *record; (record = sbx_git_next(output, &cursor_, terminator));)
+// NOLINTEND(bugprone-macro-parentheses)
