@@ -1,5 +1,4 @@
-/* The one decision on where a sandbox may connect. Deciding does no I/O; threads may share rules.
- */
+/* The one decision on where a sandbox may connect. It does no I/O; threads may share rules. */
 #pragma once
 
 #include "host/host.h"
@@ -15,9 +14,11 @@ void sbx_rules_free(struct sbx_rules *rules);
 /* Its strings belong to the rules. A zeroed one refuses. */
 struct sbx_decision {
 	bool allowed;
-	const char *code; /* "not_allowlisted", "operator_block", ... */
-	const char *key;  /* the setting that decided */
-	const char *rule; /* the entry of it that matched, or NULL */
+	const char *code;   /* "not_allowlisted", "operator_block", ... */
+	const char *key;    /* the setting that decided */
+	const char *rule;   /* the entry of it that matched, or NULL */
+	bool liftable;      /* an entry in egress.allow would let it through */
+	bool unlisted_port; /* that entry would have to name the port */
 };
 
 /* Ask first with `answer` NULL. If that allows a name, resolve it and ask again for each answer. */
@@ -25,8 +26,7 @@ struct sbx_decision sbx_decide(const struct sbx_rules *rules,
                                const struct sbx_destination *destination,
                                const struct in6_addr *answer);
 
-/* For people; the caller frees both. The remedy is what lifts a refusal, or NULL if nothing does.
- */
+/* For people; the caller frees both. The remedy is the command that lifts a refusal, or NULL. */
 SBX_NEVER_NULL char *sbx_decision_reason(const struct sbx_decision *decision);
 SBX_MUST_CHECK char *sbx_decision_remedy(const struct sbx_decision *decision,
                                          const struct sbx_destination *destination);
