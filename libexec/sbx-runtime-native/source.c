@@ -1,0 +1,222 @@
+/* What each kind of mount puts on its target. */
+#include "tree.h"
+
+#include "kernel.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <linux/magic.h>
+#include <sys/mount.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+
+#define WRITABLE MOUNT_ATTR_NODEV
+#define READ_ONLY (MOUNT_ATTR_NODEV | MOUNT_ATTR_RDONLY)
+
+#define EMPTY_FILE "hidden-file"
+#define EMPTY_FOLDER "hidden-folder"
+
+static int set_attributes(int mounted, struct mount_attr attributes)
+{
+	return mount_setattr(mounted, "", AT_EMPTY_PATH | AT_RECURSIVE, &attributes,
+	                     sizeof(attributes));
+}
+
+static int clone_tree(int fd, unsigned flags, unsigned attributes)
+{
+	SBX_AUTO_FD int copy =
+		open_tree(fd, "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | flags);
+
+	if (copy < 0 ||
+	    set_attributes(copy, (struct mount_attr){ .attr_set = MOUNT_ATTR_NOSUID | attributes }))
+		return -1;
+	return sbx_take_fd(&copy);
+}
+
+int source_clone(int at, const char *path, unsigned attributes)
+{
+	SBX_AUTO_FD int found = sbx_open_beneath(at, path, O_PATH, 0);
+
+	return found < 0 ? -1 : clone_tree(found, AT_RECURSIVE, attributes);
+}
+
+int source_stock_up(struct tree *tree, struct sbx_error *err)
+{
+	if (mknodat(tree->stock, EMPTY_FILE, S_IFREG | 0444, 0) < 0 ||
+	    mkdirat(tree->stock, EMPTY_FOLDER, 0555) < 0)
+		return sbx_fail_errno(err, "make the covers for hidden files");
+	return 0;
+}
+
+/* The caller frees it. */
+static char *new_stock_name(void)
+{
+	static unsigned count;
+
+	return sbx_format("%u", count++);
+}
+
+/* A mount by itself, read-only, in memory, and with the mode that only covers have. */
+static bool is_cover(int fd, const struct statx *status)
+{
+	struct statfs system;
+
+	return status->stx_attributes & STATX_ATTR_MOUNT_ROOT &&
+	       (status->stx_mode == (S_IFDIR | 0555) ||
+	        (status->stx_mode == (S_IFREG | 0444) && status->stx_size == 0)) &&
+	       fstatfs(fd, &system) == 0 &&
+	       system.f_type == TMPFS_MAGIC && system.f_flags & ST_RDONLY;
+}
+
+static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	SBX_AUTO_FD int target = target_find(tree->root, mount->target);
+	struct statx status;
+	int cover;
+
+	if (target < 0 && mount->optional && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
+		return ABSENT;
+	if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &status) < 0)
+		return sbx_fail_errno(err, "hide %s", mount->target);
+	if (is_cover(target, &status))
+		return ABSENT;
+	cover = source_clone(tree->stock, S_ISDIR(status.stx_mode) ? EMPTY_FOLDER : EMPTY_FILE,
+	                     READ_ONLY);
+	return cover < 0 ? sbx_fail_errno(err, "hide %s", mount->target) : cover;
+}
+
+static int open_text(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = new_stock_name();
+	SBX_AUTO_FD int file = openat(tree->stock, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+	const char *text = mount->text ? mount->text : "";
+	int copy;
+
+	if (file < 0 || sbx_write_all(file, text, strlen(text)) < 0 ||
+	    (copy = clone_tree(file, 0, READ_ONLY)) < 0)
+		return sbx_fail_errno(err, "make %s", mount->target);
+	return copy;
+}
+
+static int open_scratch(const struct sbx_mount *mount, struct sbx_error *err)
+{
+	const char *name = sbx_path_name(mount->target);
+	bool is_public = sbx_equal(name, "tmp") || sbx_equal(name, "shm");
+
+	return kernel_mount("tmpfs", (const char *[]){ "mode", is_public ? "1777" : "700", NULL },
+	                    WRITABLE, err);
+}
+
+/* Makes the files of the owner of `copy` the sandbox's. */
+static int lend(struct tree *tree, int copy, const char *path, bool must, struct sbx_error *err)
+{
+	struct stat status;
+
+	if (fstat(copy, &status) < 0)
+		return sbx_fail_errno(err, "mount %s", path);
+	if (status.st_uid == tree->identity->host.uid)
+		return 0;
+
+	int idmap = identity_idmap(tree->identity, (struct ids){ status.st_uid, status.st_gid }, err);
+	struct mount_attr mapped = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = idmap };
+
+	if (idmap < 0)
+		return -1;
+	if (set_attributes(copy, mapped) == 0)
+		return 0;
+	if (errno != EINVAL && errno != EPERM)
+		return sbx_fail_errno(err, "map the owner of %s", path);
+	if (!must)
+		return 0;
+	sbx_fail(err, "needs_copy",
+	         "root cannot lend %s to a sandbox: its file system has no idmapped mounts", path);
+	return sbx_hint(err, "run sandbox as an ordinary user, or work on a copy on a file system "
+	                     "such as ext4, XFS or Btrfs");
+}
+
+static int open_host(struct tree *tree, const struct sbx_mount *mount, const char *path,
+                     unsigned attributes, struct sbx_error *err)
+{
+	SBX_AUTO_FD int copy = source_clone(tree->host, path + 1, attributes);
+	/* Unmapped, a read-only folder still shows what everybody may read. */
+	bool must_lend = mount->kind != SBX_MOUNT_READ_ONLY;
+
+	if (copy < 0 && mount->optional && (errno == ENOENT || errno == ENOTDIR || errno == EACCES))
+		return ABSENT;
+	if (copy < 0 && errno == ELOOP)
+		return sbx_fail(err, "bad_source", "cannot mount %s: its path holds a link", path);
+	if (copy < 0)
+		return sbx_fail_errno(err, "mount %s", path);
+	if (tree->identity->by_root && (mount->owned || mount->scaffold || path == mount->layer) &&
+	    lend(tree, copy, path, must_lend, err) < 0)
+		return -1;
+	return sbx_take_fd(&copy);
+}
+
+/* overlayfs takes its layers by path, and only from mounts that are attached. */
+static int park(struct tree *tree, int copy)
+{
+	SBX_AUTO_FREE char *name = new_stock_name();
+
+	if (mkdirat(tree->stock, name, 0700) < 0)
+		return -1;
+	return move_mount(copy, "", tree->stock, name, MOVE_MOUNT_F_EMPTY_PATH);
+}
+
+static int make_folder(int at, const char *name)
+{
+	return mkdirat(at, name, 0755) < 0 && errno != EEXIST ? -1 : 0;
+}
+
+static int overlay(struct tree *tree, int lower, int layer, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *lower_path = sbx_format("/proc/self/fd/%d", lower);
+	SBX_AUTO_FREE char *upper_path = sbx_format("/proc/self/fd/%d/upper", layer);
+	SBX_AUTO_FREE char *work_path = sbx_format("/proc/self/fd/%d/work", layer);
+	const char *options[] = {
+		"lowerdir", lower_path, "upperdir",  upper_path, "workdir", work_path,
+		"index",    "off",      "userxattr", NULL,       NULL,
+	};
+
+	if (park(tree, lower) < 0 || park(tree, layer) < 0 || make_folder(layer, "upper") < 0 ||
+	    make_folder(layer, "work") < 0)
+		return sbx_fail_errno(err, "prepare its folders");
+	return kernel_mount("overlay", options, WRITABLE, err);
+}
+
+static int open_layer(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	SBX_AUTO_FD int lower = open_host(tree, mount, mount->source, READ_ONLY, err);
+
+	if (lower < 0)
+		return lower;
+	if (sbx_folder_make(mount->layer, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int layer = open_host(tree, mount, mount->layer, WRITABLE, err);
+	int merged = layer < 0 ? layer : overlay(tree, lower, layer, err);
+
+	return merged == -1 ? sbx_prefix(err, "the private layer over %s", mount->source) : merged;
+}
+
+int source_open(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	switch (mount->kind) {
+	case SBX_MOUNT_HIDE:
+		return open_cover(tree, mount, err);
+	case SBX_MOUNT_READ_ONLY:
+		return open_host(tree, mount, mount->source, READ_ONLY, err);
+	case SBX_MOUNT_WRITABLE:
+		return open_host(tree, mount, mount->source, WRITABLE, err);
+	case SBX_MOUNT_LAYER:
+		return open_layer(tree, mount, err);
+	case SBX_MOUNT_SCRATCH:
+		return open_scratch(mount, err);
+	case SBX_MOUNT_TEXT:
+		return open_text(tree, mount, err);
+	case SBX_MOUNT_LINK:
+		break;
+	}
+	sbx_bug("a link has nothing to mount");
+}

@@ -1,0 +1,139 @@
+/*
+ * Mount points. A scaffold may have been the last run's to write, so nothing in it is trusted:
+ * no link is followed, and whatever stands in the way is renamed.
+ */
+#include "tree.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/random.h"
+
+#include <limits.h>
+
+#define LOOK (O_PATH | O_NOFOLLOW)
+
+static int describe(int fd, struct statx *status)
+{
+	return statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE | STATX_MNT_ID, status);
+}
+
+static bool is_scaffold(const struct tree *tree, const struct statx *status)
+{
+	SBX_EACH(id, &tree->scaffolds)
+		if (*id == status->stx_mnt_id)
+			return true;
+	return false;
+}
+
+/* A folder that was left shut would keep the user from all that is mounted below it. */
+static int reopen_if_shut(int folder, const struct statx *status)
+{
+	if ((status->stx_mode & S_IRWXU) == S_IRWXU)
+		return 0;
+
+	SBX_AUTO_FREE char *path = sbx_format("/proc/self/fd/%d", folder);
+
+	return chmod(path, (status->stx_mode & ACCESSPERMS) | S_IRWXU);
+}
+
+int target_allow(struct tree *tree, int fd)
+{
+	struct statx status;
+
+	if (describe(fd, &status) < 0)
+		return -1;
+	*SBX_PUSH(&tree->scaffolds) = status.stx_mnt_id;
+	return reopen_if_shut(fd, &status);
+}
+
+int target_find(int root, const char *path)
+{
+	return sbx_open_beneath(root, path + 1, LOOK, 0);
+}
+
+/* Fails with `otherwise` outside a scaffold. */
+static int check_ours(const struct tree *tree, int folder, int otherwise)
+{
+	struct statx status;
+
+	if (describe(folder, &status) < 0)
+		return -1;
+	errno = otherwise;
+	return is_scaffold(tree, &status) ? 0 : -1;
+}
+
+static int move_aside(int at, const char *name)
+{
+	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
+	SBX_AUTO_FREE char *aside = sbx_format("%.200s.moved-%s", name, suffix);
+
+	return renameat(at, name, at, aside);
+}
+
+static int create(int at, const char *name, bool folder)
+{
+	int result = folder ? mkdirat(at, name, 0755) : mknodat(at, name, S_IFREG | 0644, 0);
+
+	/* Sandboxes that share a scaffold may start together. */
+	return result < 0 && errno != EEXIST ? -1 : sbx_open_beneath(at, name, LOOK, 0);
+}
+
+static int step(const struct tree *tree, int at, const char *name, bool folder)
+{
+	SBX_AUTO_FD int found = sbx_open_beneath(at, name, LOOK, 0);
+	struct statx status;
+
+	if (found < 0)
+		return errno != ENOENT || check_ours(tree, at, ENOENT) < 0 ? -1
+		                                                           : create(at, name, folder);
+	if (describe(found, &status) < 0)
+		return -1;
+	if (S_ISDIR(status.stx_mode) != folder)
+		return check_ours(tree, at, folder ? ENOTDIR : EISDIR) < 0 || move_aside(at, name) < 0
+		               ? -1
+		               : create(at, name, folder);
+	if (folder && is_scaffold(tree, &status) && reopen_if_shut(found, &status) < 0)
+		return -1;
+	return sbx_take_fd(&found);
+}
+
+static int make_parent(const struct tree *tree, const char *path)
+{
+	SBX_AUTO(sbx_strings) names = { 0 };
+	int at = fcntl(tree->root, F_DUPFD_CLOEXEC, 0);
+
+	sbx_strings_split(&names, path, '/');
+	for (size_t i = 0; at >= 0 && i + 1 < names.count; i++) {
+		SBX_AUTO_FD int above = at;
+
+		at = step(tree, above, names.items[i], true);
+	}
+	return at;
+}
+
+int target_make(const struct tree *tree, const char *path, bool folder)
+{
+	SBX_AUTO_FD int parent = make_parent(tree, path);
+
+	return parent < 0 ? -1 : step(tree, parent, sbx_path_name(path), folder);
+}
+
+int target_make_link(const struct tree *tree, const char *path, const char *to)
+{
+	SBX_AUTO_FD int parent = make_parent(tree, path);
+	const char *name = sbx_path_name(path);
+	char present[PATH_MAX] = "";
+
+	if (parent < 0)
+		return -1;
+
+	ssize_t length = readlinkat(parent, name, present, sizeof(present) - 1);
+	bool is_taken = length >= 0 || errno != ENOENT;
+
+	if (sbx_equal(present, to))
+		return 0;
+	if (check_ours(tree, parent, is_taken ? EEXIST : ENOENT) < 0 ||
+	    (is_taken && (length >= 0 ? unlinkat(parent, name, 0) : move_aside(parent, name)) < 0))
+		return -1;
+	return symlinkat(to, parent, name);
+}

@@ -1,0 +1,131 @@
+#include "tree.h"
+
+#include "kernel.h"
+
+#include "base/file.h"
+
+#include <sys/mount.h>
+#include <sys/syscall.h>
+
+/* Where the stock is attached. Every machine has this folder, and it is never a source. */
+#define WORKSHOP "/dev/pts"
+
+static int attach(int source, int at, const char *path)
+{
+	return move_mount(source, "", at, path,
+	                  MOVE_MOUNT_F_EMPTY_PATH | (*path ? 0 : MOVE_MOUNT_T_EMPTY_PATH));
+}
+
+static int new_tmpfs(struct sbx_error *err)
+{
+	return kernel_mount("tmpfs", (const char *[]){ "mode", "755", NULL }, MOUNT_ATTR_NODEV, err);
+}
+
+int tree_open(struct tree *tree, const struct identity *identity, struct sbx_error *err)
+{
+	*tree = (struct tree){ .identity = identity, .root = -1, .landlock.ruleset = -1 };
+	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
+	    (tree->host = open("/", O_PATH | O_CLOEXEC)) < 0)
+		return sbx_fail_errno(err, "part the sandbox's mounts from the host's");
+	if (identity->by_root && identity_create_as_sandbox(identity, err) < 0)
+		return -1;
+	umask(0);
+	if ((tree->stock = new_tmpfs(err)) < 0)
+		return -1;
+	if (attach(tree->stock, AT_FDCWD, WORKSHOP) < 0)
+		return sbx_fail_errno(err, "mount a tmpfs on %s", WORKSHOP);
+	return source_stock_up(tree, err);
+}
+
+int tree_make_root(struct tree *tree, struct sbx_error *err)
+{
+	/* Version 1 would refuse every rename from one folder to another. */
+	const int first_usable_abi = 2;
+
+	if ((tree->root = new_tmpfs(err)) < 0)
+		return -1;
+	if (mkdirat(tree->stock, "root", 0755) < 0 || attach(tree->root, tree->stock, "root") < 0 ||
+	    target_allow(tree, tree->root) < 0)
+		return sbx_fail_errno(err, "make the sandbox's root");
+	if (sbx_landlock_open(&tree->landlock, first_usable_abi, err) < 0)
+		return -1;
+	return sbx_landlock_grant(&tree->landlock, tree->root, SBX_LANDLOCK_RUN, err);
+}
+
+/* A folder's path is shorter than any below it. */
+static int compare_mounts(const void *left, const void *right)
+{
+	const struct sbx_mount *a = *(const struct sbx_mount *const *)left;
+	const struct sbx_mount *b = *(const struct sbx_mount *const *)right;
+	size_t a_length = strlen(a->target), b_length = strlen(b->target);
+
+	if (a_length != b_length)
+		return a_length < b_length ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+const struct sbx_mount **tree_order(const struct sbx_mounts *mounts)
+{
+	const struct sbx_mount **ordered = sbx_alloc((mounts->count + 1) * sizeof(*ordered));
+
+	for (size_t i = 0; i < mounts->count; i++)
+		ordered[i] = &mounts->items[i];
+	qsort(ordered, mounts->count, sizeof(*ordered), compare_mounts);
+	return ordered;
+}
+
+static int fail_at_target(const struct sbx_mount *mount, struct sbx_error *err)
+{
+	if (mount->optional && mount->kind != SBX_MOUNT_WRITABLE && errno == ENOENT)
+		return ABSENT;
+	if (errno == ELOOP || errno == ENOTDIR)
+		return sbx_fail(err, "bad_target",
+		                "cannot mount on %s: a link or a file is in the way", mount->target);
+	return sbx_fail_errno(err, "mount on %s", mount->target);
+}
+
+int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, struct sbx_error *err)
+{
+	bool writable = mount->kind == SBX_MOUNT_WRITABLE || mount->kind == SBX_MOUNT_LAYER ||
+	                mount->kind == SBX_MOUNT_SCRATCH;
+	struct stat status;
+
+	if (fstat(source, &status) < 0)
+		return sbx_fail_errno(err, "mount on %s", mount->target);
+
+	SBX_AUTO_FD int target = mount->kind == SBX_MOUNT_HIDE
+	                                 ? target_find(tree->root, mount->target)
+	                                 : target_make(tree, mount->target, S_ISDIR(status.st_mode));
+
+	if (target < 0 || attach(source, target, "") < 0)
+		return fail_at_target(mount, err);
+	if ((mount->scaffold || mount->kind == SBX_MOUNT_SCRATCH) && target_allow(tree, source) < 0)
+		return sbx_fail_errno(err, "mount on %s", mount->target);
+	return writable ? sbx_landlock_grant(&tree->landlock, source, SBX_LANDLOCK_WRITE, err) : 0;
+}
+
+int tree_add(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	if (mount->kind == SBX_MOUNT_LINK) {
+		if (target_make_link(tree, mount->target, mount->source) == 0)
+			return 0;
+		return fail_at_target(mount, err) == ABSENT ? 0 : -1;
+	}
+
+	SBX_AUTO_FD int source = source_open(tree, mount, err);
+	int result = source < 0 ? source : tree_attach(tree, mount, source, err);
+
+	return result == ABSENT ? 0 : result;
+}
+
+int tree_enter(struct tree *tree, struct sbx_error *err)
+{
+	struct mount_attr read_only = { .attr_set = MOUNT_ATTR_RDONLY };
+
+	/* This leaves the old root on top of the new one, from where it is taken off. */
+	if (mount_setattr(tree->root, "", AT_EMPTY_PATH, &read_only, sizeof(read_only)) < 0 ||
+	    fchdir(tree->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    umount2(".", MNT_DETACH) < 0)
+		return sbx_fail_errno(err, "enter the sandbox's root");
+	return 0;
+}

@@ -1,0 +1,63 @@
+/* A sandbox's file tree, built from outside it. All mounts returned here are not yet attached. */
+#pragma once
+
+#include "identity.h"
+
+#include "confine/landlock.h"
+#include "runtime/mount.h"
+
+struct tree {
+	const struct identity *identity;
+	int host;  /* the host's root, where sources are found */
+	int stock; /* a tmpfs that the sandbox never sees whole, where covers and texts are made */
+	int root;  /* the sandbox's root, where targets are found */
+	struct sbx_landlock landlock;
+	struct {
+		SBX_LIST(uint64_t);
+	} scaffolds; /* the ids of the mounts in which mount points may be made */
+};
+
+/* What a function that returns a descriptor gives for something optional that is not there. */
+#define ABSENT (-2)
+
+/* tree.c */
+
+/* Takes over a mount namespace that is a fresh copy of the host's. There is no root yet. */
+SBX_MUST_CHECK int tree_open(struct tree *tree, const struct identity *identity,
+                             struct sbx_error *err);
+SBX_MUST_CHECK int tree_make_root(struct tree *tree, struct sbx_error *err);
+/* Returns the mounts in the order in which they must be made. The caller frees the array. */
+SBX_NEVER_NULL const struct sbx_mount **tree_order(const struct sbx_mounts *mounts);
+SBX_MUST_CHECK int tree_add(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err);
+/* The second half of tree_add(), for a `source` made elsewhere. Returns 0, ABSENT or -1. */
+SBX_MUST_CHECK int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source,
+                               struct sbx_error *err);
+/* Makes the root read-only, and the root of every process in the namespace. */
+SBX_MUST_CHECK int tree_enter(struct tree *tree, struct sbx_error *err);
+
+/* source.c */
+
+SBX_MUST_CHECK int source_stock_up(struct tree *tree, struct sbx_error *err);
+/* Returns what goes on `mount`'s target, or ABSENT. Not for a link. */
+SBX_MUST_CHECK int source_open(struct tree *tree, const struct sbx_mount *mount,
+                               struct sbx_error *err);
+/* Returns a mount of `path` below `at`, and of the mounts below that. Sets errno. */
+SBX_MUST_CHECK int source_clone(int at, const char *path, unsigned attributes);
+
+/* target.c */
+
+/* Returns whatever is at an absolute path below `root`, a link too. Sets errno. */
+SBX_MUST_CHECK int target_find(int root, const char *path);
+/* Returns a mount point for a folder or a file, which it makes where it may. Sets errno. */
+SBX_MUST_CHECK int target_make(const struct tree *tree, const char *path, bool folder);
+SBX_MUST_CHECK int target_make_link(const struct tree *tree, const char *path, const char *to);
+/* Lets mount points be made in the mount that `fd` is on. Sets errno. */
+SBX_MUST_CHECK int target_allow(struct tree *tree, int fd);
+
+/* system.c */
+
+SBX_MUST_CHECK int system_add_devices(struct tree *tree, struct sbx_error *err);
+/* Only a process in the sandbox's PID namespace can mount its /proc. */
+SBX_MUST_CHECK int system_add_proc(struct tree *tree, struct sbx_error *err);
+void system_plan_etc(struct sbx_mounts *mounts, const struct identity *identity, const char *user,
+                     const char *hostname, const char *home);

@@ -1,0 +1,92 @@
+/*
+ * run-plan PLAN [--then MOUNTS] COMMAND... - drive a runtime with no supervisor
+ *
+ * Starts the sandbox that the JSON file PLAN describes, adds the mounts in the file MOUNTS, and
+ * runs the command with no input. The runtime's replies and any error go to stderr, as JSON.
+ */
+#include "base/file.h"
+#include "base/program.h"
+#include "init/client.h"
+#include "runtime/runtime.h"
+
+static int call(const struct sbx_call *verb, const char *path, int handle, struct sbx_error *err)
+{
+	static void *request, *reply;
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	SBX_AUTO(sbx_stage) stage = { 0 };
+
+	request = sbx_alloc(verb->request->size);
+	reply = sbx_alloc(verb->reply->size);
+	if (sbx_file_read(AT_FDCWD, path, SBX_JSON_MAX_BYTES, &text, err) < 0 ||
+	    sbx_shape_parse(verb->request, text.data, text.length, request, err) < 0 ||
+	    sbx_stage_start(&stage, verb, &(struct sbx_fds){ { handle }, 1 }, err) < 0)
+		return -1;
+	sbx_stage_send(&stage, request);
+	if (sbx_stage_receive(&stage, reply, err) < 0)
+		return -1;
+	return sbx_shape_write(verb->reply, reply, STDERR_FILENO, err);
+}
+
+static int start(const char *plan, int *pidfd, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_fds) listeners = { 0 };
+	int ends[2];
+
+	if (sbx_socket_pair(ends) < 0)
+		return sbx_fail_errno(err, "make the control socket");
+
+	int started = call(&sbx_runtime_start, plan, ends[1], err);
+
+	close(ends[1]);
+	return started < 0 || sbx_init_await(ends[0], &listeners, pidfd, err) < 0 ? -1 : ends[0];
+}
+
+static int run(int control, char **argv, struct sbx_error *err)
+{
+	static struct sbx_process process = { .umask = 022 };
+	SBX_AUTO_FD int channel = sbx_init_open_channel(control, err);
+	SBX_AUTO(sbx_buffer) out = { 0 };
+	struct sbx_streams streams;
+
+	for (; *argv; argv++)
+		sbx_strings_add(&process.argv, *argv);
+	sbx_strings_add(&process.environment, "PATH=/usr/bin:/usr/sbin");
+	if (channel < 0 || sbx_init_spawn(channel, &process, &streams, err) < 0)
+		return -1;
+
+	struct sbx_child child = { .in = streams.in, .out = streams.out, .errors = streams.errors };
+
+	if (sbx_child_exchange(&child, NULL, 0, &out, &out, SBX_MIB, err) < 0)
+		return -1;
+	if (sbx_write_all(STDOUT_FILENO, out.data, out.length) < 0)
+		return sbx_fail_errno(err, "write the output");
+	return sbx_init_progress(channel).status;
+}
+
+static int run_plan(char **argv, struct sbx_error *err)
+{
+	bool more = sbx_equal(argv[2], "--then");
+	int pidfd, status, control = start(argv[1], &pidfd, err);
+
+	if (control < 0 || (more && call(&sbx_runtime_mount, argv[3], pidfd, err) < 0) ||
+	    (status = run(control, argv + (more ? 4 : 2), err)) < 0 ||
+	    sbx_init_stop(control, pidfd, err) < 0)
+		return -1;
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	SBX_AUTO(sbx_buffer) document = { 0 };
+	struct sbx_error err;
+	int status;
+
+	sbx_program_init();
+	if (argc < 3)
+		return SBX_EXIT_USAGE;
+	if ((status = run_plan(argv, &err)) >= 0)
+		return status;
+	sbx_stage_print_error(&err, &document);
+	fputs(document.data, stderr);
+	return sbx_error_status(&err);
+}
