@@ -23,9 +23,9 @@ static void add(struct sbx_policy_request *request, const char *flag, const char
                 const char *value)
 {
 	if (value)
-		*SBX_PUSH(&request->flags) = (struct sbx_flag_setting){
-			sbx_strdup(flag), sbx_strdup(key), sbx_strdup(value)
-		};
+		*SBX_PUSH(&request->flags) =
+			(struct sbx_flag_setting){ sbx_strdup(flag), sbx_strdup(key),
+			                           sbx_strdup(value) };
 }
 
 /* Links stay unresolved: one that leads through the project makes the file untrusted. */

@@ -1,7 +1,8 @@
 #include "policy/resolve.h"
 
 const char *const sbx_source_names[] = {
-	"default", "pack", "harness", "company", "user", "overlay", "flag", "project", "admin", NULL,
+	"default", "pack", "harness", "company", "user",
+	"overlay", "flag", "project", "admin",   NULL,
 };
 
 SBX_SHAPE(sbx_flag_setting, SBX_TEXT(sbx_flag_setting, flag, .required = true),

@@ -122,7 +122,8 @@ static int read_node(struct reader *reader, struct sbx_yaml *node, int depth, st
 	node->flow = is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
 	                    : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
 	while (advance(reader, err) == 0) {
-		if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT) {
+		if (event->type == YAML_MAPPING_END_EVENT ||
+		    event->type == YAML_SEQUENCE_END_EVENT) {
 			if (node->flow)
 				node->end = event->end_mark.index;
 			return 0;

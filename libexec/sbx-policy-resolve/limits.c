@@ -1,0 +1,107 @@
+/* The admin file: locks hold a setting to its baseline, and caps to a fixed value. */
+#include "resolver.h"
+
+#define LIMIT(member) SBX_SETTING(admin.member)
+
+static bool is_among(const struct sbx_setting *setting, const struct sbx_setting *const *settings)
+{
+	while (*settings && *settings != setting)
+		settings++;
+	return *settings;
+}
+
+#define IS_AMONG(setting, ...)                                                                     \
+	is_among(setting, (const struct sbx_setting *[]){ __VA_ARGS__, NULL })
+
+static bool is_listed(const struct sbx_policy *limits, const struct sbx_setting *setting)
+{
+	SBX_EACH(lock, &limits->admin.locked)
+		if (sbx_setting_has_lock(setting, *lock))
+			return true;
+	return false;
+}
+
+const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *setting)
+{
+	bool opens_hosts =
+		IS_AMONG(setting, SBX_SETTING(egress.allow), SBX_SETTING(egress.lists),
+	                 SBX_SETTING(egress.unblocked), SBX_SETTING(egress.harness_hosts));
+
+	if (is_listed(limits, setting) ||
+	    (opens_hosts && is_listed(limits, SBX_SETTING(egress.allow))))
+		return LIMIT(locked)->key;
+	if (opens_hosts && !limits->admin.allow_unblock)
+		return LIMIT(allow_unblock)->key;
+	if (!limits->admin.allow_mount &&
+	    IS_AMONG(setting, SBX_SETTING(filesystem.allow_read),
+	             SBX_SETTING(filesystem.allow_write), SBX_SETTING(filesystem.context)))
+		return LIMIT(allow_mount)->key;
+	if (limits->admin.required_pack &&
+	    IS_AMONG(setting, SBX_SETTING(pack), SBX_SETTING(network.mode),
+	             SBX_SETTING(harness.yolo), SBX_SETTING(workspace.mode),
+	             SBX_SETTING(mcp.import), SBX_SETTING(egress.feeds), SBX_SETTING(egress.ports)))
+		return LIMIT(required_pack)->key;
+	return NULL;
+}
+
+/* A NULL bound is none. */
+static void cap(struct draft *draft, const struct sbx_setting *limit,
+                const struct sbx_setting *setting, const char *bound)
+{
+	struct sbx_entry entry = { (char *)bound, draft_value(draft, limit)->whence };
+
+	if (bound)
+		draft_confine(draft, setting, &(struct value){ &entry, 1, entry.whence },
+		              limit->key);
+}
+
+static void apply_caps(const struct sbx_policy *limits, const char *project, struct draft *draft)
+{
+	cap(draft, LIMIT(min_profile), SBX_SETTING(network.mode),
+	    sbx_network_mode_names[limits->admin.min_profile]);
+	if (limits->admin.egress_allow_only.count)
+		cap(draft, LIMIT(egress_allow_only), SBX_SETTING(network.mode), "allowlist");
+	if (!limits->admin.allow_unblock)
+		cap(draft, LIMIT(allow_unblock), SBX_SETTING(egress.feeds), "builtin");
+	if (!limits->admin.allow_yolo)
+		cap(draft, LIMIT(allow_yolo), SBX_SETTING(harness.yolo), "false");
+	if (!limits->admin.allow_mount)
+		cap(draft, LIMIT(allow_mount), SBX_SETTING(workspace.mode), "copy");
+	if (must_be_copied(limits, project))
+		cap(draft, LIMIT(require_copy_for), SBX_SETTING(workspace.mode), "copy");
+	if (!limits->admin.allow_host_ports)
+		cap(draft, LIMIT(allow_host_ports), SBX_SETTING(mcp.host_ports), "false");
+	if (limits->admin.block_large_uploads) {
+		const struct sbx_setting *size = SBX_SETTING(egress.large_upload_mb);
+
+		cap(draft, LIMIT(block_large_uploads), SBX_SETTING(egress.block_large_uploads),
+		    "true");
+		cap(draft, LIMIT(block_large_uploads), size, size->preset);
+	}
+	cap(draft, SBX_SETTING(max_resources.cpu), SBX_SETTING(resources.cpu),
+	    limits->max_resources.cpu);
+	cap(draft, SBX_SETTING(max_resources.memory), SBX_SETTING(resources.memory),
+	    limits->max_resources.memory);
+}
+
+int apply_limits(const struct resolver *resolver, struct draft *draft, struct sbx_error *err)
+{
+	const struct sbx_policy *limits = &resolver->limits;
+	SBX_AUTO(draft) baseline = draft_baseline(resolver);
+
+	if (resolver->harness_is_users && limits->admin.allowed_harnesses.count)
+		return sbx_fail(err, "admin_limit",
+		                "admin.allowed_harnesses does not allow your own definition of %s",
+		                resolver->harness.name);
+	if (!draft->excluded_by && lock_on(limits, SBX_SETTING(harness.allowed)))
+		draft->excluded_by = baseline.excluded_by;
+	SBX_EACH(setting, &sbx_settings) {
+		const char *lock = lock_on(limits, setting);
+
+		if (lock)
+			draft_confine(draft, setting, draft_value(&baseline, setting), lock);
+	}
+	apply_caps(limits, resolver->request->project, draft);
+	limit_folders(limits, draft);
+	return limit_hosts(limits, &baseline, draft, err);
+}

@@ -1,0 +1,155 @@
+/*
+ * sbx-policy-resolve - combine every layer of policy into the one that holds
+ * Input:  an sbx_policy_request.  Output: an sbx_resolution; for `explain`, an sbx_explanation.
+ * Trust:  a sandbox may have written any file in the project; the user may try to get around the
+ *         admin file, which only root can have written.
+ */
+#include "resolver.h"
+
+#include "base/path.h"
+#include "policy/pack.h"
+
+static void resolver_release(struct resolver *resolver)
+{
+	sbx_harness_release(&resolver->harness);
+	sbx_layers_release(&resolver->defaults);
+	sbx_layers_release(&resolver->pack);
+	sbx_layers_release(&resolver->held_pack);
+	sbx_layers_release(&resolver->company);
+	sbx_layers_release(&resolver->user);
+	sbx_layers_release(&resolver->admin);
+	sbx_layers_release(&resolver->company_pack);
+	sbx_layer_release(&resolver->curated_lists);
+	sbx_policy_release(&resolver->limits);
+	sbx_trust_release(&resolver->trust);
+	sbx_trust_release(&(struct sbx_trust){ resolver->project_files });
+	sbx_strings_release(&resolver->notices);
+}
+
+static int refuse_harness(const struct draft *draft, struct sbx_error *err)
+{
+	const struct sbx_assignment *list = draft->excluded_by;
+	SBX_AUTO_FREE char *whence = sbx_whence_spell(&list->whence);
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	SBX_EACH(entry, list)
+		sbx_strings_add(&names, entry->text);
+
+	SBX_AUTO_FREE char *allowed = sbx_strings_join(&names, ", ");
+
+	return sbx_fail(err, "harness_refused", "%s is not allowed: %s (%s) lists only %s",
+	                draft->harness->name, list->setting->key, whence, allowed);
+}
+
+/* Naming a file as a secret outweighs a built-in exception of the same spelling. */
+static const char *judge_exception(const struct sbx_entry *entry, const void *masks)
+{
+	return entry->whence.source == SBX_SOURCE_DEFAULT && value_has(masks, entry->text)
+	               ? SBX_SETTING(workspace.masks)->key
+	               : NULL;
+}
+
+/* Passing in a variable that is bound would hand over its real value. */
+static const char *judge_passed(const struct sbx_entry *entry, const void *context)
+{
+	const struct value *bindings = context;
+
+	SBX_EACH(binding, bindings) {
+		const char *rest = sbx_after(binding->text, entry->text);
+
+		if (rest && *rest == '=')
+			return SBX_SETTING(credentials)->key;
+	}
+	return NULL;
+}
+
+static void add_sources(struct sbx_strings *sources, const struct sbx_layers *layers)
+{
+	SBX_EACH(layer, layers) {
+		if (!layer->path)
+			continue;
+
+		/* What lies outside the project needs no cover, so its links need no resolving. */
+		char *resolved = layer->in_project ? realpath(layer->path, NULL) : NULL;
+		SBX_AUTO_FREE char *file = resolved ? resolved : sbx_strdup(layer->path);
+
+		if (sbx_equal(sbx_path_name(file), "pack.yaml") && !layer->in_project)
+			*SBX_PUSH(sources) = sbx_path_parent(file);
+		sbx_strings_add(sources, file);
+	}
+}
+
+static void write_policy(const struct resolver *resolver, const struct draft *draft,
+                         struct sbx_policy *policy)
+{
+	draft_store(draft, policy);
+	sbx_replace(&policy->pack, sbx_strdup(sbx_pack_name(&resolver->pack)));
+	add_sources(&policy->sources, &resolver->defaults);
+	add_sources(&policy->sources, &resolver->pack);
+	add_sources(&policy->sources, &resolver->held_pack);
+	add_sources(&policy->sources, &resolver->company_pack);
+	add_sources(&policy->sources, &resolver->company);
+	add_sources(&policy->sources, &resolver->user);
+	add_sources(&policy->sources, &resolver->admin);
+	sbx_strings_sort_unique(&policy->sources);
+}
+
+static void write_explanation(struct resolver *resolver, const struct draft *draft,
+                              struct sbx_explanation *explanation)
+{
+	explanation->pack_digest = sbx_pack_digest(&resolver->pack);
+	explanation->admin_file =
+		resolver->admin.count ? sbx_strdup(resolver->admin.items->path) : NULL;
+	explanation->project_files = resolver->project_files;
+	resolver->project_files = (struct sbx_project_files){ 0 };
+	write_origins(draft, explanation);
+}
+
+/* `explanation` may be NULL. */
+static int resolve(const struct sbx_policy_request *request, struct sbx_resolution *resolution,
+                   struct sbx_explanation *explanation, struct sbx_error *err)
+{
+	SBX_AUTO(resolver) resolver = { .request = request };
+
+	if (gather_layers(&resolver, err) < 0 || gather_packs(&resolver, err) < 0)
+		return -1;
+
+	SBX_AUTO(draft) draft = draft_wanted(&resolver);
+
+	if (resolver.admin.count && apply_limits(&resolver, &draft, err) < 0)
+		return -1;
+	if (draft.excluded_by)
+		return refuse_harness(&draft, err);
+	draft_filter(&draft, SBX_SETTING(workspace.unmask), judge_exception,
+	             draft_value(&draft, SBX_SETTING(workspace.masks)));
+	draft_filter(&draft, SBX_SETTING(env.pass), judge_passed,
+	             draft_value(&draft, SBX_SETTING(credentials)));
+	write_policy(&resolver, &draft, &resolution->policy);
+	write_sentences(&resolver, &draft, resolution);
+	if (explanation)
+		write_explanation(&resolver, &draft, explanation);
+	return 0;
+}
+
+static int run_resolve(const void *request, void *reply, struct sbx_error *err)
+{
+	return resolve(request, reply, NULL, err);
+}
+
+static int run_explain(const void *request, void *reply, struct sbx_error *err)
+{
+	struct sbx_explanation *explanation = reply;
+
+	return resolve(request, &explanation->resolution, explanation, err);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct sbx_verb verbs[] = {
+		{ &sbx_policy_resolve, run_resolve },
+		{ &sbx_policy_explain, run_explain },
+		{ 0 },
+	};
+
+	return sbx_stage_main(argc, argv, verbs);
+}
