@@ -13,7 +13,8 @@ SBX_SHAPE(sbx_hazards, SBX_BYTES_LIST(sbx_hazards, secrets), SBX_BYTES_LIST(sbx_
 SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, project, .required = true),
           SBX_BYTES(sbx_take_request, store), SBX_TEXT(sbx_take_request, holder),
           SBX_TEXT(sbx_take_request, since), SBX_TEXT_LIST(sbx_take_request, masks),
-          SBX_TEXT_LIST(sbx_take_request, unmask));
+          SBX_TEXT_LIST(sbx_take_request, unmask), SBX_BYTES_LIST(sbx_take_request, masked),
+ SBX_BYTES_LIST(sbx_take_request, visible));
 
 SBX_SHAPE(sbx_taken, SBX_TEXT(sbx_taken, snapshot), SBX_STRUCT(sbx_taken, hazards, sbx_hazards),
           SBX_BYTES_LIST(sbx_taken, uncovered));
@@ -54,6 +55,10 @@ SBX_SHAPE(sbx_restored, SBX_STRUCT_LIST(sbx_restored, changes, sbx_change),
           SBX_BYTES_LIST(sbx_restored, conflicts), SBX_BYTES_LIST(sbx_restored, uncovered),
           SBX_TEXT(sbx_restored, before), SBX_TEXT(sbx_restored, after));
 
+SBX_SHAPE(sbx_collect_request, SBX_BYTES(sbx_collect_request, store, .required = true));
+SBX_SHAPE(sbx_collected, SBX_INT(sbx_collected, freed_bytes), SBX_INT(sbx_collected, kept_bytes));
+
+const struct sbx_call sbx_snapshot_collect = { "snapshot", "collect", &sbx_collect_request_shape, &sbx_collected_shape };
 const struct sbx_call sbx_snapshot_take = { "snapshot", "take", &sbx_take_request_shape,
 	                                    &sbx_taken_shape };
 const struct sbx_call sbx_snapshot_diff = { "snapshot", "diff", &sbx_diff_request_shape,
@@ -62,13 +67,19 @@ const struct sbx_call sbx_snapshot_restore = { "snapshot", "restore", &sbx_resto
 	                                       &sbx_restored_shape };
 const struct sbx_call sbx_review = { "review", NULL, &sbx_diff_shape, &sbx_diff_shape };
 
+char *sbx_snapshot_holder_path(const char *store, const char *holder, struct sbx_error *err)
+{
+	if (sbx_path_is_plain(holder) && !strchr(holder, '/'))
+		return sbx_format("%s/holders/%s", store, holder);
+	sbx_fail(err, "bad_value", "holder: '%s' is not a plain name", holder);
+	return NULL;
+}
+
 int sbx_snapshot_release_holder(const char *store, const char *holder, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_format("%s/holders/%s", store, holder);
+	SBX_AUTO_FREE char *path = sbx_snapshot_holder_path(store, holder, err);
 
-	if (!sbx_path_is_plain(holder) || strchr(holder, '/'))
-		return sbx_fail(err, "bad_value", "'%s' cannot hold a snapshot", holder);
-	if (unlink(path) < 0 && errno != ENOENT)
-		return sbx_fail_errno(err, "remove %s", path);
-	return 0;
+	if (!path)
+		return -1;
+	return unlink(path) < 0 && errno != ENOENT ? sbx_fail_errno(err, "remove %s", path) : 0;
 }

@@ -15,10 +15,12 @@ SBX_SHAPED(sbx_hazards)
 
 struct sbx_take_request {
 	char *project;
-	char *store;  /* the project's private folder of snapshots, made on demand */
-	char *holder; /* the sandbox that keeps the snapshot alive; NULL walks and stores nothing */
+	char *store;  /* the project's private folder, made on demand; NULL remembers nothing */
+	char *holder; /* the sandbox that keeps the snapshot alive; NULL takes no snapshot */
 	char *since;  /* the snapshot that the run started from, if this one ends it */
 	struct sbx_strings masks, unmask;
+	/* With `since`: the secrets that the run hid, and those that it left in sight. */
+	struct sbx_strings masked, visible;
 };
 SBX_SHAPED(sbx_take_request)
 
@@ -101,6 +103,18 @@ struct sbx_restored {
 };
 SBX_SHAPED(sbx_restored)
 
+/* Frees the space of what no holder needs. The other verbs do so too, when it is worth it. */
+struct sbx_collect_request {
+	char *store;
+};
+SBX_SHAPED(sbx_collect_request)
+
+struct sbx_collected {
+	int64_t freed_bytes, kept_bytes;
+};
+SBX_SHAPED(sbx_collected)
+
+extern const struct sbx_call sbx_snapshot_collect; /* sbx_collect_request -> sbx_collected */
 extern const struct sbx_call sbx_snapshot_take;    /* sbx_take_request -> sbx_taken */
 extern const struct sbx_call sbx_snapshot_diff;    /* sbx_diff_request -> sbx_diff */
 extern const struct sbx_call sbx_snapshot_restore; /* sbx_restore_request -> sbx_restored */
@@ -109,3 +123,6 @@ extern const struct sbx_call sbx_review;           /* sbx_diff -> sbx_diff, with
 /* Lets go of all that `holder` keeps alive. A later verb collects it. */
 SBX_MUST_CHECK int sbx_snapshot_release_holder(const char *store, const char *holder,
                                                struct sbx_error *err);
+/* The file that lists it. The caller frees the result. */
+SBX_MUST_CHECK char *sbx_snapshot_holder_path(const char *store, const char *holder,
+                                              struct sbx_error *err);
