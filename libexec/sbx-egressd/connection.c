@@ -1,0 +1,164 @@
+#include "connection.h"
+
+#include "corporate.h"
+#include "events.h"
+#include "settings.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+
+#define MAX_CONNECTIONS 4096
+#define STACK_BYTES (512 * SBX_KIB)
+#define SPARE_DESCRIPTORS 128
+
+/* Guards the list, and each member's route against all but its own thread's reading. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, connection) all;
+static _Atomic size_t open_count;
+static size_t limit;
+static pthread_attr_t thread_kind;
+
+void connections_init(void)
+{
+	struct rlimit files = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+	limit = SBX_MIN(MAX_CONNECTIONS, (files.rlim_cur - SPARE_DESCRIPTORS) / 2);
+	pthread_attr_init(&thread_kind);
+	pthread_attr_setdetachstate(&thread_kind, PTHREAD_CREATE_DETACHED);
+	pthread_attr_setstacksize(&thread_kind, STACK_BYTES);
+}
+
+static void report_traffic(struct connection *connection)
+{
+	int64_t sent = atomic_exchange(&connection->sent_bytes, 0);
+	int64_t received = atomic_exchange(&connection->received_bytes, 0);
+
+	if (sent || received)
+		events_report_traffic(&connection->route.to, sent, received);
+}
+
+static void leave_route(struct connection *connection)
+{
+	report_traffic(connection);
+	curl_easy_cleanup(SBX_TAKE(connection->transfer));
+	if (connection->pool)
+		curl_multi_cleanup(SBX_TAKE(connection->pool));
+	connection->reached = false;
+}
+
+void connection_end(struct connection *connection)
+{
+	leave_route(connection);
+	pthread_mutex_lock(&lock);
+	LIST_REMOVE(connection, link);
+	pthread_mutex_unlock(&lock);
+	stream_release(&connection->client);
+	free(connection);
+	open_count--;
+}
+
+int connection_start(int client, const struct sbx_destination *direct, void *(*serve)(void *),
+                     struct sbx_error *err)
+{
+	if (open_count >= limit)
+		return sbx_fail(err, "overloaded", "more than %zu connections are open", limit);
+
+	struct connection *connection = sbx_alloc(sizeof(*connection));
+	pthread_t thread;
+
+	connection->client.fd = client;
+	connection->is_direct = direct;
+	if (direct)
+		connection->wanted = *direct;
+	open_count++;
+	pthread_mutex_lock(&lock);
+	LIST_INSERT_HEAD(&all, connection, link);
+	pthread_mutex_unlock(&lock);
+	if (pthread_create(&thread, &thread_kind, serve, connection) == 0)
+		return 0;
+	connection->client.fd = -1;
+	connection_end(connection);
+	return sbx_fail(err, "overloaded", "this machine has no room for another thread");
+}
+
+static int check(const struct route *route, struct sbx_error *err)
+{
+	HOLD_SETTINGS(settings);
+
+	if (settings_check(settings, &route->to, NULL, err) < 0)
+		return -1;
+	for (size_t i = 0; i < route->address_count && !route->to.is_address; i++)
+		if (settings_check(settings, &route->to, &route->addresses[i], err) < 0)
+			return -1;
+	return 0;
+}
+
+int connection_admit(struct connection *connection, bool plain_http, struct sbx_error *err)
+{
+	const struct route *old = &connection->route;
+	struct route route = { connection->wanted, corporate_proxy(&connection->wanted, plain_http) };
+
+	if (!connection->is_cut && old->to.port == route.to.port && old->proxy == route.proxy &&
+	    sbx_equal(old->to.host, route.to.host))
+		return 0;
+	if (check(&route, err) < 0 || route_resolve(&route, err) < 0)
+		return -1;
+	leave_route(connection);
+
+	/* Under the lock, new settings either are seen here or see this route. */
+	pthread_mutex_lock(&lock);
+
+	int result = check(&route, err);
+
+	if (result == 0)
+		connection->route = route;
+	pthread_mutex_unlock(&lock);
+	return result;
+}
+
+void connection_reached(struct connection *connection)
+{
+	if (!connection->reached)
+		events_report(SBX_EVENT_ALLOWED, &connection->route.to, NULL);
+	connection->reached = true;
+}
+
+void connection_report(const struct connection *connection, const struct sbx_error *why)
+{
+	bool allowed = sbx_equal(why->code, "unreachable") || sbx_equal(why->code, "tls");
+
+	if (!connection->is_cut)
+		events_report(allowed ? SBX_EVENT_FAILED : SBX_EVENT_REFUSED,
+		              connection->wanted.port ? &connection->wanted : NULL, why);
+}
+
+void connections_review(void)
+{
+	struct connection *connection;
+	struct sbx_error why;
+
+	pthread_mutex_lock(&lock);
+	LIST_FOREACH(connection, &all, link) {
+		if (connection->is_cut || !connection->route.to.port || check(&connection->route, &why) == 0)
+			continue;
+		connection->is_cut = true;
+		stream_reset(&connection->client);
+		events_report(SBX_EVENT_REFUSED, &connection->route.to, &why);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+void connections_report_traffic(void)
+{
+	struct connection *connection;
+
+	pthread_mutex_lock(&lock);
+	LIST_FOREACH(connection, &all, link) {
+		report_traffic(connection);
+	}
+	pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,47 @@
+/* Connections from the sandbox. Each has a thread, and at most one route that policy allows. */
+#pragma once
+
+#include "route.h"
+
+#include <sys/queue.h>
+
+struct connection {
+	struct stream client;
+	struct sbx_destination wanted; /* what it last asked for; the port is 0 before that */
+	bool is_direct;                /* it knows of no proxy, and `wanted` is where it was going */
+
+	struct route route;
+	bool reached; /* by that route */
+	_Atomic int64_t sent_bytes, received_bytes;
+	_Atomic bool is_cut;
+
+	/* Keeps the connection upstream open between requests; both go with the route. */
+	CURLM *pool;
+	CURL *transfer;
+
+	LIST_ENTRY(connection) link;
+};
+
+/* Raises the limit on descriptors as far as it goes. */
+void connections_init(void);
+
+/*
+ * Runs `serve` on a thread of its own, and closes the socket `client` afterwards. `direct` is where
+ * it was going, or NULL if it speaks to the proxy. After a failure the socket is the caller's.
+ */
+SBX_MUST_CHECK int connection_start(int client, const struct sbx_destination *direct,
+                                    void *(*serve)(void *connection), struct sbx_error *err);
+/* The last thing that `serve` does. */
+void connection_end(struct connection *connection);
+
+/* Decides on `wanted`, resolves it, decides on every answer, and makes that the route. */
+SBX_MUST_CHECK int connection_admit(struct connection *connection, bool plain_http,
+                                    struct sbx_error *err);
+/* Puts on record that bytes can now flow along the route. */
+void connection_reached(struct connection *connection);
+/* Puts on record why it did not get what it wanted. */
+void connection_report(const struct connection *connection, const struct sbx_error *why);
+
+/* Cuts those that the current settings refuse. */
+void connections_review(void);
+void connections_report_traffic(void);

@@ -1,0 +1,79 @@
+#include "dns.h"
+
+#include "cursor.h"
+
+#include <arpa/nameser.h>
+
+#define FLAGS_REPLY_OR_OPCODE 0xf800
+
+/* False if the labels are not well formed. Leaves `host` empty if they spell no host name. */
+static bool parse_labels(struct cursor *message, char host[SBX_HOST_MAX_BYTES + 1])
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	struct sbx_destination name;
+	struct sbx_error ignored;
+	bool plain = true;
+
+	for (struct cursor label; (label = cursor_sized(message, 1)).left;) {
+		if (label.left > NS_MAXLABEL || text.length + label.left > SBX_HOST_MAX_BYTES)
+			return false;
+		plain &= !memchr(label.at, '.', label.left) && !memchr(label.at, ':', label.left);
+		sbx_buffer_add(&text, label.at, label.left);
+		sbx_buffer_add(&text, ".", 1);
+	}
+	if (plain && text.length &&
+	    sbx_destination_parse(text.data, text.length - 1, 1, &name, &ignored) == 0 &&
+	    !name.is_address)
+		memcpy(host, name.host, sizeof(name.host));
+	return true;
+}
+
+bool dns_parse_query(const void *bytes, size_t length, struct dns_query *query)
+{
+	struct cursor message = { bytes, length };
+
+	*query = (struct dns_query){ bytes };
+	cursor_take(&message, 2); /* id */
+
+	uint64_t flags = cursor_number(&message, 2), questions = cursor_number(&message, 2);
+
+	cursor_take(&message, 6); /* the counts of the other sections */
+	if ((flags & FLAGS_REPLY_OR_OPCODE) || questions != 1 || !parse_labels(&message, query->host))
+		return false;
+
+	uint64_t type = cursor_number(&message, 2), class = cursor_number(&message, 2);
+
+	query->wants_ipv4 = type == ns_t_a && class == ns_c_in;
+	query->length = length - message.left;
+	return !message.overran;
+}
+
+void dns_print_reply(const struct dns_query *query, const struct in_addr *address,
+                     struct sbx_buffer *out)
+{
+	/* Its name points back at the question's. */
+	static const uint8_t record[] = {
+		NS_CMPRSFLGS, NS_HFIXEDSZ, 0, ns_t_a, 0, ns_c_in, 0, 0, 0, DNS_TTL_SECONDS, 0, 4,
+	};
+	HEADER asked;
+
+	memcpy(&asked, query->bytes, NS_HFIXEDSZ);
+
+	HEADER header = {
+		.id = asked.id,
+		.qr = 1,
+		.aa = 1,
+		.rd = asked.rd,
+		.ra = 1,
+		.rcode = *query->host ? ns_r_noerror : ns_r_nxdomain,
+		.qdcount = htons(1),
+		.ancount = htons(address != NULL),
+	};
+
+	sbx_buffer_add(out, &header, NS_HFIXEDSZ);
+	sbx_buffer_add(out, query->bytes + NS_HFIXEDSZ, query->length - NS_HFIXEDSZ);
+	if (address) {
+		sbx_buffer_add(out, record, sizeof(record));
+		sbx_buffer_add(out, address, sizeof(*address));
+	}
+}

@@ -1,0 +1,294 @@
+/* libcurl speaks to the server. It follows no redirect, and a transfer has no time limit. */
+#include "forward.h"
+
+#include <limits.h>
+
+#define CONTINUE "HTTP/1.1 100 Continue\r\n\r\n"
+#define FLUSH_BYTES (128 * SBX_KIB)
+#define READ_AHEAD_BYTES (64 * SBX_KIB)
+
+struct transfer {
+	struct connection *connection;
+	struct request *request;
+	struct reply *reply;
+	struct sbx_error *err;
+	bool failed; /* on our side, and *err says why */
+
+	struct curl_slist *addresses, *fields;
+	struct sbx_buffer head; /* of the reply, so far */
+	bool owes_continue;
+	bool starved; /* the upload is paused until the client sends more */
+	bool client_finished;
+};
+
+static void transfer_release(struct transfer *transfer)
+{
+	curl_multi_remove_handle(transfer->connection->pool, transfer->connection->transfer);
+	curl_easy_reset(transfer->connection->transfer);
+	curl_slist_free_all(transfer->addresses);
+	curl_slist_free_all(transfer->fields);
+	sbx_buffer_release(&transfer->head);
+}
+
+static int on_connected(void *data, SBX_UNUSED char *peer, SBX_UNUSED char *local,
+                        SBX_UNUSED int peer_port, SBX_UNUSED int local_port)
+{
+	struct transfer *transfer = data;
+
+	if (transfer->connection->is_cut)
+		return CURL_PREREQFUNC_ABORT;
+	connection_reached(transfer->connection);
+	return CURL_PREREQFUNC_OK;
+}
+
+/* Returns how many bytes of the body there were, or -1. */
+static ssize_t take_body(struct transfer *transfer, char *bytes, size_t capacity)
+{
+	struct sbx_buffer *in = &transfer->connection->client.unread;
+	struct http_body *body = &transfer->request->body;
+	size_t used = 0, length = 0;
+
+	while (used < in->length && length < capacity && body->state != HTTP_BODY_DONE) {
+		ssize_t skipped = http_body_skip(body, in->data + used, in->length - used, transfer->err);
+
+		if (skipped < 0)
+			return -1;
+		used += skipped;
+
+		size_t taken = http_body_take(body, SBX_MIN(in->length - used, capacity - length));
+
+		memcpy(bytes + length, in->data + used, taken);
+		used += taken;
+		length += taken;
+	}
+	sbx_buffer_consume(in, used);
+	return (ssize_t)length;
+}
+
+/* The same, reading until there is some. It may leave the transfer starved instead. */
+static ssize_t read_body(struct transfer *transfer, char *bytes, size_t capacity)
+{
+	struct stream *client = &transfer->connection->client;
+	ssize_t length;
+
+	if (transfer->owes_continue && !transfer->reply->has_begun &&
+	    stream_write(client, CONTINUE, strlen(CONTINUE)) < 0)
+		return fail_abandoned(transfer->err);
+	transfer->owes_continue = false;
+	while ((length = take_body(transfer, bytes, capacity)) == 0 &&
+	       transfer->request->body.state != HTTP_BODY_DONE) {
+		ssize_t got = stream_receive(client);
+
+		transfer->starved = got < 0 && errno == EAGAIN;
+		if (got <= 0)
+			return transfer->starved ? 0 : fail_abandoned(transfer->err);
+	}
+	return length;
+}
+
+static size_t on_upload(char *bytes, SBX_UNUSED size_t one, size_t capacity, void *data)
+{
+	struct transfer *transfer = data;
+	ssize_t length = read_body(transfer, bytes, capacity);
+
+	if (length < 0) {
+		transfer->failed = true;
+		return CURL_READFUNC_ABORT;
+	}
+	transfer->connection->sent_bytes += length;
+	return transfer->starved ? CURL_READFUNC_PAUSE : (size_t)length;
+}
+
+static int begin_reply(struct transfer *transfer)
+{
+	SBX_AUTO(http_head) head = { 0 };
+	struct sbx_buffer *text = &transfer->head;
+
+	if (http_parse_reply(text->data, text->length, &head, transfer->err) < 0)
+		return -1;
+	sbx_buffer_consume(text, text->length);
+	if (head.status < 200)
+		return 0;
+
+	bool decoded = request_has_secrets(transfer->request) && http_value(&head, "Content-Encoding");
+
+	return reply_begin(transfer->reply, &head, decoded ? REPLY_DECODED : REPLY_AS_SENT,
+	                   transfer->err);
+}
+
+static size_t on_header(char *line, SBX_UNUSED size_t one, size_t length, void *data)
+{
+	struct transfer *transfer = data;
+	size_t text_length = length;
+
+	if (transfer->reply->has_begun) /* a trailer */
+		return length;
+	while (text_length && (line[text_length - 1] == '\n' || line[text_length - 1] == '\r'))
+		text_length--;
+	sbx_buffer_add(&transfer->head, line, text_length);
+	sbx_buffer_add_text(&transfer->head, "\r\n");
+	if ((text_length && transfer->head.length <= HTTP_HEAD_MAX_BYTES) || begin_reply(transfer) == 0)
+		return length;
+	fail_bad_reply(transfer->err);
+	transfer->failed = true;
+	return 0;
+}
+
+static int flush(struct transfer *transfer, enum scrub_end end)
+{
+	if (!transfer->reply->has_begun || reply_flush(transfer->reply, end) == 0)
+		return 0;
+	transfer->failed = true;
+	return fail_abandoned(transfer->err);
+}
+
+static size_t on_download(char *bytes, SBX_UNUSED size_t one, size_t length, void *data)
+{
+	struct transfer *transfer = data;
+	struct sbx_buffer *body = &transfer->reply->body;
+
+	if (!transfer->reply->has_begun)
+		return 0;
+	sbx_buffer_add(body, bytes, length);
+	return body->length < FLUSH_BYTES || flush(transfer, SCRUB_MORE_FOLLOWS) == 0 ? length : 0;
+}
+
+static void add_field(struct transfer *transfer, const char *line)
+{
+	transfer->fields = curl_slist_append(transfer->fields, line);
+	if (!transfer->fields)
+		sbx_bug("out of memory");
+	transfer->connection->sent_bytes += (int64_t)strlen(line);
+}
+
+/* To libcurl, "Name:" means to leave out a field of its own, and "Name;" is an empty one. */
+static void set_fields(struct transfer *transfer, CURL *curl)
+{
+	const struct http_head *head = &transfer->request->head;
+	SBX_AUTO(sbx_strings) lines = { 0 };
+
+	request_swap_fields(transfer->request, &transfer->connection->route.to, &lines);
+	SBX_EACH(line, &lines) {
+		char *colon = strchr(*line, ':');
+
+		if (sbx_equal(colon, ": "))
+			memcpy(colon, ";", sizeof(";"));
+		add_field(transfer, *line);
+	}
+	if (!http_value(head, "Accept"))
+		add_field(transfer, "Accept:");
+	if (!http_value(head, "Expect"))
+		add_field(transfer, "Expect:");
+	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->fields);
+}
+
+static void set_request(struct transfer *transfer, CURL *curl)
+{
+	const struct request *request = transfer->request;
+	const struct route *route = &transfer->connection->route;
+	const struct http_body *body = &request->body;
+	SBX_AUTO(sbx_buffer) path = { 0 };
+
+	secrets_swap_target(request->secrets, &route->to, request->path, &path);
+	transfer->connection->sent_bytes += (int64_t)path.length;
+	transfer->addresses = route_aim(route, request->security, path.data, curl);
+	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->head.method);
+	if (sbx_equal(request->head.method, "HEAD")) {
+		curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+	} else if (body->framing != HTTP_UNFRAMED) {
+		curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+		curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE,
+		                 (curl_off_t)(body->framing == HTTP_SIZED ? body->left_bytes : -1));
+	}
+	/* With this set, libcurl also decodes what comes compressed regardless, or fails. */
+	if (request_has_secrets(request))
+		curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity");
+	set_fields(transfer, curl);
+}
+
+static void set_callbacks(struct transfer *transfer, CURL *curl)
+{
+	curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, on_connected);
+	curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
+	curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_upload);
+	curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
+	curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+	curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_download);
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+}
+
+/* Reading ahead is how we learn that the client has gone, and stop the server's work for it. */
+static int attend_client(struct transfer *transfer)
+{
+	struct stream *client = &transfer->connection->client;
+
+	if (transfer->starved) {
+		transfer->starved = false;
+		curl_easy_pause(transfer->connection->transfer, CURLPAUSE_CONT);
+		return 0;
+	}
+
+	ssize_t got = stream_receive(client);
+
+	/* Without TLS, a client may close its half and still want the reply. */
+	transfer->client_finished = got == 0;
+	if (got == 0 ? client->tls != NULL : got < 0 && errno != EAGAIN)
+		return fail_abandoned(transfer->err);
+	return 0;
+}
+
+static int wait_for_either(struct transfer *transfer)
+{
+	struct stream *client = &transfer->connection->client;
+	bool listens = transfer->starved ||
+	               (!transfer->client_finished && client->unread.length < READ_AHEAD_BYTES);
+	struct curl_waitfd watched = { client->fd, listens ? CURL_WAIT_POLLIN : 0 };
+
+	if (curl_multi_poll(transfer->connection->pool, &watched, 1, INT_MAX, NULL) != CURLM_OK ||
+	    transfer->connection->is_cut || (watched.revents && !listens))
+		return fail_abandoned(transfer->err);
+	return watched.revents ? attend_client(transfer) : 0;
+}
+
+static int finish(struct transfer *transfer)
+{
+	struct connection *connection = transfer->connection;
+	const CURLMsg *message = curl_multi_info_read(connection->pool, &(int){ 0 });
+	CURLcode code = message ? message->data.result : CURLE_FAILED_INIT;
+
+	if (transfer->failed)
+		return -1;
+	if (code == CURLE_OK && transfer->reply->has_begun)
+		return flush(transfer, SCRUB_LAST);
+	if (flush(transfer, SCRUB_MORE_FOLLOWS) < 0)
+		return -1;
+	return route_explain(&connection->route, connection->transfer, code ?: CURLE_GOT_NOTHING,
+	                     transfer->err);
+}
+
+int forward_http(struct request *request, struct reply *reply, struct sbx_error *err)
+{
+	struct connection *connection = reply->connection;
+	int running;
+
+	if (!connection->pool)
+		connection->pool = curl_multi_init();
+	if (!connection->transfer)
+		connection->transfer = curl_easy_init();
+	if (!connection->pool || !connection->transfer)
+		return sbx_fail(err, "overloaded", "too many connections are open");
+
+	SBX_AUTO(transfer) transfer = {
+		connection, request, reply, err,
+		.owes_continue = http_lists(&request->head, "Expect", "100-continue"),
+	};
+
+	set_request(&transfer, connection->transfer);
+	set_callbacks(&transfer, connection->transfer);
+	curl_multi_add_handle(connection->pool, connection->transfer);
+	while (curl_multi_perform(connection->pool, &running) == CURLM_OK && running)
+		if (flush(&transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(&transfer) < 0)
+			return -1;
+	return finish(&transfer);
+}

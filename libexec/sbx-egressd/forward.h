@@ -1,0 +1,16 @@
+/*
+ * Passing one request along the connection's route, and the reply back. Both fail with the code
+ * "abandoned" if the client has gone.
+ */
+#pragma once
+
+#include "reply.h"
+
+SBX_MUST_CHECK int forward_http(struct request *request, struct reply *reply, struct sbx_error *err);
+/* If the server agrees to switch, this lasts as long as the WebSocket does. */
+SBX_MUST_CHECK int forward_websocket(const struct request *request, struct reply *reply,
+                                     struct sbx_error *err);
+
+#define fail_abandoned(err) sbx_fail(err, "abandoned", "the client has gone")
+/* Makes what a parser said of a reply the server's fault, and not the client's. */
+#define fail_bad_reply(err) sbx_fail(err, "unreachable", "in its reply: %s", (err)->message)

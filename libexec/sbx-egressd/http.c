@@ -1,0 +1,291 @@
+#include "http.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+#define DIGITS "0123456789"
+#define TOKEN DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!#$%&'*+-.^_`|~"
+#define BLANK " \t"
+#define BODY_MAX_BYTES (INT64_C(1) << 52)
+
+#define malformed(err, what) sbx_fail(err, "malformed", "malformed HTTP: %s", what)
+
+size_t http_head_length(const char *bytes, size_t length, size_t searched)
+{
+	for (size_t i = SBX_MAX(searched, 1); i < length; i++)
+		if (bytes[i] == '\n' &&
+		    (bytes[i - 1] == '\n' || (i > 1 && bytes[i - 1] == '\r' && bytes[i - 2] == '\n')))
+			return i + 1;
+	return 0;
+}
+
+static bool is_token(const char *text)
+{
+	return *text && !text[strspn(text, TOKEN)];
+}
+
+static bool is_control(unsigned char byte)
+{
+	return (byte < ' ' && byte != '\t') || byte == 0x7f;
+}
+
+static int check_bytes(const char *bytes, size_t length, struct sbx_error *err)
+{
+	if (length > HTTP_HEAD_MAX_BYTES)
+		return sbx_fail(err, "too_large", "the HTTP headers are larger than %zu KiB",
+		                HTTP_HEAD_MAX_BYTES / SBX_KIB);
+	for (size_t i = 0; i < length; i++) {
+		if (bytes[i] == '\r' && i + 1 < length && bytes[i + 1] == '\n')
+			i++;
+		else if (is_control(bytes[i]))
+			return malformed(err, "a control character, or a line that does not end in CRLF");
+	}
+	return 0;
+}
+
+/* Cuts the next line off *rest. Past the last one, it is empty. */
+static char *next_line(char **rest)
+{
+	char *line = *rest, *end = strchrnul(line, '\r');
+
+	*rest = *end ? end + 2 : end;
+	*end = '\0';
+	return line;
+}
+
+static char *trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && strchr(BLANK, end[-1]))
+		*--end = '\0';
+	return text + strspn(text, BLANK);
+}
+
+/* Returns the first line, or NULL. */
+static char *split(const char *bytes, size_t length, struct http_head *head, struct sbx_error *err)
+{
+	if (check_bytes(bytes, length, err) < 0)
+		return NULL;
+	head->text = sbx_strndup(bytes, length);
+
+	char *rest = head->text, *first = next_line(&rest);
+
+	for (char *line; *(line = next_line(&rest));) {
+		const char *name = strsep(&line, ":");
+
+		if (!line || !is_token(name)) {
+			malformed(err, "a header has no valid name");
+			return NULL;
+		}
+		if (head->fields.count == HTTP_MAX_FIELDS) {
+			sbx_fail(err, "too_large", "more than %d HTTP headers", HTTP_MAX_FIELDS);
+			return NULL;
+		}
+		*SBX_PUSH(&head->fields) = (struct http_field){ name, trim(line) };
+	}
+	return first;
+}
+
+/* Repeats that agree are harmless. */
+static bool is_ambiguous(const struct http_head *head, const char *name)
+{
+	const char *first = http_value(head, name);
+
+	SBX_EACH(field, &head->fields)
+		if (http_same(field->name, name) && !sbx_equal(field->value, first))
+			return true;
+	return false;
+}
+
+int http_parse_request(const char *bytes, size_t length, struct http_head *head,
+                       struct sbx_error *err)
+{
+	char *line = split(bytes, length, head, err);
+
+	if (!line)
+		return -1;
+	head->method = strsep(&line, " ");
+	head->target = strsep(&line, " ");
+	head->is_1_0 = sbx_equal(line, "HTTP/1.0");
+	if (!head->is_1_0 && !sbx_equal(line, "HTTP/1.1"))
+		return malformed(err, "the request is not in version 1.0 or 1.1");
+	if (!is_token(head->method) || !*head->target || strpbrk(head->target, "\t#"))
+		return malformed(err, "the method or the target is not valid");
+	if (is_ambiguous(head, "Host"))
+		return malformed(err, "two Host headers disagree");
+	return 0;
+}
+
+int http_parse_reply(const char *bytes, size_t length, struct http_head *head,
+                     struct sbx_error *err)
+{
+	char *line = split(bytes, length, head, err);
+	int64_t status;
+
+	if (!line)
+		return -1;
+
+	const char *version = strsep(&line, " "), *code = strsep(&line, " ");
+
+	if (!sbx_after(version, "HTTP/") || !code || !sbx_text_to_int(code, 100, 999, &status))
+		return malformed(err, "the reply has no status");
+	head->status = (int)status;
+	head->reason = line ?: "";
+	return 0;
+}
+
+void http_head_release(struct http_head *head)
+{
+	free(head->text);
+	free(head->fields.items);
+	*head = (struct http_head){ 0 };
+}
+
+bool http_same(const char *a, const char *b)
+{
+	return a && b && strcasecmp(a, b) == 0;
+}
+
+const char *http_value(const struct http_head *head, const char *name)
+{
+	SBX_EACH(field, &head->fields)
+		if (http_same(field->name, name))
+			return field->value;
+	return NULL;
+}
+
+static bool has_token(const char *list, const char *token)
+{
+	size_t wanted = strlen(token);
+
+	for (size_t length; *(list += strspn(list, BLANK ",")); list += length) {
+		length = strcspn(list, BLANK ",");
+		if (length == wanted && strncasecmp(list, token, length) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool http_lists(const struct http_head *head, const char *name, const char *token)
+{
+	SBX_EACH(field, &head->fields)
+		if (http_same(field->name, name) && has_token(field->value, token))
+			return true;
+	return false;
+}
+
+bool http_is_local(const struct http_head *head, const char *name)
+{
+	static const char *const always[] = {
+		"Connection",          "Content-Length",   "Keep-Alive", "Proxy-Authenticate",
+		"Proxy-Authorization", "Proxy-Connection", "TE",         "Trailer",
+		"Transfer-Encoding",   "Upgrade",
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(always); i++)
+		if (http_same(name, always[i]))
+			return true;
+	return http_lists(head, "Connection", name);
+}
+
+int http_body_start(const struct http_head *head, struct http_body *body, struct sbx_error *err)
+{
+	const char *size = http_value(head, "Content-Length");
+	const char *coding = http_value(head, "Transfer-Encoding");
+
+	*body = (struct http_body){ 0 };
+	if ((size && coding) || (coding && head->is_1_0) || is_ambiguous(head, "Content-Length") ||
+	    is_ambiguous(head, "Transfer-Encoding"))
+		return malformed(err, "the length of the body is ambiguous");
+	if (coding && !http_same(coding, "chunked"))
+		return malformed(err, "a Transfer-Encoding other than chunked");
+	if (size && (size[strspn(size, DIGITS)] ||
+	             !sbx_text_to_int(size, 0, BODY_MAX_BYTES, &body->left_bytes)))
+		return malformed(err, "Content-Length is not a number");
+	if (coding) {
+		body->framing = HTTP_CHUNKED;
+		body->state = HTTP_BODY_SIZE_START;
+	} else if (size) {
+		body->framing = HTTP_SIZED;
+		body->state = body->left_bytes ? HTTP_BODY_DATA : HTTP_BODY_DONE;
+	}
+	return 0;
+}
+
+static bool end_line(struct http_body *body)
+{
+	switch (body->state) {
+	case HTTP_BODY_DATA_END:
+		body->state = HTTP_BODY_SIZE_START;
+		return true;
+	case HTTP_BODY_SIZE:
+	case HTTP_BODY_EXTENSION:
+		body->state = body->left_bytes ? HTTP_BODY_DATA : HTTP_BODY_TRAILER_START;
+		return true;
+	case HTTP_BODY_TRAILER:
+		body->state = HTTP_BODY_TRAILER_START;
+		return true;
+	case HTTP_BODY_TRAILER_START:
+		body->state = HTTP_BODY_DONE;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool add_to_size(struct http_body *body, unsigned char byte)
+{
+	if (byte == ';' && body->state == HTTP_BODY_SIZE) {
+		body->state = HTTP_BODY_EXTENSION;
+		return true;
+	}
+	if (!isxdigit(byte) || body->left_bytes > BODY_MAX_BYTES)
+		return false;
+	body->left_bytes *= 16;
+	body->left_bytes += isdigit(byte) ? byte - '0' : tolower(byte) - 'a' + 10;
+	body->state = HTTP_BODY_SIZE;
+	return true;
+}
+
+static bool add_framing(struct http_body *body, unsigned char byte)
+{
+	bool after_cr = body->after_cr;
+
+	body->after_cr = byte == '\r';
+	if (after_cr)
+		return byte == '\n' && end_line(body);
+	if (is_control(byte))
+		return byte == '\r';
+	if (body->state == HTTP_BODY_SIZE_START || body->state == HTTP_BODY_SIZE)
+		return add_to_size(body, byte);
+	if (body->state == HTTP_BODY_TRAILER_START)
+		body->state = HTTP_BODY_TRAILER;
+	return body->state != HTTP_BODY_DATA_END;
+}
+
+ssize_t http_body_skip(struct http_body *body, const char *bytes, size_t length,
+                       struct sbx_error *err)
+{
+	size_t used = 0;
+
+	while (used < length && body->state != HTTP_BODY_DATA && body->state != HTTP_BODY_DONE)
+		if (!add_framing(body, bytes[used++]) || ++body->framing_bytes > HTTP_HEAD_MAX_BYTES)
+			return malformed(err, "a chunk of the body is not framed as one");
+	return (ssize_t)used;
+}
+
+size_t http_body_take(struct http_body *body, size_t available)
+{
+	if (body->state != HTTP_BODY_DATA)
+		return 0;
+
+	size_t taken = SBX_MIN(available, (size_t)body->left_bytes);
+
+	body->left_bytes -= (int64_t)taken;
+	body->framing_bytes = 0;
+	if (body->left_bytes == 0)
+		body->state = body->framing == HTTP_CHUNKED ? HTTP_BODY_DATA_END : HTTP_BODY_DONE;
+	return taken;
+}

@@ -1,0 +1,164 @@
+/*
+ * sbx-egressd - the only way out of a sandbox
+ * Input:  the sandbox's listeners, and an sbx_egress_config a line (egress/egress.h).
+ * Output: an sbx_event a line.
+ * Trust:  stdin and the environment are the user's. The sandbox chooses every byte on the listeners
+ *         and, through its requests, much of what servers reply.
+ */
+#include "base/path.h"
+#include "base/places.h"
+#include "confine/daemon.h"
+#include "events.h"
+#include "init/listener.h"
+#include "json/lines.h"
+#include "names.h"
+#include "reply.h"
+#include "serve.h"
+#include "settings.h"
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#define LISTENER(which) (3 + (which))
+#define NAME_TABLE LISTENER(SBX_LISTENER_COUNT)
+#define KEEPALIVE_SECONDS 60
+#define OUT_OF_DESCRIPTORS_PAUSE_US 20000
+
+/* A connection inherits these options. Probes find a client that closed and was then forgotten. */
+static int prepare_listener(int fd, struct sbx_error *err)
+{
+	if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
+	    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) < 0 ||
+	    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int)) < 0 ||
+	    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ KEEPALIVE_SECONDS }, sizeof(int)) < 0) {
+		sbx_fail_errno(err, "use descriptor %d as a listener", fd);
+		return sbx_hint(err, "see 'man sbx-egressd'");
+	}
+	return 0;
+}
+
+/* The resolver's files are replaced whenever a laptop changes networks, so it needs their folders. */
+static int confine(struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) read = { 0 };
+	SBX_AUTO_FREE char *resolver = realpath("/etc/resolv.conf", NULL);
+
+	sbx_strings_split(&read, "/etc:/lib:/lib64:/usr/lib:/usr/lib64:/nix/store", ':');
+	*SBX_PUSH(&read) = sbx_place(SBX_PLACE_PACKS, "");
+	if (resolver)
+		*SBX_PUSH(&read) = sbx_path_parent(resolver);
+	return sbx_confine_daemon(&(struct sbx_daemon_rights){ read, .network = true }, err);
+}
+
+static int start(struct sbx_lines *configs, struct sbx_error *err)
+{
+	const char *line;
+
+	/* With search domains, the resolver would ask for names that nobody allowed. */
+	setenv("LOCALDOMAIN", ".", 1);
+	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+		return sbx_fail(err, "system", "cannot set up libcurl");
+	tls_open_trust();
+	connections_init();
+	if (prepare_listener(LISTENER(SBX_LISTENER_PROXY), err) < 0 ||
+	    prepare_listener(LISTENER(SBX_LISTENER_DIRECT), err) < 0)
+		return -1;
+
+	int got = sbx_lines_wait(configs, &line, err);
+
+	if (got == 0)
+		return sbx_fail(err, "usage", "sbx-egressd needs a line of config on stdin");
+	return got < 0 || settings_replace(line, err) < 0 ? -1 : confine(err);
+}
+
+static int apply_configs(struct sbx_lines *configs, struct sbx_error *err)
+{
+	for (const char *line; (line = sbx_lines_next(configs));) {
+		if (settings_replace(line, err) < 0)
+			return -1;
+		connections_review();
+	}
+	return 0;
+}
+
+static void turn_away(int client, bool is_direct, const struct sbx_error *why)
+{
+	SBX_AUTO(stream) stream = { client };
+	SBX_AUTO(sbx_buffer) out = { 0 };
+
+	events_report(SBX_EVENT_REFUSED, NULL, why);
+	reply_print_error(&(struct sbx_destination){ 0 }, why, &out);
+	if (is_direct || stream_send(&stream, out.data, out.length) < 0)
+		stream_reset(&stream);
+}
+
+static void accept_one(enum sbx_listener listener)
+{
+	int client = accept4(LISTENER(listener), NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	bool is_direct = listener == SBX_LISTENER_DIRECT;
+	struct sbx_destination to;
+	struct sbx_error err;
+
+	if (client < 0) {
+		if (errno != EAGAIN && errno != ECONNABORTED)
+			usleep(OUT_OF_DESCRIPTORS_PAUSE_US);
+		return;
+	}
+	if ((is_direct && names_find_destination(client, NAME_TABLE, &to, &err) < 0) ||
+	    connection_start(client, is_direct ? &to : NULL, serve, &err) < 0)
+		turn_away(client, is_direct, &err);
+}
+
+/* Returns 1, 0 once stdin has ended, or -1. */
+static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err)
+{
+	enum { CONFIG, TIMER, PROXY, DIRECT, DNS };
+	struct pollfd sources[] = {
+		[CONFIG] = { configs->fd, POLLIN },
+		[TIMER] = { timer, POLLIN },
+		[PROXY] = { LISTENER(SBX_LISTENER_PROXY), POLLIN },
+		[DIRECT] = { LISTENER(SBX_LISTENER_DIRECT), POLLIN },
+		[DNS] = { LISTENER(SBX_LISTENER_DNS), POLLIN },
+	};
+
+	if (apply_configs(configs, err) < 0)
+		return -1;
+	if (SBX_RETRY(poll(sources, SBX_COUNT(sources), -1)) < 0)
+		return sbx_fail_errno(err, "wait for the sandbox");
+	if (sources[CONFIG].revents)
+		return sbx_lines_fill(configs, err);
+	if (sources[TIMER].revents)
+		events_flush_due();
+	if (sources[DNS].revents)
+		names_serve(sources[DNS].fd, NAME_TABLE);
+	if (sources[PROXY].revents)
+		accept_one(SBX_LISTENER_PROXY);
+	if (sources[DIRECT].revents)
+		accept_one(SBX_LISTENER_DIRECT);
+	return 1;
+}
+
+static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_lines) configs = { STDIN_FILENO };
+	int timer, more = 1;
+
+	if (fcntl(NAME_TABLE, F_GETFD) < 0)
+		return sbx_fail(err, "usage", "sbx-egressd needs descriptors 3 to %d; see its manual", NAME_TABLE);
+	if ((timer = events_open(err)) < 0 || start(&configs, err) < 0)
+		return -1;
+	while (more > 0)
+		more = take_turn(&configs, timer, err);
+	connections_report_traffic();
+	events_flush_all();
+	return more;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct sbx_verb verbs[] = { { &sbx_egress_serve, run }, { 0 } };
+
+	/* exit() would tear down libraries that other threads are still in. */
+	_exit(sbx_stage_main(argc, argv, verbs));
+}

@@ -1,0 +1,137 @@
+#include "reply.h"
+
+#include "base/text.h"
+
+#define SWITCHING_PROTOCOLS 101
+#define NO_CONTENT 204
+#define NOT_MODIFIED 304
+
+static void add_scrubbed(struct reply *reply, const char *text)
+{
+	size_t length = strlen(text);
+
+	sbx_buffer_add(&reply->head, text, length);
+	secrets_scrub(reply->request->secrets, reply->head.data + reply->head.length - length, length,
+	              SCRUB_LAST);
+}
+
+static void add_field(struct reply *reply, const char *name, const char *value)
+{
+	add_scrubbed(reply, name);
+	sbx_buffer_add_text(&reply->head, ": ");
+	add_scrubbed(reply, value);
+	sbx_buffer_add_text(&reply->head, "\r\n");
+}
+
+/* `size` is the Content-Length, if that is still true. */
+static void add_framing(struct reply *reply, int status, const char *size)
+{
+	const struct http_head *asked = &reply->request->head;
+	bool has_body = !sbx_equal(asked->method, "HEAD") && status != NO_CONTENT &&
+	                status != NOT_MODIFIED;
+
+	reply->is_chunked = has_body && !size && !asked->is_1_0;
+	reply->keeps_alive = !asked->is_1_0 && !http_lists(asked, "Connection", "close") &&
+	                     !http_value(asked, "Upgrade") &&
+	                     reply->request->body.state == HTTP_BODY_DONE;
+	if (size)
+		sbx_buffer_addf(&reply->head, "Content-Length: %s\r\n", size);
+	if (reply->is_chunked)
+		sbx_buffer_add_text(&reply->head, "Transfer-Encoding: chunked\r\n");
+	if (!reply->keeps_alive)
+		sbx_buffer_add_text(&reply->head, "Connection: close\r\n");
+}
+
+int reply_begin(struct reply *reply, const struct http_head *head, enum reply_body body,
+                struct sbx_error *err)
+{
+	bool decoded = body == REPLY_DECODED;
+	struct http_body framing;
+
+	if (http_body_start(head, &framing, err) < 0)
+		return -1;
+	sbx_buffer_addf(&reply->head, "HTTP/1.1 %d ", head->status);
+	add_scrubbed(reply, head->reason);
+	sbx_buffer_add_text(&reply->head, "\r\n");
+	SBX_EACH(field, &head->fields)
+		if (!http_is_local(head, field->name) &&
+		    !(decoded && http_same(field->name, "Content-Encoding")))
+			add_field(reply, field->name, field->value);
+	if (head->status == SWITCHING_PROTOCOLS)
+		sbx_buffer_add_text(&reply->head, "Connection: Upgrade\r\nUpgrade: websocket\r\n");
+	else
+		add_framing(reply, head->status, decoded ? NULL : http_value(head, "Content-Length"));
+	sbx_buffer_add_text(&reply->head, "\r\n");
+	reply->has_begun = true;
+	return 0;
+}
+
+static int send_bytes(struct reply *reply, const char *bytes, size_t length)
+{
+	reply->connection->received_bytes += (int64_t)length;
+	return stream_write(&reply->connection->client, bytes, length);
+}
+
+int reply_flush(struct reply *reply, enum scrub_end end)
+{
+	struct sbx_buffer *out = &reply->head, *body = &reply->body;
+	size_t clear = secrets_scrub(reply->request->secrets, body->data, body->length, end);
+	bool in_chunk = reply->is_chunked && clear;
+
+	if (in_chunk)
+		sbx_buffer_addf(out, "%zx\r\n", clear);
+	sbx_buffer_add(out, body->data, clear);
+	sbx_buffer_consume(body, clear);
+	if (in_chunk)
+		sbx_buffer_add_text(out, "\r\n");
+	if (reply->is_chunked && end == SCRUB_LAST)
+		sbx_buffer_add_text(out, "0\r\n\r\n");
+
+	int result = send_bytes(reply, out->data, out->length);
+
+	sbx_buffer_consume(out, out->length);
+	return result;
+}
+
+void reply_release(struct reply *reply)
+{
+	sbx_buffer_release(&reply->head);
+	sbx_buffer_release(&reply->body);
+}
+
+static int status_for(const struct sbx_error *why)
+{
+	static const struct {
+		const char *code;
+		int status;
+	} statuses[] = {
+		{ "malformed", 400 }, { "bad_host", 400 },    { "too_slow", 408 },
+		{ "too_large", 431 }, { "unreachable", 502 }, { "overloaded", 503 },
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(statuses); i++)
+		if (sbx_equal(why->code, statuses[i].code))
+			return statuses[i].status;
+	return 403;
+}
+
+/* The status line says it all too: of a failed CONNECT, clients show nothing else. */
+void reply_print_error(const struct sbx_destination *wanted, const struct sbx_error *why,
+                       struct sbx_buffer *out)
+{
+	SBX_AUTO_FREE char *where = sbx_destination_format(wanted);
+	SBX_AUTO(sbx_buffer) document = { 0 };
+	struct sbx_error told = *why;
+
+	sbx_prefix(&told, "sandbox%s%s", wanted->port ? ": " : "", wanted->port ? where : "");
+	sbx_stage_print_error(&told, &document);
+
+	SBX_AUTO_FREE char *reason = sbx_format("%s%s%s", told.message, *told.hint ? "; " : "", told.hint);
+
+	sbx_buffer_addf(out, "HTTP/1.1 %d ", status_for(why));
+	sbx_text_escape(out, reason, strlen(reason));
+	sbx_buffer_addf(out,
+	                "\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
+	                "Connection: close\r\n\r\n%s",
+	                document.length, document.data);
+}

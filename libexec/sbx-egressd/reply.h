@@ -1,0 +1,31 @@
+/* A reply on its way to the sandbox: scrubbed, and framed anew. */
+#pragma once
+
+#include "request.h"
+
+/* Set the first two and zero the rest. */
+struct reply {
+	struct connection *connection;
+	const struct request *request;
+
+	bool has_begun;
+	bool is_chunked;
+	bool keeps_alive; /* another request may follow */
+	struct sbx_buffer head, body; /* not yet sent */
+};
+
+/* With REPLY_DECODED the body that follows has lost its Content-Encoding. */
+enum reply_body {
+	REPLY_AS_SENT,
+	REPLY_DECODED
+};
+
+SBX_MUST_CHECK int reply_begin(struct reply *reply, const struct http_head *head,
+                               enum reply_body body, struct sbx_error *err);
+/* Sends what has been added to `body`. With SCRUB_LAST, that completes the reply. */
+SBX_MUST_CHECK int reply_flush(struct reply *reply, enum scrub_end end);
+void reply_release(struct reply *reply);
+
+/* Appends our own answer, as an error document, to a request that did not get through. */
+void reply_print_error(const struct sbx_destination *wanted, const struct sbx_error *why,
+                       struct sbx_buffer *out);

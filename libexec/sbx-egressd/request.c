@@ -1,0 +1,125 @@
+#include "request.h"
+
+#include <ctype.h>
+
+#define HEAD_SECONDS 10
+
+void request_release(struct request *request)
+{
+	http_head_release(&request->head);
+}
+
+size_t stream_read_head(struct stream *stream, int64_t deadline_ms)
+{
+	const struct sbx_buffer *in = &stream->unread;
+	size_t length;
+
+	for (size_t searched = 0; !(length = http_head_length(in->data, in->length, searched));) {
+		/* The parser says what is wrong with these, and more bytes would not mend them. */
+		if (in->length > HTTP_HEAD_MAX_BYTES || (in->length && !isgraph((uint8_t)in->data[0])))
+			return in->length;
+		searched = in->length;
+		errno = 0;
+		if (stream_read(stream, deadline_ms) <= 0)
+			return 0;
+	}
+	return length;
+}
+
+int request_read(struct request *request, struct stream *client, int patience_seconds,
+                 struct sbx_error *err)
+{
+	struct sbx_buffer *in = &client->unread;
+
+	if (!in->length && stream_read(client, stream_deadline(patience_seconds)) <= 0)
+		return 0;
+
+	size_t length = stream_read_head(client, stream_deadline(HEAD_SECONDS));
+
+	if (!length && errno == ETIMEDOUT)
+		return sbx_fail(err, "too_slow", "the HTTP headers took over %d seconds", HEAD_SECONDS);
+	if (!length)
+		return 0;
+	if (http_parse_request(in->data, length, &request->head, err) < 0 ||
+	    http_body_start(&request->head, &request->body, err) < 0)
+		return -1;
+	sbx_buffer_consume(in, length);
+	return 1;
+}
+
+static int expect_same(const struct sbx_destination *named, const struct sbx_destination *to,
+                       struct sbx_error *err)
+{
+	if (named->port == to->port && sbx_equal(named->host, to->host))
+		return 0;
+	return sbx_fail(err, "host_mismatch", "the request names another host, %s:%u", named->host,
+	                named->port);
+}
+
+/* One address often serves many sites, and this header picks among them. */
+static int check_host(const struct request *request, const struct sbx_destination *to,
+                      struct sbx_error *err)
+{
+	const char *host = http_value(&request->head, "Host");
+	struct sbx_destination named;
+
+	if (!host)
+		return 0;
+	if (sbx_destination_parse(host, strlen(host), to->port, &named, err) < 0)
+		return -1;
+	return expect_same(&named, to, err);
+}
+
+int request_aim_by_url(struct request *request, struct sbx_destination *to, struct sbx_error *err)
+{
+	const char *target = request->head.target;
+	bool secure = strncasecmp(target, "https://", strlen("https://")) == 0;
+
+	if (!secure && strncasecmp(target, "http://", strlen("http://")) != 0)
+		return sbx_fail(err, "malformed", "a proxy needs a whole http or https URL");
+
+	const char *authority = strchr(target, '/') + 2, *path = strchrnul(authority, '/');
+	struct sbx_destination named;
+
+	if (sbx_destination_parse(authority, path - authority, secure ? 443 : 80, &named, err) < 0)
+		return -1;
+	*to = named;
+	request->path = *path ? path : "/";
+	request->security = secure ? ROUTE_TLS : ROUTE_PLAIN;
+	return check_host(request, to, err);
+}
+
+int request_aim_within(struct request *request, const struct sbx_destination *to,
+                       enum route_security security, struct sbx_error *err)
+{
+	struct sbx_destination named = *to;
+
+	request->path = request->head.target;
+	if (http_same(request->head.method, "CONNECT"))
+		return sbx_fail(err, "malformed", "CONNECT inside a tunnel");
+	if (*request->path != '/' && request_aim_by_url(request, &named, err) < 0)
+		return -1;
+	request->security = security;
+	return expect_same(&named, to, err) < 0 ? -1 : check_host(request, to, err);
+}
+
+/* We cannot scrub what we cannot read. */
+static bool asks_for_compression(const char *name)
+{
+	return http_same(name, "Accept-Encoding") || http_same(name, "Sec-WebSocket-Extensions");
+}
+
+void request_swap_fields(const struct request *request, const struct sbx_destination *to,
+                         struct sbx_strings *lines)
+{
+	SBX_EACH(field, &request->head.fields) {
+		struct sbx_buffer line = { 0 };
+
+		if (http_is_local(&request->head, field->name) ||
+		    (request_has_secrets(request) && asks_for_compression(field->name)))
+			continue;
+		sbx_buffer_addf(&line, "%s: ", field->name);
+		secrets_swap_field(request->secrets, to, field->value, &line);
+		*SBX_PUSH(lines) = sbx_buffer_take(&line);
+	}
+}

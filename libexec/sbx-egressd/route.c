@@ -1,0 +1,234 @@
+#include "route.h"
+
+#include "tls.h"
+
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#define CONNECT_SECONDS 30
+/* An address that stays silent for this long gets a rival (RFC 8305). */
+#define HEAD_START_MS 250
+#define PROXY_WANTS_LOGIN 407
+
+union address {
+	struct sockaddr any;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+};
+
+/* The two families take turns, so that a broken one delays us once. */
+static void add_answers(struct route *route, const struct addrinfo *answers)
+{
+	const struct addrinfo *next[2] = { answers, answers };
+
+	for (int turn = 0; (next[0] || next[1]) && route->address_count < ROUTE_MAX_ADDRESSES;
+	     turn = !turn) {
+		const struct addrinfo *answer = next[turn];
+
+		while (answer && (answer->ai_family != answers->ai_family) != turn)
+			answer = answer->ai_next;
+		next[turn] = answer ? answer->ai_next : NULL;
+		if (!answer)
+			continue;
+
+		const union address *found = (const union address *)answer->ai_addr;
+
+		route->addresses[route->address_count++] =
+		        answer->ai_family == AF_INET ? sbx_address_from_ipv4(found->v4.sin_addr)
+		                                     : found->v6.sin6_addr;
+	}
+}
+
+int route_resolve(struct route *route, struct sbx_error *err)
+{
+	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+	struct addrinfo *answers;
+
+	if (route->proxy)
+		return 0;
+	if (route->to.is_address) {
+		route->addresses[route->address_count++] = route->to.address;
+		return 0;
+	}
+
+	int status = getaddrinfo(route->to.host, NULL, &hints, &answers);
+
+	if (status != 0)
+		return sbx_fail(err, "unreachable", "cannot resolve the name: %s", gai_strerror(status));
+	add_answers(route, answers);
+	freeaddrinfo(answers);
+	return 0;
+}
+
+static int start_connecting(const struct in6_addr *address, uint16_t port)
+{
+	union address peer = { .v6 = { AF_INET6, htons(port), .sin6_addr = *address } };
+
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		peer.v4 = (struct sockaddr_in){ AF_INET, htons(port), { address->s6_addr32[3] } };
+
+	SBX_AUTO_FD int fd = socket(peer.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0 || (connect(fd, &peer.any, sizeof(peer)) < 0 && errno != EINPROGRESS))
+		return -1;
+	return sbx_take_fd(&fd);
+}
+
+struct race {
+	struct pollfd attempts[ROUTE_MAX_ADDRESSES];
+	size_t started, running;
+	int last_errno;
+};
+
+static void race_release(struct race *race)
+{
+	for (size_t i = 0; i < race->started; i++)
+		sbx_close(&race->attempts[i].fd);
+}
+
+static void race_enter(struct race *race, const struct route *route)
+{
+	int fd = start_connecting(&route->addresses[race->started], route->to.port);
+
+	race->attempts[race->started++] = (struct pollfd){ fd, POLLOUT };
+	if (fd < 0)
+		race->last_errno = errno;
+	else
+		race->running++;
+}
+
+/* Takes a socket that has connected, or returns -1. Those that failed drop out. */
+static int race_judge(struct race *race)
+{
+	for (size_t i = 0; i < race->started; i++) {
+		struct pollfd *attempt = &race->attempts[i];
+		socklen_t size = sizeof(race->last_errno);
+
+		if (attempt->revents == POLLOUT)
+			return sbx_take_fd(&attempt->fd);
+		if (!attempt->revents)
+			continue;
+		getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &race->last_errno, &size);
+		sbx_close(&attempt->fd);
+		race->running--;
+	}
+	return -1;
+}
+
+static int dial(const struct route *route, struct sbx_error *err)
+{
+	SBX_AUTO(race) race = { .last_errno = ETIMEDOUT };
+	int fd = -1;
+
+	while (fd < 0 && (race.running || race.started < route->address_count)) {
+		if (race.started < route->address_count)
+			race_enter(&race, route);
+		if (!race.running)
+			continue;
+
+		bool last = race.started == route->address_count;
+		int ready = SBX_RETRY(
+		        poll(race.attempts, race.started, last ? CONNECT_SECONDS * 1000 : HEAD_START_MS));
+
+		if (ready <= 0 && last)
+			break;
+		fd = race_judge(&race);
+	}
+	if (fd < 0)
+		return sbx_fail(err, "unreachable", "cannot connect: %s", strerror(race.last_errno));
+	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
+	return fd;
+}
+
+/* With these in its cache, libcurl asks no resolver. */
+static struct curl_slist *list_addresses(const struct route *route)
+{
+	SBX_AUTO(sbx_buffer) entry = { 0 };
+
+	if (route->proxy || route->to.is_address)
+		return NULL;
+	sbx_buffer_addf(&entry, "%s:%u", route->to.host, route->to.port);
+	for (size_t i = 0; i < route->address_count; i++) {
+		struct sbx_destination one = { 0 };
+
+		sbx_destination_set_address(&one, &route->addresses[i]);
+		sbx_buffer_addf(&entry, strchr(one.host, ':') ? "%c[%s]" : "%c%s", i ? ',' : ':', one.host);
+	}
+
+	struct curl_slist *list = curl_slist_append(NULL, entry.data);
+
+	if (!list)
+		sbx_bug("out of memory");
+	return list;
+}
+
+struct curl_slist *route_aim(const struct route *route, enum route_security security,
+                             const char *path, CURL *curl)
+{
+	SBX_AUTO_FREE char *authority = sbx_destination_format(&route->to);
+	const char *scheme = security == ROUTE_TLS ? "https" : "http";
+	/* A URL is tidied and a target is not, but a proxy that reads the request needs the URL. */
+	bool in_url = route->proxy && security == ROUTE_PLAIN;
+	SBX_AUTO_FREE char *url = sbx_format("%s://%s%s", scheme, authority, in_url ? path : "/");
+	struct curl_slist *addresses = list_addresses(route);
+
+	curl_easy_setopt(curl, CURLOPT_URL, url);
+	curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+	curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, in_url ? NULL : path);
+	curl_easy_setopt(curl, CURLOPT_RESOLVE, addresses);
+	curl_easy_setopt(curl, CURLOPT_PROXY, route->proxy ?: "");
+	curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
+	curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+	curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+	tls_use_trust(curl);
+	return addresses;
+}
+
+/* libcurl's longer messages are no use here: they may quote the proxy's password. */
+int route_explain(const struct route *route, CURL *curl, CURLcode code, struct sbx_error *err)
+{
+	long status = 0;
+
+	curl_easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &status);
+	if (status >= 300)
+		sbx_fail(err, "unreachable", "this machine's proxy answered %ld", status);
+	else
+		sbx_fail(err, "unreachable", "%s%s", curl_easy_strerror(code),
+		         route->proxy ? " (through this machine's proxy)" : "");
+	if (status == PROXY_WANTS_LOGIN)
+		sbx_hint(err, "on the host, set https_proxy to http://USER:PASSWORD@PROXY:PORT");
+	else if (code == CURLE_PEER_FAILED_VERIFICATION)
+		sbx_hint(err, "if a private authority signs for it, name that in SSL_CERT_FILE on the host");
+	return -1;
+}
+
+static int connect_with_curl(const struct route *route, enum route_security security,
+                             struct stream *stream, struct sbx_error *err)
+{
+	CURL *curl = stream->curl = curl_easy_init();
+	struct curl_slist *addresses = route_aim(route, security, "/", curl);
+
+	curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
+	curl_easy_setopt(curl, CURLOPT_HTTPPROXYTUNNEL, 1L);
+	curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+
+	CURLcode code = curl_easy_perform(curl);
+
+	curl_slist_free_all(addresses);
+	if (code == CURLE_OK)
+		code = curl_easy_getinfo(curl, CURLINFO_ACTIVESOCKET, &stream->fd);
+	return code == CURLE_OK ? 0 : route_explain(route, curl, code, err);
+}
+
+int route_connect(const struct route *route, enum route_security security, struct stream *stream,
+                  struct sbx_error *err)
+{
+	if (route->proxy || security == ROUTE_TLS)
+		return connect_with_curl(route, security, stream, err);
+	stream->fd = dial(route, err);
+	return stream->fd < 0 ? -1 : 0;
+}

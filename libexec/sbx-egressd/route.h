@@ -1,0 +1,31 @@
+/* The way to a destination. All that fails here has the code "unreachable". */
+#pragma once
+
+#include "host/host.h"
+#include "stream.h"
+
+#define ROUTE_MAX_ADDRESSES 16
+
+struct route {
+	struct sbx_destination to;
+	const char *proxy; /* the corporate one, which resolves for itself; or NULL */
+	struct in6_addr addresses[ROUTE_MAX_ADDRESSES]; /* nothing else is dialled */
+	size_t address_count;
+};
+
+/* Fills in the addresses. This sends the name to a resolver, so the policy comes first. */
+SBX_MUST_CHECK int route_resolve(struct route *route, struct sbx_error *err);
+
+enum route_security {
+	ROUTE_PLAIN,
+	ROUTE_TLS /* verified */
+};
+
+SBX_MUST_CHECK int route_connect(const struct route *route, enum route_security security,
+                                 struct stream *stream, struct sbx_error *err);
+
+/* Points `curl` at a path on the route. The caller frees the list, after the transfer. */
+SBX_MUST_CHECK struct curl_slist *route_aim(const struct route *route, enum route_security security,
+                                            const char *path, CURL *curl);
+/* Says why a transfer failed. Worth -1. */
+int route_explain(const struct route *route, CURL *curl, CURLcode code, struct sbx_error *err);

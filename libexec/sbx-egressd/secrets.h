@@ -1,0 +1,41 @@
+/* Putting real values into requests and taking them out of replies. Nothing here does I/O. */
+#pragma once
+
+#include "egress/egress.h"
+#include "host/host.h"
+
+struct binding {
+	struct sbx_destination destination;
+	const struct sbx_credential *credential;
+};
+
+struct secrets {
+	struct {
+		SBX_LIST(struct binding);
+	} bindings;
+	struct sbx_strings spellings; /* of every value, the longest first */
+};
+
+/* Borrows the credential, whose value must be neither empty nor hold a control character. */
+SBX_MUST_CHECK int secrets_add(struct secrets *secrets, const struct sbx_credential *credential,
+                               struct sbx_error *err);
+void secrets_release(struct secrets *secrets);
+
+bool secrets_are_bound(const struct secrets *secrets, const struct sbx_destination *to);
+
+/* Both append the text with the placeholders that are bound to `to` swapped for their values. */
+void secrets_swap_field(const struct secrets *secrets, const struct sbx_destination *to,
+                        const char *value, struct sbx_buffer *out);
+void secrets_swap_target(const struct secrets *secrets, const struct sbx_destination *to,
+                         const char *target, struct sbx_buffer *out);
+
+enum scrub_end {
+	SCRUB_MORE_FOLLOWS,
+	SCRUB_LAST
+};
+
+/*
+ * Overwrites each value with asterisks, so that lengths stay true. Returns how many bytes may go
+ * on; the rest may be the start of a value, and must come again in front of what follows.
+ */
+size_t secrets_scrub(const struct secrets *secrets, char *bytes, size_t length, enum scrub_end end);

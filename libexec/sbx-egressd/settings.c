@@ -1,0 +1,99 @@
+#include "settings.h"
+
+#include "events.h"
+
+#include <pthread.h>
+
+#define SPACE " \t\r\n"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct settings *current;
+
+struct settings *settings_hold(void)
+{
+	pthread_mutex_lock(&lock);
+
+	struct settings *held = current;
+
+	held->holders++;
+	pthread_mutex_unlock(&lock);
+	return held;
+}
+
+void settings_drop(struct settings **held)
+{
+	struct settings *settings = SBX_TAKE(*held);
+
+	if (!settings || --settings->holders > 0)
+		return;
+	SSL_CTX_free(settings->server);
+	secrets_release(&settings->secrets);
+	if (settings->rules)
+		sbx_rules_free(settings->rules);
+	sbx_egress_config_release(&settings->config);
+	free(settings);
+}
+
+/* A key that was read from a file often ends with a line break. */
+static void trim(char **value)
+{
+	const char *start = *value + strspn(*value, SPACE);
+	size_t length = strlen(start);
+
+	while (length && strchr(SPACE, start[length - 1]))
+		length--;
+	sbx_replace(value, sbx_strndup(start, length));
+}
+
+static int load(struct settings *settings, const char *line, struct sbx_error *err)
+{
+	struct sbx_egress_config *config = &settings->config;
+
+	if (sbx_shape_parse(&sbx_egress_config_shape, line, strlen(line), config, err) < 0)
+		return sbx_prefix(err, "the config of sbx-egressd");
+	settings->rules = sbx_rules_new(&config->policy, err);
+	if (!settings->rules)
+		return -1;
+	/* One that cannot be used must not take the whole network with it. */
+	SBX_EACH(credential, &config->credentials) {
+		trim(&credential->value);
+		if (secrets_add(&settings->secrets, credential, err) < 0)
+			events_report(SBX_EVENT_NOTICE, NULL, err);
+	}
+	if (!settings->secrets.bindings.count)
+		return 0;
+	settings->server = tls_make_server(&config->ca, &settings->secrets, err);
+	return settings->server ? 0 : -1;
+}
+
+int settings_replace(const char *line, struct sbx_error *err)
+{
+	__attribute__((cleanup(settings_drop))) struct settings *spare = sbx_alloc(sizeof(*spare));
+
+	spare->holders = 1;
+	if (load(spare, line, err) < 0)
+		return -1;
+	pthread_mutex_lock(&lock);
+
+	struct settings *old = current;
+
+	current = spare;
+	spare = old;
+	pthread_mutex_unlock(&lock);
+	return 0;
+}
+
+int settings_check(const struct settings *settings, const struct sbx_destination *to,
+                   const struct in6_addr *answer, struct sbx_error *err)
+{
+	struct sbx_decision decision = sbx_decide(settings->rules, to, answer);
+
+	if (decision.allowed)
+		return 0;
+
+	SBX_AUTO_FREE char *reason = sbx_decision_reason(&decision);
+	SBX_AUTO_FREE char *remedy = sbx_decision_remedy(&decision, to);
+
+	sbx_error_set(err, decision.code, "%s", reason);
+	return sbx_hint(err, "%s", remedy ?: "");
+}

@@ -1,0 +1,123 @@
+/* Older versions of libcurl know no WebSocket, so here it only connects. */
+#include "forward.h"
+#include "frames.h"
+#include "relay.h"
+
+#define SWITCHING_PROTOCOLS 101
+#define HANDSHAKE_SECONDS 60
+
+static int send_request(const struct request *request, struct connection *connection,
+                        struct stream *server, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) lines = { 0 };
+	SBX_AUTO(sbx_buffer) out = { 0 };
+
+	sbx_buffer_add_text(&out, "GET ");
+	secrets_swap_target(request->secrets, &connection->route.to, request->path, &out);
+	sbx_buffer_add_text(&out, " HTTP/1.1\r\n");
+	request_swap_fields(request, &connection->route.to, &lines);
+	SBX_EACH(line, &lines)
+		sbx_buffer_addf(&out, "%s\r\n", *line);
+	sbx_buffer_add_text(&out, "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
+	connection->sent_bytes += (int64_t)out.length;
+	if (stream_write(server, out.data, out.length) < 0)
+		return sbx_fail(err, "unreachable", "the server hung up");
+	return 0;
+}
+
+static int read_reply(struct stream *server, struct http_head *head, struct sbx_error *err)
+{
+	size_t length = stream_read_head(server, stream_deadline(HANDSHAKE_SECONDS));
+
+	if (!length)
+		return sbx_fail(err, "unreachable", "the server did not answer");
+	if (http_parse_reply(server->unread.data, length, head, err) < 0)
+		return fail_bad_reply(err);
+	sbx_buffer_consume(&server->unread, length);
+	return 0;
+}
+
+static int pass_body(struct stream *server, struct http_body *body, struct reply *reply,
+                     struct sbx_error *err)
+{
+	struct sbx_buffer *in = &server->unread;
+
+	while (body->state != HTTP_BODY_DONE) {
+		if (!in->length && stream_read(server, stream_deadline(HANDSHAKE_SECONDS)) <= 0)
+			return sbx_fail(err, "unreachable", "the server broke off its reply");
+
+		ssize_t skipped = http_body_skip(body, in->data, in->length, err);
+
+		if (skipped < 0)
+			return fail_bad_reply(err);
+
+		size_t taken = http_body_take(body, in->length - skipped);
+
+		sbx_buffer_add(&reply->body, in->data + skipped, taken);
+		sbx_buffer_consume(in, skipped + taken);
+		if (reply_flush(reply, SCRUB_MORE_FOLLOWS) < 0)
+			return fail_abandoned(err);
+	}
+	return 0;
+}
+
+/* A body that comes compressed cannot be scrubbed, and is left out. */
+static int pass_refusal(struct stream *server, const struct http_head *head, struct reply *reply,
+                        struct sbx_error *err)
+{
+	bool opaque = request_has_secrets(reply->request) && http_value(head, "Content-Encoding");
+	struct http_body body;
+
+	if (http_body_start(head, &body, err) < 0 ||
+	    reply_begin(reply, head, opaque ? REPLY_DECODED : REPLY_AS_SENT, err) < 0)
+		return fail_bad_reply(err);
+	if (!opaque && pass_body(server, &body, reply, err) < 0)
+		return -1;
+	return reply_flush(reply, SCRUB_LAST) < 0 ? fail_abandoned(err) : 0;
+}
+
+struct scrubbing {
+	const struct secrets *secrets;
+	struct frames *frames;
+};
+
+static enum filter_verdict scrub(void *state, struct sbx_buffer *in, struct sbx_buffer *out)
+{
+	const struct scrubbing *scrubbing = state;
+
+	return frames_scrub(scrubbing->frames, scrubbing->secrets, in, out) ? FILTER_GO_ON
+	                                                                    : FILTER_REFUSE;
+}
+
+static int pass_frames(struct stream *server, const struct http_head *head, struct reply *reply,
+                       struct sbx_error *err)
+{
+	SBX_AUTO(frames) frames = { 0 };
+	struct scrubbing scrubbing = { reply->request->secrets, &frames };
+	struct filter inward = { request_has_secrets(reply->request) ? scrub : NULL, &scrubbing };
+
+	if (reply_begin(reply, head, REPLY_AS_SENT, err) < 0)
+		return fail_bad_reply(err);
+	if (reply_flush(reply, SCRUB_LAST) < 0)
+		return fail_abandoned(err);
+	if (!relay(reply->connection, server, (struct filter){ 0 }, inward))
+		return sbx_fail(err, "unreachable", "the server sent a compressed or masked frame");
+	return 0;
+}
+
+int forward_websocket(const struct request *request, struct reply *reply, struct sbx_error *err)
+{
+	struct connection *connection = reply->connection;
+	SBX_AUTO(stream) server = { .fd = -1 };
+	SBX_AUTO(http_head) head = { 0 };
+
+	if (route_connect(&connection->route, request->security, &server, err) < 0)
+		return -1;
+	if (connection->is_cut)
+		return fail_abandoned(err);
+	connection_reached(connection);
+	if (send_request(request, connection, &server, err) < 0 || read_reply(&server, &head, err) < 0)
+		return -1;
+	return head.status == SWITCHING_PROTOCOLS ? pass_frames(&server, &head, reply, err)
+	                                          : pass_refusal(&server, &head, reply, err);
+}
