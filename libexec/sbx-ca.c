@@ -74,8 +74,8 @@ static int print(X509 *certificate, EVP_PKEY *key, struct sbx_ca *ca, struct sbx
 
 	if (memory && PEM_write_bio_X509(memory, certificate))
 		ca->certificate = take_text(memory);
-	if (memory &&
-	    PEM_write_bio_ECPrivateKey(memory, EVP_PKEY_get0_EC_KEY(key), NULL, NULL, 0, NULL, NULL))
+	if (memory && PEM_write_bio_ECPrivateKey(memory, EVP_PKEY_get0_EC_KEY(key), NULL, NULL, 0,
+	                                         NULL, NULL))
 		ca->key = take_text(memory);
 	BIO_free(memory);
 	return ca->certificate && ca->key ? 0 : sbx_fail_tls(err, "print the authority");
@@ -102,7 +102,8 @@ static int issue(const void *input, void *reply, struct sbx_error *err)
 		return sbx_fail_tls(err, "make a key");
 
 	X509 *certificate = sbx_certificate_make(
-	        &(struct sbx_certificate_request){ name, VALID_DAYS, key, NULL, key, extensions }, err);
+		&(struct sbx_certificate_request){ name, VALID_DAYS, key, NULL, key, extensions },
+		err);
 	int result = certificate ? print(certificate, key, reply, err) : -1;
 
 	X509_free(certificate);
@@ -115,7 +116,8 @@ int main(int argc, char **argv)
 	static const struct sbx_verb verbs[] = { { &sbx_ca_issue, issue }, { 0 } };
 
 	OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_LOAD_CONFIG |
-	                            OPENSSL_INIT_NO_ADD_ALL_CIPHERS | OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
+	                            OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
+	                            OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
 	                    NULL);
 	return sbx_stage_main(argc, argv, verbs);
 }

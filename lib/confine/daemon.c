@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/netlink.h>
 #include <linux/sockios.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -52,6 +53,10 @@ static int filter_calls(bool network, struct sbx_error *err)
 		{ SYS_openat, EACCES, { SBX_ARG_HAS_ANY(2, OPEN_TO_CHANGE) } },
 		{ SYS_socket, internet, { SBX_ARG_IS(0, AF_INET) } },
 		{ SYS_socket, internet, { SBX_ARG_IS(0, AF_INET6) } },
+		/* For the machine's own addresses; without privilege it changes nothing. */
+		{ SYS_socket,
+		  internet,
+		  { SBX_ARG_IS(0, AF_NETLINK), SBX_ARG_IS(2, NETLINK_ROUTE) } },
 		{ SYS_socket, EAFNOSUPPORT },
 		/* One of a pair of datagram sockets could send to any named socket. */
 		{ SYS_socketpair, EACCES, { SBX_ARG_HAS_ANY(1, SOCKET_TYPE_BITS & ~SOCK_STREAM) } },

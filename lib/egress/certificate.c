@@ -42,7 +42,7 @@ static bool add_extensions(X509 *certificate, X509 *issuer, const struct sbx_ext
 	X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
 	for (; added && extension->value; extension++) {
 		X509_EXTENSION *made =
-		        X509V3_EXT_nconf_nid(NULL, &context, extension->nid, extension->value);
+			X509V3_EXT_nconf_nid(NULL, &context, extension->nid, extension->value);
 
 		added = made && X509_add_ext(certificate, made, -1);
 		X509_EXTENSION_free(made);

@@ -100,7 +100,8 @@ static int check(const struct route *route, struct sbx_error *err)
 int connection_admit(struct connection *connection, bool plain_http, struct sbx_error *err)
 {
 	const struct route *old = &connection->route;
-	struct route route = { connection->wanted, corporate_proxy(&connection->wanted, plain_http) };
+	struct route route = { connection->wanted,
+		               corporate_proxy(&connection->wanted, plain_http) };
 
 	if (!connection->is_cut && old->to.port == route.to.port && old->proxy == route.proxy &&
 	    sbx_equal(old->to.host, route.to.host))
@@ -142,8 +143,10 @@ void connections_review(void)
 	struct sbx_error why;
 
 	pthread_mutex_lock(&lock);
-	LIST_FOREACH(connection, &all, link) {
-		if (connection->is_cut || !connection->route.to.port || check(&connection->route, &why) == 0)
+	LIST_FOREACH(connection, &all, link)
+	{
+		if (connection->is_cut || !connection->route.to.port ||
+		    check(&connection->route, &why) == 0)
 			continue;
 		connection->is_cut = true;
 		stream_reset(&connection->client);
@@ -157,7 +160,8 @@ void connections_report_traffic(void)
 	struct connection *connection;
 
 	pthread_mutex_lock(&lock);
-	LIST_FOREACH(connection, &all, link) {
+	LIST_FOREACH(connection, &all, link)
+	{
 		report_traffic(connection);
 	}
 	pthread_mutex_unlock(&lock);

@@ -8,7 +8,7 @@
 struct connection {
 	struct stream client;
 	struct sbx_destination wanted; /* what it last asked for; the port is 0 before that */
-	bool is_direct;                /* it knows of no proxy, and `wanted` is where it was going */
+	bool is_direct; /* it knows of no proxy, and `wanted` is where it was going */
 
 	struct route route;
 	bool reached; /* by that route */

@@ -38,7 +38,8 @@ bool dns_parse_query(const void *bytes, size_t length, struct dns_query *query)
 	uint64_t flags = cursor_number(&message, 2), questions = cursor_number(&message, 2);
 
 	cursor_take(&message, 6); /* the counts of the other sections */
-	if ((flags & FLAGS_REPLY_OR_OPCODE) || questions != 1 || !parse_labels(&message, query->host))
+	if ((flags & FLAGS_REPLY_OR_OPCODE) || questions != 1 ||
+	    !parse_labels(&message, query->host))
 		return false;
 
 	uint64_t type = cursor_number(&message, 2), class = cursor_number(&message, 2);

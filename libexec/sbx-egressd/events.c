@@ -148,12 +148,12 @@ void events_report(enum sbx_event_kind kind, const struct sbx_destination *where
                    const struct sbx_error *why)
 {
 	add((struct sbx_event){
-	        .kind = kind,
-	        .host = where ? (char *)where->host : NULL,
-	        .port = where ? where->port : 0,
-	        .code = why ? (char *)why->code : NULL,
-	        .detail = why ? (char *)why->message : NULL,
-	        .remedy = why ? (char *)why->hint : NULL,
+		.kind = kind,
+		.host = where ? (char *)where->host : NULL,
+		.port = where ? where->port : 0,
+		.code = why ? (char *)why->code : NULL,
+		.detail = why ? (char *)why->message : NULL,
+		.remedy = why ? (char *)why->hint : NULL,
 	});
 }
 

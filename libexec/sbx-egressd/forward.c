@@ -35,7 +35,8 @@ static int on_connected(void *data, SBX_UNUSED char *peer, SBX_UNUSED char *loca
 {
 	struct transfer *transfer = data;
 
-	if (transfer->connection->is_cut)
+	/* libcurl asks again by itself after a 417, but the client already has that answer. */
+	if (transfer->connection->is_cut || transfer->reply->has_begun)
 		return CURL_PREREQFUNC_ABORT;
 	connection_reached(transfer->connection);
 	return CURL_PREREQFUNC_OK;
@@ -49,7 +50,8 @@ static ssize_t take_body(struct transfer *transfer, char *bytes, size_t capacity
 	size_t used = 0, length = 0;
 
 	while (used < in->length && length < capacity && body->state != HTTP_BODY_DONE) {
-		ssize_t skipped = http_body_skip(body, in->data + used, in->length - used, transfer->err);
+		ssize_t skipped =
+			http_body_skip(body, in->data + used, in->length - used, transfer->err);
 
 		if (skipped < 0)
 			return -1;
@@ -110,7 +112,8 @@ static int begin_reply(struct transfer *transfer)
 	if (head.status < 200)
 		return 0;
 
-	bool decoded = request_has_secrets(transfer->request) && http_value(&head, "Content-Encoding");
+	bool decoded =
+		request_has_secrets(transfer->request) && http_value(&head, "Content-Encoding");
 
 	return reply_begin(transfer->reply, &head, decoded ? REPLY_DECODED : REPLY_AS_SENT,
 	                   transfer->err);
@@ -127,7 +130,8 @@ static size_t on_header(char *line, SBX_UNUSED size_t one, size_t length, void *
 		text_length--;
 	sbx_buffer_add(&transfer->head, line, text_length);
 	sbx_buffer_add_text(&transfer->head, "\r\n");
-	if ((text_length && transfer->head.length <= HTTP_HEAD_MAX_BYTES) || begin_reply(transfer) == 0)
+	if ((text_length && transfer->head.length <= HTTP_HEAD_MAX_BYTES) ||
+	    begin_reply(transfer) == 0)
 		return length;
 	fail_bad_reply(transfer->err);
 	transfer->failed = true;
@@ -280,7 +284,10 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 		return sbx_fail(err, "overloaded", "too many connections are open");
 
 	SBX_AUTO(transfer) transfer = {
-		connection, request, reply, err,
+		connection,
+		request,
+		reply,
+		err,
 		.owes_continue = http_lists(&request->head, "Expect", "100-continue"),
 	};
 

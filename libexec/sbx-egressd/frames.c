@@ -23,7 +23,9 @@ enum progress {
 static void add_frame(struct sbx_buffer *out, uint8_t first, const void *payload, size_t length)
 {
 	int width = length <= SHORT_MAX_BYTES ? 0 : length <= UINT16_MAX ? 2 : 8;
-	uint8_t header[10] = { first, width == 0 ? length : width == 2 ? LENGTH_IN_2 : LENGTH_IN_8 };
+	uint8_t header[10] = { first, width == 0   ? length
+		                      : width == 2 ? LENGTH_IN_2
+		                                   : LENGTH_IN_8 };
 
 	for (int i = 0; i < width; i++)
 		header[2 + i] = (uint64_t)length >> 8 * (width - 1 - i);

@@ -65,7 +65,8 @@ static enum hello parse_records(struct cursor records, uint16_t port, struct sbx
 		struct cursor body = cursor_sized(&message, 3);
 
 		if (!body.overran)
-			return type == CLIENT_HELLO ? parse_body(body, port, name) : HELLO_MALFORMED;
+			return type == CLIENT_HELLO ? parse_body(body, port, name)
+			                            : HELLO_MALFORMED;
 	}
 	return HELLO_INCOMPLETE;
 }

@@ -14,8 +14,8 @@
 size_t http_head_length(const char *bytes, size_t length, size_t searched)
 {
 	for (size_t i = SBX_MAX(searched, 1); i < length; i++)
-		if (bytes[i] == '\n' &&
-		    (bytes[i - 1] == '\n' || (i > 1 && bytes[i - 1] == '\r' && bytes[i - 2] == '\n')))
+		if (bytes[i] == '\n' && (bytes[i - 1] == '\n' ||
+		                         (i > 1 && bytes[i - 1] == '\r' && bytes[i - 2] == '\n')))
 			return i + 1;
 	return 0;
 }
@@ -39,7 +39,8 @@ static int check_bytes(const char *bytes, size_t length, struct sbx_error *err)
 		if (bytes[i] == '\r' && i + 1 < length && bytes[i + 1] == '\n')
 			i++;
 		else if (is_control(bytes[i]))
-			return malformed(err, "a control character, or a line that does not end in CRLF");
+			return malformed(
+				err, "a control character, or a line that does not end in CRLF");
 	}
 	return 0;
 }
@@ -271,7 +272,8 @@ ssize_t http_body_skip(struct http_body *body, const char *bytes, size_t length,
 	size_t used = 0;
 
 	while (used < length && body->state != HTTP_BODY_DATA && body->state != HTTP_BODY_DONE)
-		if (!add_framing(body, bytes[used++]) || ++body->framing_bytes > HTTP_HEAD_MAX_BYTES)
+		if (!add_framing(body, bytes[used++]) ||
+		    ++body->framing_bytes > HTTP_HEAD_MAX_BYTES)
 			return malformed(err, "a chunk of the body is not framed as one");
 	return (ssize_t)used;
 }

@@ -10,11 +10,11 @@
 #include "confine/daemon.h"
 #include "events.h"
 #include "init/listener.h"
-#include "json/lines.h"
 #include "names.h"
 #include "reply.h"
 #include "serve.h"
 #include "settings.h"
+#include "json/lines.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -31,14 +31,16 @@ static int prepare_listener(int fd, struct sbx_error *err)
 	if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
 	    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) < 0 ||
 	    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int)) < 0 ||
-	    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ KEEPALIVE_SECONDS }, sizeof(int)) < 0) {
+	    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ KEEPALIVE_SECONDS }, sizeof(int)) <
+	            0) {
 		sbx_fail_errno(err, "use descriptor %d as a listener", fd);
 		return sbx_hint(err, "see 'man sbx-egressd'");
 	}
 	return 0;
 }
 
-/* The resolver's files are replaced whenever a laptop changes networks, so it needs their folders. */
+/* The resolver's files are replaced whenever a laptop changes networks, so it needs their folders.
+ */
 static int confine(struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) read = { 0 };
@@ -113,7 +115,13 @@ static void accept_one(enum sbx_listener listener)
 /* Returns 1, 0 once stdin has ended, or -1. */
 static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err)
 {
-	enum { CONFIG, TIMER, PROXY, DIRECT, DNS };
+	enum {
+		CONFIG,
+		TIMER,
+		PROXY,
+		DIRECT,
+		DNS
+	};
 	struct pollfd sources[] = {
 		[CONFIG] = { configs->fd, POLLIN },
 		[TIMER] = { timer, POLLIN },
@@ -145,7 +153,9 @@ static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sb
 	int timer, more = 1;
 
 	if (fcntl(NAME_TABLE, F_GETFD) < 0)
-		return sbx_fail(err, "usage", "sbx-egressd needs descriptors 3 to %d; see its manual", NAME_TABLE);
+		return sbx_fail(err, "usage",
+		                "sbx-egressd needs descriptors 3 to %d; see its manual",
+		                NAME_TABLE);
 	if ((timer = events_open(err)) < 0 || start(&configs, err) < 0)
 		return -1;
 	while (more > 0)

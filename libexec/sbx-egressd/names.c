@@ -22,7 +22,7 @@ static struct slot read_slot(int table, uint32_t position)
 {
 	struct slot slot = { 0 };
 	SBX_UNUSED ssize_t got =
-	        pread(table, slot.host, SBX_HOST_MAX_BYTES, (off_t)(position * sizeof(slot)));
+		pread(table, slot.host, SBX_HOST_MAX_BYTES, (off_t)(position * sizeof(slot)));
 
 	return slot;
 }
@@ -74,8 +74,8 @@ static bool address_of(int table, const char *host, struct in_addr *address)
 	}
 	if (!place(table, host, &position))
 		return false;
-	address->s_addr =
-	        htonl(NETWORK + position / SLOTS_PER_SUBNET * 256 + position % SLOTS_PER_SUBNET + 1);
+	address->s_addr = htonl(NETWORK + position / SLOTS_PER_SUBNET * 256 +
+	                        position % SLOTS_PER_SUBNET + 1);
 	return true;
 }
 
@@ -99,8 +99,8 @@ void names_serve(int socket, int table)
 	uint8_t bytes[QUERY_MAX_BYTES];
 	struct sockaddr_storage asker;
 	socklen_t size = sizeof(asker);
-	ssize_t length =
-	        recvfrom(socket, bytes, sizeof(bytes), MSG_DONTWAIT, (struct sockaddr *)&asker, &size);
+	ssize_t length = recvfrom(socket, bytes, sizeof(bytes), MSG_DONTWAIT,
+	                          (struct sockaddr *)&asker, &size);
 	struct dns_query query;
 	struct in_addr address;
 

@@ -84,8 +84,9 @@ static enum flow_state drain(struct flow *flow)
 static enum flow_state pass_unread(struct flow *flow)
 {
 	struct sbx_buffer *in = &flow->source->unread;
-	enum filter_verdict verdict =
-	        flow->filter.run ? flow->filter.run(flow->filter.state, in, &flow->out) : FILTER_DONE;
+	enum filter_verdict verdict = flow->filter.run
+	                                      ? flow->filter.run(flow->filter.state, in, &flow->out)
+	                                      : FILTER_DONE;
 
 	if (verdict == FILTER_REFUSE)
 		return FLOW_REFUSED;

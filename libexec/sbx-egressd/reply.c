@@ -11,8 +11,8 @@ static void add_scrubbed(struct reply *reply, const char *text)
 	size_t length = strlen(text);
 
 	sbx_buffer_add(&reply->head, text, length);
-	secrets_scrub(reply->request->secrets, reply->head.data + reply->head.length - length, length,
-	              SCRUB_LAST);
+	secrets_scrub(reply->request->secrets, reply->head.data + reply->head.length - length,
+	              length, SCRUB_LAST);
 }
 
 static void add_field(struct reply *reply, const char *name, const char *value)
@@ -27,8 +27,8 @@ static void add_field(struct reply *reply, const char *name, const char *value)
 static void add_framing(struct reply *reply, int status, const char *size)
 {
 	const struct http_head *asked = &reply->request->head;
-	bool has_body = !sbx_equal(asked->method, "HEAD") && status != NO_CONTENT &&
-	                status != NOT_MODIFIED;
+	bool has_body =
+		!sbx_equal(asked->method, "HEAD") && status != NO_CONTENT && status != NOT_MODIFIED;
 
 	reply->is_chunked = has_body && !size && !asked->is_1_0;
 	reply->keeps_alive = !asked->is_1_0 && !http_lists(asked, "Connection", "close") &&
@@ -60,7 +60,8 @@ int reply_begin(struct reply *reply, const struct http_head *head, enum reply_bo
 	if (head->status == SWITCHING_PROTOCOLS)
 		sbx_buffer_add_text(&reply->head, "Connection: Upgrade\r\nUpgrade: websocket\r\n");
 	else
-		add_framing(reply, head->status, decoded ? NULL : http_value(head, "Content-Length"));
+		add_framing(reply, head->status,
+		            decoded ? NULL : http_value(head, "Content-Length"));
 	sbx_buffer_add_text(&reply->head, "\r\n");
 	reply->has_begun = true;
 	return 0;
@@ -126,7 +127,8 @@ void reply_print_error(const struct sbx_destination *wanted, const struct sbx_er
 	sbx_prefix(&told, "sandbox%s%s", wanted->port ? ": " : "", wanted->port ? where : "");
 	sbx_stage_print_error(&told, &document);
 
-	SBX_AUTO_FREE char *reason = sbx_format("%s%s%s", told.message, *told.hint ? "; " : "", told.hint);
+	SBX_AUTO_FREE char *reason =
+		sbx_format("%s%s%s", told.message, *told.hint ? "; " : "", told.hint);
 
 	sbx_buffer_addf(out, "HTTP/1.1 %d ", status_for(why));
 	sbx_text_escape(out, reason, strlen(reason));

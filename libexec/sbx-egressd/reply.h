@@ -10,7 +10,7 @@ struct reply {
 
 	bool has_begun;
 	bool is_chunked;
-	bool keeps_alive; /* another request may follow */
+	bool keeps_alive;             /* another request may follow */
 	struct sbx_buffer head, body; /* not yet sent */
 };
 

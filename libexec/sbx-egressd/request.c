@@ -16,7 +16,8 @@ size_t stream_read_head(struct stream *stream, int64_t deadline_ms)
 
 	for (size_t searched = 0; !(length = http_head_length(in->data, in->length, searched));) {
 		/* The parser says what is wrong with these, and more bytes would not mend them. */
-		if (in->length > HTTP_HEAD_MAX_BYTES || (in->length && !isgraph((uint8_t)in->data[0])))
+		if (in->length > HTTP_HEAD_MAX_BYTES ||
+		    (in->length && !isgraph((uint8_t)in->data[0])))
 			return in->length;
 		searched = in->length;
 		errno = 0;
@@ -37,7 +38,8 @@ int request_read(struct request *request, struct stream *client, int patience_se
 	size_t length = stream_read_head(client, stream_deadline(HEAD_SECONDS));
 
 	if (!length && errno == ETIMEDOUT)
-		return sbx_fail(err, "too_slow", "the HTTP headers took over %d seconds", HEAD_SECONDS);
+		return sbx_fail(err, "too_slow", "the HTTP headers took over %d seconds",
+		                HEAD_SECONDS);
 	if (!length)
 		return 0;
 	if (http_parse_request(in->data, length, &request->head, err) < 0 ||

@@ -16,8 +16,8 @@ struct request {
 void request_release(struct request *request);
 
 /* Reads and parses a head. Returns 1, 0 if the stream ended or stayed silent, or -1. */
-SBX_MUST_CHECK int request_read(struct request *request, struct stream *client, int patience_seconds,
-                                struct sbx_error *err);
+SBX_MUST_CHECK int request_read(struct request *request, struct stream *client,
+                                int patience_seconds, struct sbx_error *err);
 /* The length of the head that is now unread; else 0, with errno as for stream_read(). */
 size_t stream_read_head(struct stream *stream, int64_t deadline_ms);
 

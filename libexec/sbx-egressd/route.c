@@ -35,8 +35,8 @@ static void add_answers(struct route *route, const struct addrinfo *answers)
 		const union address *found = (const union address *)answer->ai_addr;
 
 		route->addresses[route->address_count++] =
-		        answer->ai_family == AF_INET ? sbx_address_from_ipv4(found->v4.sin_addr)
-		                                     : found->v6.sin6_addr;
+			answer->ai_family == AF_INET ? sbx_address_from_ipv4(found->v4.sin_addr)
+						     : found->v6.sin6_addr;
 	}
 }
 
@@ -55,7 +55,8 @@ int route_resolve(struct route *route, struct sbx_error *err)
 	int status = getaddrinfo(route->to.host, NULL, &hints, &answers);
 
 	if (status != 0)
-		return sbx_fail(err, "unreachable", "cannot resolve the name: %s", gai_strerror(status));
+		return sbx_fail(err, "unreachable", "cannot resolve the name: %s",
+		                gai_strerror(status));
 	add_answers(route, answers);
 	freeaddrinfo(answers);
 	return 0;
@@ -68,7 +69,8 @@ static int start_connecting(const struct in6_addr *address, uint16_t port)
 	if (IN6_IS_ADDR_V4MAPPED(address))
 		peer.v4 = (struct sockaddr_in){ AF_INET, htons(port), { address->s6_addr32[3] } };
 
-	SBX_AUTO_FD int fd = socket(peer.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	SBX_AUTO_FD int fd =
+		socket(peer.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0 || (connect(fd, &peer.any, sizeof(peer)) < 0 && errno != EINPROGRESS))
 		return -1;
@@ -128,15 +130,16 @@ static int dial(const struct route *route, struct sbx_error *err)
 			continue;
 
 		bool last = race.started == route->address_count;
-		int ready = SBX_RETRY(
-		        poll(race.attempts, race.started, last ? CONNECT_SECONDS * 1000 : HEAD_START_MS));
+		int ready = SBX_RETRY(poll(race.attempts, race.started,
+		                           last ? CONNECT_SECONDS * 1000 : HEAD_START_MS));
 
 		if (ready <= 0 && last)
 			break;
 		fd = race_judge(&race);
 	}
 	if (fd < 0)
-		return sbx_fail(err, "unreachable", "cannot connect: %s", strerror(race.last_errno));
+		return sbx_fail(err, "unreachable", "cannot connect: %s",
+		                strerror(race.last_errno));
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
 	return fd;
@@ -154,7 +157,8 @@ static struct curl_slist *list_addresses(const struct route *route)
 		struct sbx_destination one = { 0 };
 
 		sbx_destination_set_address(&one, &route->addresses[i]);
-		sbx_buffer_addf(&entry, strchr(one.host, ':') ? "%c[%s]" : "%c%s", i ? ',' : ':', one.host);
+		sbx_buffer_addf(&entry, strchr(one.host, ':') ? "%c[%s]" : "%c%s", i ? ',' : ':',
+		                one.host);
 	}
 
 	struct curl_slist *list = curl_slist_append(NULL, entry.data);
@@ -202,7 +206,9 @@ int route_explain(const struct route *route, CURL *curl, CURLcode code, struct s
 	if (status == PROXY_WANTS_LOGIN)
 		sbx_hint(err, "on the host, set https_proxy to http://USER:PASSWORD@PROXY:PORT");
 	else if (code == CURLE_PEER_FAILED_VERIFICATION)
-		sbx_hint(err, "if a private authority signs for it, name that in SSL_CERT_FILE on the host");
+		sbx_hint(
+			err,
+			"if a private authority signs for it, name that in SSL_CERT_FILE on the host");
 	return -1;
 }
 

@@ -86,9 +86,10 @@ int secrets_add(struct secrets *secrets, const struct sbx_credential *credential
                 struct sbx_error *err)
 {
 	if (!fits_a_header(credential->value) || !fits_a_header(credential->placeholder))
-		return sbx_fail(err, "bad_credential",
-		                "%s is empty or holds a control character, so no request can carry it",
-		                credential->name);
+		return sbx_fail(
+			err, "bad_credential",
+			"%s is empty or holds a control character, so no request can carry it",
+			credential->name);
 	spell(&secrets->spellings, credential->value);
 	SBX_EACH(host, &credential->hosts) {
 		struct binding binding = { .credential = credential };
@@ -109,7 +110,8 @@ void secrets_release(struct secrets *secrets)
 
 static bool binds(const struct binding *binding, const struct sbx_destination *to)
 {
-	return binding->destination.port == to->port && sbx_equal(binding->destination.host, to->host);
+	return binding->destination.port == to->port &&
+	       sbx_equal(binding->destination.host, to->host);
 }
 
 bool secrets_are_bound(const struct secrets *secrets, const struct sbx_destination *to)
@@ -129,7 +131,7 @@ static const struct sbx_credential *find_placeholder(const struct secrets *secre
 
 	SBX_EACH(binding, &secrets->bindings) {
 		const char *found =
-		        binds(binding, to) ? strstr(text, binding->credential->placeholder) : NULL;
+			binds(binding, to) ? strstr(text, binding->credential->placeholder) : NULL;
 
 		if (found && (!first || found < *at)) {
 			first = binding->credential;
@@ -164,7 +166,8 @@ static bool swap_basic(const struct secrets *secrets, const struct sbx_destinati
 	SBX_AUTO_FREE char *login = sbx_alloc(length + 1);
 	SBX_AUTO(sbx_buffer) swapped = { 0 };
 
-	if (EVP_DecodeBlock((unsigned char *)login, (const unsigned char *)encoded, (int)length) < 0 ||
+	if (EVP_DecodeBlock((unsigned char *)login, (const unsigned char *)encoded, (int)length) <
+	            0 ||
 	    !find_placeholder(secrets, to, login, &at))
 		return false;
 	swap(secrets, to, login, sbx_buffer_add_text, &swapped);
@@ -214,8 +217,9 @@ size_t secrets_scrub(const struct secrets *secrets, char *bytes, size_t length, 
 	SBX_EACH(spelling, &secrets->spellings) {
 		size_t size = strlen(*spelling);
 
-		for (char *at = bytes; clear && (at = memmem(at, bytes + length - at, *spelling, size)) &&
-		                       at < bytes + clear;
+		for (char *at = bytes;
+		     clear && (at = memmem(at, bytes + length - at, *spelling, size)) &&
+		     at < bytes + clear;
 		     at += size)
 			memset(at, '*', size);
 	}

@@ -21,9 +21,11 @@ enum language {
 	LANGUAGE_TLS,
 };
 
-static void refuse(struct connection *connection, enum language language, const struct sbx_error *why)
+static void refuse(struct connection *connection, enum language language,
+                   const struct sbx_error *why)
 {
-	static const uint8_t alert[] = { SSL3_RT_ALERT, 3, 3, 0, 2, SSL3_AL_FATAL, SSL_AD_ACCESS_DENIED };
+	static const uint8_t alert[] = { SSL3_RT_ALERT,       3, 3, 0, 2, SSL3_AL_FATAL,
+		                         SSL_AD_ACCESS_DENIED };
 	SBX_AUTO(sbx_buffer) out = { 0 };
 
 	if (!sbx_equal(why->code, "abandoned"))
@@ -77,7 +79,8 @@ static void serve_requests(struct connection *connection)
 		more = false;
 		if (got == 0)
 			stream_finish(&connection->client);
-		else if (got < 0 || request_aim_within(&request, &connection->wanted, security, &err) < 0)
+		else if (got < 0 ||
+		         request_aim_within(&request, &connection->wanted, security, &err) < 0)
 			refuse(connection, LANGUAGE_HTTP, &err);
 		else
 			more = exchange(connection, &request);
@@ -93,7 +96,8 @@ static int check_tls_name(const struct sbx_destination *to, const struct sbx_des
 	if (sbx_equal(name->host, to->host) ||
 	    (to->is_address && settings_check(settings, name, NULL, err) == 0))
 		return 0;
-	return sbx_fail(err, "host_mismatch", "its TLS handshake names another host, %s", name->host);
+	return sbx_fail(err, "host_mismatch", "its TLS handshake names another host, %s",
+	                name->host);
 }
 
 struct screening {
@@ -139,7 +143,8 @@ static int serve_tunnel(struct connection *connection, struct sbx_error *err)
 		return -1;
 	connection_reached(connection);
 	if (establish(connection) == 0 &&
-	    !relay(connection, &server, (struct filter){ screen_hello, &screening }, (struct filter){ 0 }))
+	    !relay(connection, &server, (struct filter){ screen_hello, &screening },
+	           (struct filter){ 0 }))
 		refuse(connection, LANGUAGE_TLS, err);
 	return 0;
 }
@@ -153,14 +158,16 @@ static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_
 		if (!ERR_peek_error())
 			return fail_abandoned(err);
 		sbx_error_set_tls(err, "agree on TLS with the program inside");
-		return sbx_hint(err, "for a host with a credential, it must speak HTTP/1.1 and trust "
-		                     "the file that SSL_CERT_FILE names");
+		return sbx_hint(err,
+		                "for a host with a credential, it must speak HTTP/1.1 and trust "
+		                "the file that SSL_CERT_FILE names");
 	}
 
 	const char *text = SSL_get_servername(client->tls, TLSEXT_NAMETYPE_host_name);
 
-	if (text && (sbx_destination_parse(text, strlen(text), connection->wanted.port, &name, err) < 0 ||
-	             check_tls_name(&connection->wanted, &name, err) < 0))
+	if (text &&
+	    (sbx_destination_parse(text, strlen(text), connection->wanted.port, &name, err) < 0 ||
+	     check_tls_name(&connection->wanted, &name, err) < 0))
 		return -1;
 	return 0;
 }
@@ -174,8 +181,10 @@ static void serve_opened(struct connection *connection, SSL_CTX *context)
 	if (establish(connection) < 0 ||
 	    (!client->unread.length && stream_read(client, stream_deadline(IDLE_SECONDS)) <= 0))
 		return;
-	if (context && client->unread.data[0] == HELLO_FIRST_BYTE && open_tls(connection, context, &err) < 0)
-		refuse(connection, SSL_is_init_finished(client->tls) ? LANGUAGE_HTTP : LANGUAGE_NONE, &err);
+	if (context && client->unread.data[0] == HELLO_FIRST_BYTE &&
+	    open_tls(connection, context, &err) < 0)
+		refuse(connection,
+		       SSL_is_init_finished(client->tls) ? LANGUAGE_HTTP : LANGUAGE_NONE, &err);
 	else
 		serve_requests(connection);
 }
@@ -201,7 +210,8 @@ static void serve_destination(struct connection *connection)
 		refuse(connection, guess_language(connection), &err);
 }
 
-static int aim_tunnel(const struct request *request, struct sbx_destination *to, struct sbx_error *err)
+static int aim_tunnel(const struct request *request, struct sbx_destination *to,
+                      struct sbx_error *err)
 {
 	const char *target = request->head.target;
 	struct sbx_destination named;

@@ -23,8 +23,9 @@ static ssize_t tls_result(SSL *tls, int result)
 	ERR_clear_error();
 	if (error == SSL_ERROR_ZERO_RETURN)
 		return 0;
-	return fail_with(error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE ? EAGAIN
-	                                                                               : ECONNRESET);
+	return fail_with(error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE
+	                         ? EAGAIN
+	                         : ECONNRESET);
 }
 
 static ssize_t curl_result(CURLcode code, const size_t *length)
@@ -43,7 +44,8 @@ ssize_t stream_receive(struct stream *stream)
 	if (stream->tls)
 		got = tls_result(stream->tls, SSL_read(stream->tls, bytes, sizeof(bytes)));
 	else if (stream->curl)
-		got = curl_result(curl_easy_recv(stream->curl, bytes, sizeof(bytes), &length), &length);
+		got = curl_result(curl_easy_recv(stream->curl, bytes, sizeof(bytes), &length),
+		                  &length);
 	else
 		got = recv(stream->fd, bytes, sizeof(bytes), 0);
 	if (got > 0)
@@ -132,7 +134,8 @@ int stream_accept_tls(struct stream *stream, SSL_CTX *context, int64_t deadline_
 
 		if (error != SSL_ERROR_WANT_READ && error != SSL_ERROR_WANT_WRITE)
 			return -1;
-		if (stream_wait(stream, error == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, deadline_ms) < 0)
+		if (stream_wait(stream, error == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT,
+		                deadline_ms) < 0)
 			return -1;
 	}
 	return 0;

@@ -21,7 +21,8 @@ void tls_open_trust(void)
 /* This takes tens of milliseconds, which libcurl would spend again on every connection. */
 static void read_trust(void)
 {
-	STACK_OF(X509_INFO) *all = trust_file ? PEM_X509_INFO_read(trust_file, NULL, NULL, NULL) : NULL;
+	STACK_OF(X509_INFO) *all =
+		trust_file ? PEM_X509_INFO_read(trust_file, NULL, NULL, NULL) : NULL;
 
 	trust = X509_STORE_new();
 	for (int i = 0; i < sk_X509_INFO_num(all); i++)
@@ -60,7 +61,8 @@ static void identity_release(struct identity *identity)
 	EVP_PKEY_free(identity->key);
 }
 
-static int read_authority(const struct sbx_ca *ca, struct identity *authority, struct sbx_error *err)
+static int read_authority(const struct sbx_ca *ca, struct identity *authority,
+                          struct sbx_error *err)
 {
 	BIO *certificate = BIO_new_mem_buf(ca->certificate ?: "", -1);
 	BIO *key = BIO_new_mem_buf(ca->key ?: "", -1);
@@ -101,9 +103,10 @@ static int make_identity(const struct identity *authority, const struct secrets 
 	if (!server->key)
 		return sbx_fail_tls(err, "make a key");
 	server->certificate = sbx_certificate_make(
-	        &(struct sbx_certificate_request){ "sandbox egress", VALID_DAYS, server->key,
-	                                           authority->certificate, authority->key, extensions },
-	        err);
+		&(struct sbx_certificate_request){ "sandbox egress", VALID_DAYS, server->key,
+	                                           authority->certificate, authority->key,
+	                                           extensions },
+		err);
 	return server->certificate ? 0 : -1;
 }
 

@@ -116,7 +116,8 @@ int forward_websocket(const struct request *request, struct reply *reply, struct
 	if (connection->is_cut)
 		return fail_abandoned(err);
 	connection_reached(connection);
-	if (send_request(request, connection, &server, err) < 0 || read_reply(&server, &head, err) < 0)
+	if (send_request(request, connection, &server, err) < 0 ||
+	    read_reply(&server, &head, err) < 0)
 		return -1;
 	return head.status == SWITCHING_PROTOCOLS ? pass_frames(&server, &head, reply, err)
 	                                          : pass_refusal(&server, &head, reply, err);
