@@ -231,6 +231,12 @@ char *sbx_whence_spell(const struct sbx_whence *whence)
 	                    : sbx_strdup(whence->place);
 }
 
+struct sbx_origin sbx_entry_origin(const struct sbx_setting *setting, const struct sbx_entry *entry)
+{
+	return (struct sbx_origin){ sbx_strdup(setting->key), sbx_strdup(entry->text),
+		                    entry->whence.source, sbx_whence_spell(&entry->whence) };
+}
+
 void sbx_layer_release(struct sbx_layer *layer)
 {
 	SBX_EACH(assignment, layer) {

@@ -23,6 +23,9 @@ struct sbx_entry {
 	struct sbx_whence whence;
 };
 
+/* The same for a reply. The caller releases it. */
+struct sbx_origin sbx_entry_origin(const struct sbx_setting *setting, const struct sbx_entry *entry);
+
 struct sbx_assignment {
 	const struct sbx_setting *setting;
 	char *harness; /* NULL outside a harness's section */

@@ -76,7 +76,7 @@ struct sbx_origins {
 /* A file that a sandbox could have written, and that can only tighten until it is trusted. */
 struct sbx_project_file {
 	char *path, *digest;
-	bool trusted;
+	bool trusted, is_pack;
 };
 SBX_SHAPED(sbx_project_file)
 

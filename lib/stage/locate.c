@@ -1,29 +1,61 @@
-#include "base/file.h"
+#include "base/path.h"
 #include "base/places.h"
+#include "policy/owner.h"
 #include "stage/stage.h"
+#include "yaml/yaml.h"
 
-/* Any admin file counts, even one that cannot be read. */
-static bool is_administered(void)
+/* Sets *program if a folder in the admin file's `helpers`, which is one or a list, has `name`. */
+static int find_among(const struct sbx_yaml *folders, const char *name, char **program,
+                      struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_ADMIN, "admin.yaml");
-	struct stat status;
+	SBX_EACH(folder, folders)
+		if (!*program && find_among(*folder, name, program, err) < 0)
+			return -1;
+	if (!folders->text || *folders->text != '/')
+		return 0;
 
-	return lstat(path, &status) == 0 || errno != ENOENT;
+	SBX_AUTO_FREE char *path = sbx_path_join(folders->text, name);
+
+	if (access(path, F_OK) < 0 && errno == ENOENT)
+		return 0;
+	if (sbx_owner_check(path, SBX_OWNER_ROOT, err) < 0)
+		return sbx_yaml_blame(folders, err);
+	*program = SBX_TAKE(path);
+	return 0;
+}
+
+/* Any admin file switches SANDBOX_HELPER_PATH off. */
+static int find_replacement(const char *name, char **program, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_ADMIN, SBX_ADMIN_FILE);
+	const char *search_path = getenv("SANDBOX_HELPER_PATH");
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	SBX_AUTO(sbx_yaml) root = { 0 };
+	int found = sbx_owned_file_read(path, SBX_OWNER_ROOT, &text, err);
+
+	if (found == 0 && search_path)
+		*program = sbx_program_find(name, search_path);
+	if (found <= 0)
+		return found;
+	if (sbx_yaml_parse(path, text.data, text.length, &root, err) < 0)
+		return -1;
+
+	const struct sbx_yaml *helpers = sbx_yaml_member(&root, "helpers");
+
+	return helpers ? find_among(helpers, name, program, err) : 0;
 }
 
 char *sbx_stage_locate(const char *stage, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = sbx_format("sbx-%s", stage);
 	SBX_AUTO_FREE char *ours = sbx_place(SBX_PLACE_LIBEXEC, name);
-	const char *search_path = getenv("SANDBOX_HELPER_PATH");
+	char *theirs = NULL;
 
 	if (strchr(stage, '/') || access(ours, X_OK) < 0) {
 		sbx_fail(err, "usage", "there is no stage called %s", stage);
 		return NULL;
 	}
-
-	char *theirs =
-		search_path && !is_administered() ? sbx_program_find(name, search_path) : NULL;
-
+	if (find_replacement(name, &theirs, err) < 0)
+		return NULL;
 	return theirs ? theirs : SBX_TAKE(ours);
 }

@@ -149,12 +149,6 @@ void write_sentences(const struct resolver *resolver, const struct draft *draft,
 	warn_of_inert(draft, notices);
 }
 
-static struct sbx_origin origin_of(const struct sbx_setting *setting, const struct sbx_entry *entry)
-{
-	return (struct sbx_origin){ sbx_strdup(setting->key), sbx_strdup(entry->text),
-		                    entry->whence.source, sbx_whence_spell(&entry->whence) };
-}
-
 void write_origins(const struct draft *draft, struct sbx_explanation *explanation)
 {
 	SBX_EACH(setting, &sbx_settings) {
@@ -162,10 +156,10 @@ void write_origins(const struct draft *draft, struct sbx_explanation *explanatio
 		    (setting->in == SBX_IN_ADMIN && !explanation->admin_file))
 			continue;
 		SBX_EACH(entry, draft_value(draft, setting))
-			*SBX_PUSH(&explanation->settings) = origin_of(setting, entry);
+			*SBX_PUSH(&explanation->settings) = sbx_entry_origin(setting, entry);
 	}
 	SBX_EACH(refusal, &draft->refusals) {
-		struct sbx_origin origin = origin_of(refusal->setting, &refusal->entry);
+		struct sbx_origin origin = sbx_entry_origin(refusal->setting, &refusal->entry);
 
 		sbx_replace(&origin.value, wish_of(refusal));
 		origin.limit = sbx_strdup(refusal->limit);

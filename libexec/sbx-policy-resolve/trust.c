@@ -14,6 +14,7 @@ int hold_untrusted(struct resolver *resolver, struct sbx_layers *layers, struct 
 		struct sbx_project_file *file = SBX_PUSH(&resolver->project_files);
 
 		file->path = sbx_strdup(layer->path);
+		file->is_pack = layer->source == SBX_SOURCE_PACK;
 		file->digest = sbx_layer_digest(layer);
 		file->trusted =
 			!locked && sbx_trust_covers(&resolver->trust, file->path, file->digest);
