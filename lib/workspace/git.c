@@ -6,8 +6,12 @@
 #define OUTPUT_MAX_BYTES (1024 * SBX_MIB)
 
 static const char *const overrides[] = {
-	"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false",
-	"core.fsync=reference",     "gc.auto=0",            "maintenance.auto=false",
+	"core.hooksPath=/dev/null",
+	"core.fsmonitor=false",
+	"core.splitIndex=false",
+	"core.fsync=reference",
+	"gc.auto=0",
+	"maintenance.auto=false",
 };
 
 static const char *const fixed_variables[] = {

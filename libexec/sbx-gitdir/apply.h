@@ -1,0 +1,11 @@
+/* Changing the user's repository. */
+#pragma once
+
+#include "index.h"
+
+/*
+ * Makes each change whose old value is still there, so that a repeat completes an interrupted call.
+ * The objects must be present. It uses up `lock`.
+ */
+SBX_MUST_CHECK int apply_changes(const struct repo *repo, struct index_lock *lock,
+                                 const struct changes *changes, struct sbx_error *err);

@@ -1,0 +1,317 @@
+#include "carry.h"
+
+#include "intake.h"
+#include "journal.h"
+#include "objects.h"
+#include "stash.h"
+
+/* Each takes a run of git. */
+#define STASH_MAX_ENTRIES 1000
+#define TRACKING_MAX_CHANGES 1000
+
+struct merge {
+	const struct repo *repo;
+	const struct state *masked;
+	struct state user;
+	struct state staying;  /* the user's refs that the sandbox did not delete */
+	struct state diverted; /* the sandbox's refs that went elsewhere */
+	struct step step;
+	bool taints; /* some new commit writes a masked path */
+	struct sbx_error *err;
+};
+
+static void merge_release(struct merge *merge)
+{
+	state_release(&merge->user);
+	state_release(&merge->staying);
+	state_release(&merge->diverted);
+	step_release(&merge->step);
+}
+
+/* Not refs/replace, for one, which changes what every other ref means. */
+static bool is_ordinary(const char *ref)
+{
+	return sbx_after(ref, "refs/heads/") || sbx_after(ref, "refs/tags/") ||
+	       sbx_after(ref, "refs/remotes/") || sbx_after(ref, "refs/notes/");
+}
+
+/* Git pushes to, and runs helpers for, whatever stands in for the name of a remote. */
+static bool is_safe_tracking(const struct repo *repo, const struct change *change)
+{
+	if (!change->to || sbx_equal(change->to, "."))
+		return true;
+	if (sbx_equal(strrchr(change->key, '.'), ".merge"))
+		return sbx_after(change->to, "refs/") && !strpbrk(change->to, " \t\r\n\033");
+
+	SBX_AUTO_FREE char *key = sbx_format("remote.%s.url", change->to);
+
+	SBX_EACH(setting, &repo->config)
+		if (sbx_equal(setting->key, key))
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct merge *merge, const struct change *change)
+{
+	const char *target = symbolic_target(change->to);
+
+	switch (change->part) {
+	case PART_REF:
+		return !target && !symbolic_target(change->from) &&
+		       (change->to || is_ordinary(change->key));
+	case PART_HEAD:
+		return !target || sbx_after(target, "refs/heads/");
+	case PART_TRACKING:
+		return is_safe_tracking(merge->repo, change);
+	case PART_INDEX:
+		return !state_get_above(merge->masked, PART_INDEX, change->key);
+	case PART_STASH:
+		break;
+	}
+	return true;
+}
+
+static bool is_fetched(const struct change *change)
+{
+	return change->part == PART_REF &&
+	       (sbx_after(change->key, "refs/remotes/") || sbx_after(change->key, "refs/tags/"));
+}
+
+static int check_size(const struct changes *changes, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) stashed = { 0 };
+	size_t tracking = 0;
+
+	SBX_EACH(change, changes) {
+		tracking += change->part == PART_TRACKING;
+		if (change->part == PART_STASH)
+			value_list_objects(PART_STASH, change->to, true, &stashed);
+	}
+	if (stashed.count > STASH_MAX_ENTRIES || tracking > TRACKING_MAX_CHANGES)
+		return sbx_fail(err, "too_large", "over %d stash entries or %d tracking settings",
+		                STASH_MAX_ENTRIES, TRACKING_MAX_CHANGES);
+	return 0;
+}
+
+/* Picks the changes to carry and brings their objects. A shallow fetch leaves refs that have gaps.
+ */
+static int import(struct merge *merge, const struct intake *intake, struct changes *wanted)
+{
+	for (int with_fetched = 1;; with_fetched = 0) {
+		changes_release(wanted);
+		SBX_EACH(change, &intake->changes)
+			if (is_wanted(merge, change) && (with_fetched || !is_fetched(change)))
+				changes_add(wanted, change->part, change->key, change->from,
+				            change->to);
+		if (check_size(wanted, merge->err) < 0)
+			return -1;
+		if (objects_import(merge->repo, &merge->user, &intake->git, wanted, merge->err) ==
+		    0) {
+			if (!with_fetched)
+				sbx_strings_addf(
+					merge->repo->site->notices,
+					"tags and remote branches were not carried out: %s",
+					merge->err->message);
+			return 0;
+		}
+		if (!with_fetched)
+			return -1;
+	}
+}
+
+/* Returns 1 if commits that only `ids` reach write a masked path: a checkout would replace it. */
+static int writes_masked(const struct merge *merge, const struct sbx_strings *ids)
+{
+	SBX_AUTO(sbx_buffer) input = { 0 };
+	SBX_AUTO(sbx_buffer) found = { 0 };
+
+	if (ids->count == 0 || merge->masked->entries.count == 0)
+		return 0;
+	SBX_EACH(id, ids)
+		sbx_buffer_addf(&input, "%s\n", *id);
+	objects_exclude_known(&merge->user, &input);
+	sbx_buffer_add_text(&input, "--\n");
+	SBX_EACH(mask, &merge->masked->entries)
+		sbx_buffer_addf(&input, "%.*s\n", (int)strcspn(mask->key, "\n"), mask->key);
+	if (SBX_GIT(&merge->repo->git, &input, &found, merge->err, "log", "--stdin", "--root", "-c",
+	            "--raw", "--full-history", "--no-renames", "--no-follow", "--no-show-signature",
+	            "--diff-filter=AMT", "--format=") < 0)
+		return -1;
+	return found.length > 0 && strchr(found.data, ':');
+}
+
+static int is_tainted(const struct merge *merge, const char *id)
+{
+	SBX_AUTO(sbx_strings) ids = { 0 };
+
+	value_list_objects(PART_REF, id, true, &ids);
+	return merge->taints ? writes_masked(merge, &ids) : 0;
+}
+
+static void divert(struct merge *merge, const char *origin, const char *id, const char *reason)
+{
+	SBX_AUTO_FREE char *ref =
+		step_keep_commit(&merge->step, merge->repo, &merge->user, origin, id);
+
+	state_add(&merge->diverted, PART_REF, origin, id);
+	sbx_strings_addf(merge->repo->site->notices, "the sandbox's %s is kept as %s: %s",
+	                 sbx_after(origin, RESCUED) ?: origin, ref, reason);
+}
+
+static const char *find_obstacle(const struct merge *merge, const struct change *change,
+                                 const char *present)
+{
+	if (sbx_after(change->key, RESCUED))
+		return "no branch holds it";
+	if (change->part == PART_REF && !is_ordinary(change->key))
+		return "it is no branch, tag or note";
+	if (!sbx_equal(present, change->from))
+		return "you moved it too";
+	if (sbx_strings_has(&merge->user.elsewhere, change->key))
+		return "another working tree has it checked out";
+	if (!present && (state_get_above(&merge->staying, PART_REF, change->key) ||
+	                 state_has_below(&merge->staying, PART_REF, change->key)))
+		return "its name clashes with one of yours";
+	return NULL;
+}
+
+static int merge_ref(struct merge *merge, const struct change *change, const char *present)
+{
+	const char *obstacle = find_obstacle(merge, change, present);
+	bool is_remote = sbx_after(change->key, "refs/remotes/");
+	int tainted = obstacle || is_remote ? 0 : is_tainted(merge, change->to);
+
+	if (tainted < 0)
+		return -1;
+	if (!obstacle && !tainted)
+		changes_add(&merge->step.changes, change->part, change->key, present, change->to);
+	else if (change->to && !symbolic_target(change->to) && !is_remote)
+		divert(merge, change->key, change->to, obstacle ?: "it writes over a masked file");
+	return 0;
+}
+
+static int merge_head(struct merge *merge, const struct change *change, const char *present)
+{
+	const char *branch = symbolic_target(change->to);
+
+	state_sort(&merge->diverted);
+	if (branch && (sbx_strings_has(&merge->user.elsewhere, branch) ||
+	               (state_get(&merge->diverted, PART_REF, branch) &&
+	                !state_get(&merge->user, PART_REF, branch))))
+		return 0;
+	return merge_ref(merge, change, present);
+}
+
+static int merge_stash(struct merge *merge, const struct change *change, const char *present)
+{
+	SBX_AUTO_FREE char *added = stash_without(change->to, change->from);
+	SBX_AUTO_FREE char *merged = stash_merge(present, change->from, change->to);
+	SBX_AUTO(sbx_strings) ids = { 0 };
+
+	value_list_objects(PART_STASH, added, true, &ids);
+	SBX_EACH(id, &ids) {
+		int tainted = is_tainted(merge, *id);
+
+		if (tainted < 0)
+			return -1;
+		if (tainted) {
+			divert(merge, change->key, *id, "it writes over a masked file");
+			sbx_replace(&merged, stash_without(merged, *id));
+		}
+	}
+	if (!sbx_equal(present, merged))
+		changes_add(&merge->step.changes, PART_STASH, change->key, present, merged);
+	return 0;
+}
+
+static bool same_content(const char *a, const char *b)
+{
+	return a && b ? sbx_equal(a + 1, b + 1) : a == b;
+}
+
+/* The sandbox may skip a file only in a sparse checkout: it would hide an edit from the user. */
+static void merge_index(struct merge *merge, const struct change *change, const char *present)
+{
+	SBX_AUTO_FREE char *wanted = sbx_strdup(change->to);
+
+	if (wanted && *wanted != 'M' &&
+	    !(merge->repo->sparse && repo_shows(merge->repo, change->key)))
+		*wanted = present && *present == 'S' ? 'S' : 'H';
+	if (same_content(present, change->from)) {
+		if (!sbx_equal(present, wanted))
+			changes_add(&merge->step.changes, PART_INDEX, change->key, present, wanted);
+	} else if (!same_content(present, wanted) && !same_content(change->from, wanted)) {
+		sbx_strings_addf(merge->repo->site->notices,
+		                 "you and the sandbox both staged %s; yours stays staged",
+		                 change->key);
+	}
+}
+
+static int merge_change(struct merge *merge, const struct change *change)
+{
+	const char *present = state_get(&merge->user, change->part, change->key);
+
+	if (sbx_equal(present, change->to))
+		return 0;
+	if (change->part == PART_REF)
+		return merge_ref(merge, change, present);
+	if (change->part == PART_HEAD)
+		return merge_head(merge, change, present);
+	if (change->part == PART_STASH)
+		return merge_stash(merge, change, present);
+	if (change->part == PART_INDEX)
+		merge_index(merge, change, present);
+	else if (sbx_equal(present, change->from))
+		changes_add(&merge->step.changes, change->part, change->key, present, change->to);
+	return 0;
+}
+
+static int survey(struct merge *merge, const struct changes *wanted)
+{
+	SBX_AUTO(state) deleted = { 0 };
+	SBX_AUTO(sbx_strings) tips = { 0 };
+
+	SBX_EACH(change, wanted) {
+		if (change->part == PART_REF && !change->to)
+			state_add(&deleted, PART_REF, change->key, change->from);
+		if (change->part <= PART_STASH && !sbx_after(change->key, "refs/remotes/"))
+			value_list_objects(change->part, change->to, true, &tips);
+	}
+	SBX_EACH(entry, &merge->user.entries)
+		if (entry->part == PART_REF &&
+		    !sbx_equal(entry->value, state_get(&deleted, PART_REF, entry->key)))
+			state_add(&merge->staying, PART_REF, entry->key, entry->value);
+
+	int taints = writes_masked(merge, &tips);
+
+	merge->taints = taints > 0;
+	return taints;
+}
+
+int carry_out(const struct repo *repo, const char *bundle, const struct state *masked,
+              struct sbx_error *err)
+{
+	SBX_AUTO(merge) merge = { .repo = repo, .masked = masked, .err = err };
+	SBX_AUTO(intake) intake = { 0 };
+	SBX_AUTO(changes) wanted = { 0 };
+
+	if (intake_read(&intake, repo, bundle, err) < 0)
+		return -1;
+	if (intake.changes.count == 0)
+		return 0;
+	if (state_read(&merge.user, repo, err) < 0 || import(&merge, &intake, &wanted) < 0 ||
+	    intake_carry_large_files(repo, bundle, err) < 0 || survey(&merge, &wanted) < 0)
+		return -1;
+	SBX_EACH(change, &wanted)
+		if (merge_change(&merge, change) < 0)
+			return -1;
+	if (intake.unfinished)
+		sbx_strings_addf(
+			repo->site->notices,
+			"the run ended in the middle of a %s, which git cannot continue here; "
+			"'git status' shows where it stopped",
+			intake.unfinished);
+	if (step_describe(&merge.step, repo, err) < 0)
+		return -1;
+	return step_take(&merge.step, repo, &merge.user, err);
+}

@@ -1,0 +1,32 @@
+/* Making and copying the files of a git directory. */
+#pragma once
+
+#include "base/file.h"
+
+/* Writes folder/name in place, with any folders above it. */
+SBX_MUST_CHECK int put_file(const char *folder, const char *name, const void *bytes, size_t length,
+                            struct sbx_error *err);
+SBX_MUST_CHECK int put_text(const char *folder, const char *name, const char *text,
+                            struct sbx_error *err);
+
+/*
+ * Copies the regular file `path`, beneath `from`, to folder/name with its time, by which git tells
+ * whether an index can be believed. Returns 1 if it did, and 0 if there is no such file.
+ */
+SBX_MUST_CHECK int copy_file(int from, const char *path, const char *folder, const char *name,
+                             size_t max_bytes, struct sbx_error *err);
+
+/* Adds the names in a folder beneath `from`. A missing one has none. */
+SBX_MUST_CHECK int list_beneath(int from, const char *path, struct sbx_strings *names,
+                                struct sbx_error *err);
+
+/* Copies an index, and the shared parts that it has if it is split. Returns like copy_file(). */
+SBX_MUST_CHECK int copy_index(int from, const char *folder, struct sbx_error *err);
+
+/* A whole file, mapped. */
+struct mapping {
+	struct sbx_buffer bytes;
+};
+
+SBX_MUST_CHECK int mapping_open(struct mapping *mapping, const char *path, struct sbx_error *err);
+void mapping_release(struct mapping *mapping);

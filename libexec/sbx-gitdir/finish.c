@@ -1,0 +1,264 @@
+#include "base/path.h"
+#include "base/random.h"
+#include "carry.h"
+#include "copy.h"
+#include "journal.h"
+#include "quarantine.h"
+#include "session.h"
+
+#define STRANDED_FOLDER "stranded"
+
+static const struct sbx_stored stored_result = { &sbx_carried_shape, 1 };
+
+/* A checkout at the end of a run. */
+struct ending {
+	char *name;      /* of its bundle */
+	const char *was; /* its working tree at the start */
+	char *top;       /* and now, if a folder above it was renamed */
+	struct seed seed;
+};
+
+struct endings {
+	SBX_LIST(struct ending);
+};
+
+static void endings_release(struct endings *endings)
+{
+	SBX_EACH(ending, endings) {
+		free(ending->name);
+		free(ending->top);
+		seed_release(&ending->seed);
+	}
+	free(endings->items);
+}
+
+/* A checkout whose bundle is gone was dealt with by an earlier call. */
+static int load_endings(const struct site *site, const struct session *session,
+                        const struct state *found, struct endings *endings, struct sbx_error *err)
+{
+	SBX_EACH(checkout, &session->checkouts) {
+		struct ending *ending = SBX_PUSH(endings);
+		const char *moved = state_get(found, PART_INDEX, checkout->identity ?: "");
+		SBX_AUTO_FREE char *entry = moved ? sbx_path_join(site->project, moved) : NULL;
+
+		ending->name = bundle_name(checkout->top);
+		ending->was = checkout->top;
+		ending->top = entry ? sbx_path_parent(entry) : sbx_strdup(checkout->top);
+
+		SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, ending->name);
+
+		if (seed_load(&ending->seed, bundle, err) < 0 && err->number != ENOENT)
+			return -1;
+	}
+	return 0;
+}
+
+/* Lists paths of the project by their identity. */
+static void identify_all(const struct site *site, const struct sbx_strings *paths,
+                         struct state *found)
+{
+	SBX_EACH(path, paths) {
+		SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, *path);
+		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, absolute);
+
+		if (identity)
+			state_add(found, PART_INDEX, identity, *path);
+	}
+	state_sort(found);
+}
+
+/* One failure must not spare the others, so *err keeps it and the work goes on. */
+static int quarantine_new(const struct site *site, const struct session *session,
+                          const struct sbx_strings *repositories, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) paths = { 0 };
+	int result = 0;
+
+	sbx_strings_add_all(&paths, repositories);
+	sbx_strings_add(&paths, ".git");
+	sbx_strings_sort_unique(&paths);
+	for (size_t i = paths.count; i-- > 0;) {
+		SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, paths.items[i]);
+		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, absolute);
+		bool is_new =
+			identity ? !sbx_strings_has(&session->known, identity) : errno != ENOENT;
+
+		if (is_new && quarantine_repository(site, paths.items[i], err) < 0)
+			result = -1;
+	}
+	if (is_bare_layout(site->project) && quarantine_repository(site, "", err) < 0)
+		result = -1;
+	return result;
+}
+
+static int quarantine_impostors(const struct site *site, const struct ending *ending,
+                                struct sbx_error *err)
+{
+	int result = 0;
+
+	SBX_EACH(guarded, &ending->seed.guarded) {
+		SBX_AUTO_FREE char *was = sbx_path_join(site->project, guarded->path);
+		const char *below = sbx_path_within(was, ending->was);
+		SBX_AUTO_FREE char *now =
+			below ? sbx_path_join(ending->top, below) : sbx_strdup(was);
+
+		if (quarantine_impostor(site, sbx_path_within(now, site->project),
+		                        guarded->identity, err) < 0)
+			result = -1;
+	}
+	return result;
+}
+
+/* A mask goes wherever the folder above it goes; `secrets` says where that was. */
+static void list_masked(const struct site *site, const struct ending *ending,
+                        const struct sbx_strings *secrets, struct state *masked)
+{
+	SBX_AUTO(state) found = { 0 };
+
+	identify_all(site, secrets, &found);
+	SBX_EACH(mask, &ending->seed.masked) {
+		const char *moved = state_get(&found, PART_INDEX, mask->identity ?: "");
+		SBX_AUTO_FREE char *was = sbx_path_join(site->project, mask->path);
+		SBX_AUTO_FREE char *now = sbx_path_join(site->project, moved ?: mask->path);
+
+		state_add(masked, PART_INDEX, sbx_path_within(was, ending->was), "");
+		if (sbx_path_within(now, ending->top))
+			state_add(masked, PART_INDEX, sbx_path_within(now, ending->top), "");
+	}
+	state_sort(masked);
+}
+
+static bool has_entries(const char *bundle, const char *path)
+{
+	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+	SBX_AUTO(sbx_strings) names = { 0 };
+	struct sbx_error ignored;
+
+	return list_beneath(folder, path, &names, &ignored) < 0 || names.count > 0;
+}
+
+/* Without its seed, what is left of a bundle is never read again. */
+static int discard(const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *seed = sbx_path_join(bundle, "seed.json");
+
+	return sbx_tree_remove(AT_FDCWD, seed, err) < 0 ? -1
+	                                                : sbx_tree_remove(AT_FDCWD, bundle, err);
+}
+
+static int strand(const struct site *site, const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = sbx_random_hex(8);
+	SBX_AUTO_FREE char *folder = sbx_path_join(site->folder, STRANDED_FOLDER);
+	SBX_AUTO_FREE char *kept = sbx_path_join(folder, name);
+
+	if (sbx_folder_make(folder, err) < 0)
+		return -1;
+	if (rename(bundle, kept) < 0)
+		return sbx_fail_errno(err, "keep %s", bundle);
+	sbx_strings_addf(site->notices,
+	                 "the sandbox's git directory is kept in %s/" STRANDED_FOLDER
+	                 "/%s/git; run no "
+	                 "git there, and see 'man sandbox-git' to get commits out",
+	                 site->outside, name);
+	return 0;
+}
+
+static int end_checkout(struct site *site, const struct ending *ending,
+                        const struct sbx_strings *secrets, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, ending->name);
+	SBX_AUTO(state) masked = { 0 };
+	SBX_AUTO(repo) repo = { 0 };
+
+	if (!ending->seed.identity)
+		return sbx_tree_remove(AT_FDCWD, bundle, err);
+	if (seed_retire(&ending->seed, site, bundle))
+		return 0;
+	list_masked(site, ending, secrets, &masked);
+	if (repo_reopen(&repo, site, ending->top, ending->seed.identity, err) == 0 &&
+	    carry_out(&repo, bundle, &masked, err) == 0) {
+		if (!has_entries(bundle, "git/modules"))
+			return discard(bundle, err);
+		sbx_strings_addf(site->notices, "submodules cloned inside %s are not carried out",
+		                 ending->top);
+		return strand(site, bundle, err);
+	}
+	if (sbx_equal(err->code, "busy"))
+		return -1;
+	sbx_strings_addf(site->notices, "the sandbox's git work was not carried to %s: %s",
+	                 ending->top, err->message);
+	return has_entries(bundle, "git/objects") ? strand(site, bundle, err)
+	                                          : discard(bundle, err);
+}
+
+static int end_session(struct site *site, const struct session *session,
+                       const struct sbx_gitdir_request *request, struct sbx_error *err)
+{
+	SBX_AUTO(endings) endings = { 0 };
+	SBX_AUTO(state) found = { 0 };
+	int64_t state;
+	int result = quarantine_new(site, session, &request->repositories, err);
+	struct sbx_error failure = *err;
+
+	identify_all(site, &request->repositories, &found);
+	if (load_endings(site, session, &found, &endings, err) < 0)
+		return -1;
+	SBX_EACH(ending, &endings)
+		result |= quarantine_impostors(site, ending, &failure);
+	if (result < 0) {
+		*err = failure;
+		return sbx_hint(err, "run no git in the project until you have removed it");
+	}
+	if (site_become_owner(site, err) < 0 || journal_settle(site, &state, err) < 0)
+		return -1;
+	SBX_EACH(ending, &endings)
+		if (end_checkout(site, ending, &request->secrets, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int repeat_result(struct site *site, struct sbx_carried *reply, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, RESULT_FILE);
+	int64_t state;
+
+	if (sbx_stored_load(&stored_result, path, reply, err) == 0)
+		return 0;
+	if (err->number != ENOENT || site_become_owner(site, err) < 0 ||
+	    journal_settle(site, &state, err) < 0)
+		return -1;
+	return journal_report(site, state, reply, err);
+}
+
+static int conclude(struct site *site, const struct session *session, struct sbx_carried *reply,
+                    struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *result = sbx_path_join(site->folder, RESULT_FILE);
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+
+	if (journal_report(site, session->state, reply, err) < 0)
+		return -1;
+	if ((reply->notices.count || !sbx_equal(reply->before, reply->after)) &&
+	    sbx_stored_save(&stored_result, result, reply, SBX_ATOMIC_ONLY, err) < 0)
+		return -1;
+	return sbx_tree_remove(AT_FDCWD, path, err);
+}
+
+int finish(struct site *site, const struct sbx_gitdir_request *request, struct sbx_carried *reply,
+           struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+	SBX_AUTO(session) session = { 0 };
+
+	if (sbx_stored_load(&stored_session, path, &session, err) < 0) {
+		if (err->number != ENOENT || repeat_result(site, reply, err) < 0)
+			return -1;
+	} else if (end_session(site, &session, request, err) < 0 ||
+	           conclude(site, &session, reply, err) < 0) {
+		return -1;
+	}
+	sbx_replace(&path, sbx_path_join(site->folder, STRANDED_FOLDER));
+	reply->stranded = access(path, F_OK) == 0;
+	return 0;
+}

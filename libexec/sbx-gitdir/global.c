@@ -1,0 +1,54 @@
+#include "base/clock.h"
+#include "base/path.h"
+#include "session.h"
+
+#define CONFIG_INSIDE INSIDE "/config"
+
+struct global {
+	struct stamp sources;
+	char *text;
+};
+SBX_SHAPED(global)
+
+SBX_SHAPE(global, SBX_STRUCT(global, sources, stamp), SBX_BYTES(global, text, .required = true));
+
+static const struct sbx_stored stored_global = { &global_shape, 1 };
+
+static void read_global(struct global *global, const char *context)
+{
+	const struct sbx_git nowhere = { .worktree = "/", .gitdir = "/dev/null" };
+	int64_t began_ms = sbx_clock_ms(CLOCK_REALTIME);
+	SBX_AUTO(config) config = { 0 };
+	struct sbx_buffer text = { 0 };
+	struct sbx_error ignored;
+
+	/* Inside, the folders above the project belong to nobody in particular. */
+	sbx_buffer_add_text(&text, "[safe]\n\tdirectory = *\n");
+	/* A machine without git has nothing to share. */
+	if (config_read(&config, &nowhere, NULL, &ignored) == 0) {
+		config_print_clean(&config, &text);
+		config_list_files(&config, &global->sources.paths);
+		stamp_seal(&global->sources, AT_FDCWD, context, began_ms);
+	}
+	global->text = sbx_buffer_take(&text);
+}
+
+int share_global_config(const struct site *site, struct sbx_gitdir *reply, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->cache, "global.json");
+	SBX_AUTO_FREE char *context = config_context();
+	SBX_AUTO(global) global = { 0 };
+
+	if (sbx_stored_load(&stored_global, path, &global, err) < 0 ||
+	    !stamp_holds(&global.sources, AT_FDCWD, context)) {
+		global_release(&global);
+		read_global(&global, context);
+		if (sbx_folder_make(site->cache, err) < 0 ||
+		    sbx_stored_save(&stored_global, path, &global, SBX_ATOMIC_ONLY, err) < 0)
+			return -1;
+	}
+	sbx_mounts_add(&reply->mounts, SBX_MOUNT_TEXT, CONFIG_INSIDE, NULL)->text =
+		SBX_TAKE(global.text);
+	sbx_strings_add(&reply->environment, "GIT_CONFIG_SYSTEM=" CONFIG_INSIDE);
+	return 0;
+}

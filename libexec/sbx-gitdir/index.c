@@ -1,0 +1,147 @@
+#include "index.h"
+
+#include "base/path.h"
+#include "copy.h"
+
+#include <poll.h>
+
+/* An editor holds the lock for a moment whenever it refreshes its view. */
+#define LOCK_TRIES 100
+#define LOCK_PAUSE_MS 20
+
+static void add_record(struct sbx_buffer *records, const char *fields, const char *path)
+{
+	sbx_buffer_addf(records, "%s%s%s", fields, *fields ? "\t" : "", path);
+	sbx_buffer_add(records, "", 1);
+}
+
+/* Whether only the tag turns to S, in which case the entry can keep what it knows of the file. */
+static bool only_skips(const struct change *change)
+{
+	return change->from && change->to && *change->to == 'S' &&
+	       sbx_equal(change->from + 1, change->to + 1);
+}
+
+static void list_records(const struct repo *repo, const struct changes *changes,
+                         struct sbx_buffer *records, struct sbx_buffer *skipped)
+{
+	SBX_AUTO_FREE char *removal = sbx_format("0 %.*s", repo->sha256 ? 64 : 40, NO_OBJECT);
+	SBX_AUTO(sbx_buffer) additions = { 0 };
+
+	SBX_EACH(change, changes) {
+		SBX_AUTO(sbx_strings) stages = { 0 };
+
+		if (change->part != PART_INDEX)
+			continue;
+		if (change->to && *change->to == 'S')
+			add_record(skipped, "", change->key);
+		if (only_skips(change))
+			continue;
+		add_record(records, removal, change->key);
+		sbx_strings_split(&stages, change->to, '\n');
+		SBX_EACH(stage, &stages)
+			add_record(&additions, *stage + 2, change->key);
+	}
+	if (additions.length)
+		sbx_buffer_add(records, additions.data, additions.length);
+}
+
+int index_edit(const struct repo *repo, const struct sbx_git *git, const struct changes *changes,
+               struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(git->gitdir, "index");
+	SBX_AUTO(sbx_buffer) records = { 0 };
+	SBX_AUTO(sbx_buffer) skipped = { 0 };
+	struct sbx_git strict = *git;
+	struct stat old;
+	bool existed = stat(path, &old) == 0;
+
+	/* Git only warns of a path such as .git/config. */
+	strict.no_warnings = true;
+	list_records(repo, changes, &records, &skipped);
+	if (records.length &&
+	    SBX_GIT(&strict, &records, NULL, err, "update-index", "-z", "--index-info") < 0)
+		return -1;
+	if (skipped.length && SBX_GIT(git, &skipped, NULL, err, "update-index", "-z",
+	                              "--skip-worktree", "--stdin") < 0)
+		return -1;
+	/* Git rereads a file that is no older than the index; a new time would hide an edit. */
+	if (existed &&
+	    utimensat(AT_FDCWD, path, (struct timespec[]){ old.st_mtim, old.st_mtim }, 0))
+		return sbx_fail_errno(err, "set the time of %s", path);
+	return 0;
+}
+
+/* The lock is a hard link to the draft, which is how we know one of ours. */
+static void drop_stale_lock(const struct index_lock *lock)
+{
+	struct stat held, draft;
+
+	if (lstat(lock->draft, &draft) < 0)
+		return;
+	if (lstat(lock->lock, &held) == 0 && held.st_ino == draft.st_ino)
+		unlink(lock->lock);
+	unlink(lock->draft);
+}
+
+int index_lock_take(struct index_lock *lock, const struct repo *repo, struct sbx_error *err)
+{
+	lock->index = sbx_path_join(repo->gitdir, "index");
+	lock->lock = sbx_path_join(repo->gitdir, "index.lock");
+	lock->draft = sbx_path_join(repo->gitdir, "index.sandbox");
+	drop_stale_lock(lock);
+	if (put_text(repo->gitdir, "index.sandbox", "", err) < 0)
+		return -1;
+	for (int try = 0; try < LOCK_TRIES; try++) {
+		lock->held = link(lock->draft, lock->lock) == 0;
+		if (lock->held)
+			return 0;
+		if (errno != EEXIST)
+			return sbx_fail_errno(err, "create %s", lock->lock);
+		poll(NULL, 0, LOCK_PAUSE_MS);
+	}
+	sbx_fail(err, "busy", "%s exists", lock->lock);
+	return sbx_hint(err, "wait for git to finish, or remove that file if no git is running");
+}
+
+int index_lock_draft(struct index_lock *lock, const struct repo *repo,
+                     const struct changes *changes, struct sbx_error *err)
+{
+	struct sbx_git git;
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FD int user = open(repo->gitdir, O_PATH | O_CLOEXEC);
+	struct stat old;
+
+	if (!scratch || copy_index(user, scratch, err) < 0 ||
+	    index_edit(repo, &git, changes, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int draft = open(lock->draft, O_RDONLY | O_CLOEXEC);
+	int copied = copy_file(edited, "index", "", lock->draft, SIZE_MAX, err);
+
+	if (copied <= 0)
+		return copied < 0 ? -1 : sbx_fail(err, "git", "git wrote no index");
+	if ((stat(lock->index, &old) == 0 && fchmod(draft, old.st_mode) < 0) || fsync(draft) < 0)
+		return sbx_fail_errno(err, "write %s", lock->draft);
+	return 0;
+}
+
+int index_lock_commit(struct index_lock *lock, struct sbx_error *err)
+{
+	if (rename(lock->lock, lock->index) < 0)
+		return sbx_fail_errno(err, "replace %s", lock->index);
+	lock->held = false;
+	return 0;
+}
+
+void index_lock_release(struct index_lock *lock)
+{
+	if (lock->held)
+		unlink(lock->lock);
+	if (lock->draft)
+		unlink(lock->draft);
+	free(lock->index);
+	free(lock->lock);
+	free(lock->draft);
+}

@@ -1,0 +1,23 @@
+/* Editing an index. */
+#pragma once
+
+#include "state.h"
+
+/* Gives each path among `changes` its new value, in the index of the scratch repository `git`. */
+SBX_MUST_CHECK int index_edit(const struct repo *repo, const struct sbx_git *git,
+                              const struct changes *changes, struct sbx_error *err);
+
+/* Git's lock on the user's index, and the file that will replace it. */
+struct index_lock {
+	char *index, *lock, *draft;
+	bool held;
+};
+
+/* Fails with "busy" if git is at work there. It takes over a lock that a killed call left. */
+SBX_MUST_CHECK int index_lock_take(struct index_lock *lock, const struct repo *repo,
+                                   struct sbx_error *err);
+/* Drafts the user's index with `changes` made. */
+SBX_MUST_CHECK int index_lock_draft(struct index_lock *lock, const struct repo *repo,
+                                    const struct changes *changes, struct sbx_error *err);
+SBX_MUST_CHECK int index_lock_commit(struct index_lock *lock, struct sbx_error *err);
+void index_lock_release(struct index_lock *lock);

@@ -1,0 +1,260 @@
+#include "intake.h"
+
+#include "base/digest.h"
+#include "base/path.h"
+#include "copy.h"
+#include "seed.h"
+
+#include <fnmatch.h>
+
+#define REF_MAX_BYTES (4 * SBX_KIB)
+#define REF_MAX_DEPTH 32
+#define LIST_MAX_BYTES (128 * SBX_MIB)
+#define OBJECT_MAX_BYTES (16384 * SBX_MIB)
+
+struct copying {
+	int private;
+	const char *scratch;
+	struct sbx_error *err;
+};
+
+static int take(const struct copying *copying, const char *path, size_t max_bytes)
+{
+	return copy_file(copying->private, path, copying->scratch, path, max_bytes, copying->err);
+}
+
+static bool holds(int folder, const char *path)
+{
+	SBX_AUTO_FD int found = sbx_open_beneath(folder, path, O_PATH, 0);
+
+	return found >= 0;
+}
+
+static int take_refs(const struct copying *copying, const char *path, int depth)
+{
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	if (depth > REF_MAX_DEPTH)
+		return sbx_fail(copying->err, "too_large", "refs nest deeper than %d",
+		                REF_MAX_DEPTH);
+	if (list_beneath(copying->private, path, &names, copying->err) < 0)
+		return copying->err->number == ENOTDIR ? take(copying, path, REF_MAX_BYTES) : -1;
+	SBX_EACH(name, &names) {
+		SBX_AUTO_FREE char *child = sbx_path_join(path, *name);
+
+		if (take_refs(copying, child, depth + 1) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Adds the paths below `path` whose parts match `patterns`, which ends with NULL. */
+static int find(int root, const char *path, const char *const *patterns, struct sbx_strings *found,
+                struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	if (!*patterns) {
+		sbx_strings_add(found, path);
+		return 0;
+	}
+	if (list_beneath(root, path, &names, err) < 0)
+		return -1;
+	SBX_EACH(name, &names) {
+		SBX_AUTO_FREE char *child = sbx_path_join(path, *name);
+
+		if (fnmatch(*patterns, *name, FNM_EXTMATCH) == 0 &&
+		    find(root, child, patterns + 1, found, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+#define FIND(root, path, found, err, ...)                                                          \
+	find(root, path, (const char *const[]){ __VA_ARGS__, NULL }, found, err)
+#define HEX "[0-9a-f]"
+
+/* Never objects/info: its alternates could name any folder on the host. */
+static int take_objects(const struct copying *copying)
+{
+	SBX_AUTO(sbx_strings) paths = { 0 };
+	int root = copying->private;
+
+	if (FIND(root, "objects", &paths, copying->err, HEX HEX, HEX "*") < 0 ||
+	    FIND(root, "objects/pack", &paths, copying->err, "[!.]*.@(pack|idx)") < 0)
+		return -1;
+	SBX_EACH(path, &paths)
+		if (take(copying, *path, OBJECT_MAX_BYTES) < 0)
+			return -1;
+	return 0;
+}
+
+static int rescue(const struct copying *copying, const char *path, const char *name)
+{
+	SBX_AUTO_FREE char *ref = sbx_format(RESCUED "%s", name);
+
+	return copy_file(copying->private, path, copying->scratch, ref, REF_MAX_BYTES,
+	                 copying->err);
+}
+
+static int rescue_unnamed(const struct copying *copying, struct intake *intake)
+{
+	SBX_AUTO(sbx_strings) heads = { 0 };
+	int root = copying->private;
+
+	if (holds(root, "MERGE_HEAD"))
+		intake->unfinished = "merge";
+	if (holds(root, "rebase-merge") || holds(root, "rebase-apply")) {
+		intake->unfinished = "rebase";
+		if (rescue(copying, "HEAD", "rebase") < 0)
+			return -1;
+	}
+	if (rescue(copying, "rebase-merge/orig-head", "before-rebase") < 0 ||
+	    rescue(copying, "rebase-apply/orig-head", "before-rebase") < 0 ||
+	    rescue(copying, "rebase-merge/autostash", "autostash") < 0 ||
+	    rescue(copying, "rebase-apply/autostash", "autostash") < 0 ||
+	    rescue(copying, "MERGE_AUTOSTASH", "autostash") < 0 ||
+	    FIND(root, "worktrees", &heads, copying->err, "*", "HEAD") < 0)
+		return -1;
+	for (size_t i = 0; i < heads.count; i++) {
+		SBX_AUTO_FREE char *name = sbx_format("worktree-%zu", i + 1);
+
+		if (rescue(copying, heads.items[i], name) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int take_all(const struct copying *copying, struct intake *intake, bool had_index)
+{
+	/* A directory that was emptied and initialised anew has no alternates. */
+	const char *const needed[] = {
+		"HEAD",
+		"refs",
+		"config",
+		"packed-refs",
+		"objects/info/alternates",
+		had_index ? "index" : "HEAD",
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(needed); i++)
+		if (!holds(copying->private, needed[i]))
+			return sbx_fail(copying->err, "damaged", "%s is missing or a link",
+			                needed[i]);
+	if (take(copying, "HEAD", REF_MAX_BYTES) < 0 || take_refs(copying, "refs", 0) < 0 ||
+	    take(copying, "packed-refs", LIST_MAX_BYTES) < 0 ||
+	    take(copying, "logs/refs/stash", LIST_MAX_BYTES) < 0 ||
+	    copy_file(copying->private, "config", copying->scratch, "their-config", SBX_MIB * 16,
+	              copying->err) < 0 ||
+	    copy_index(copying->private, copying->scratch, copying->err) < 0 ||
+	    take_objects(copying) < 0)
+		return -1;
+	return rescue_unnamed(copying, intake);
+}
+
+static int read_theirs(const struct intake *intake, const struct repo *repo, struct state *theirs,
+                       struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *file = sbx_path_join(intake->scratch, "their-config");
+	SBX_AUTO(config) config = { 0 };
+	struct sbx_git strict = intake->git;
+
+	/* Git only warns of a broken ref, which would then look deleted. */
+	strict.no_warnings = true;
+	if (config_read(&config, &intake->git, file, err) < 0 ||
+	    state_read_refs(theirs, &strict, err) < 0)
+		return -1;
+	state_read_tracking(theirs, &config);
+	return state_read_index(theirs, &intake->git, repo->sha256, err);
+}
+
+static int read_base(const struct repo *repo, const char *bundle, struct state *base,
+                     struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "base.json");
+	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+	struct sbx_git git;
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+
+	if (!scratch || sbx_stored_load(&stored_base, path, base, err) < 0 ||
+	    copy_index(folder, scratch, err) < 0)
+		return -1;
+	return state_read_index(base, &git, repo->sha256, err);
+}
+
+static int open_private(const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "git");
+	int private = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	return private < 0 ? sbx_fail_errno(err, "open %s", path) : private;
+}
+
+int intake_read(struct intake *intake, const struct repo *repo, const char *bundle,
+                struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *base_index = sbx_path_join(bundle, "index");
+	SBX_AUTO_FD int private = open_private(bundle, err);
+	SBX_AUTO(state) base = { 0 };
+	SBX_AUTO(state) theirs = { 0 };
+
+	if (private < 0 || !(intake->scratch = repo_make_scratch(repo, &intake->git, err)))
+		return -1;
+
+	const struct copying copying = { private, intake->scratch, err };
+
+	if (take_all(&copying, intake, access(base_index, F_OK) == 0) < 0 ||
+	    read_theirs(intake, repo, &theirs, err) < 0 || read_base(repo, bundle, &base, err) < 0)
+		return -1;
+	if (state_has_below(&base, PART_REF, "refs") && !state_has_below(&theirs, PART_REF, "refs"))
+		return sbx_fail(err, "damaged", "every ref is gone");
+	state_diff(&base, &theirs, &intake->changes);
+	return 0;
+}
+
+static int carry_large_file(const struct repo *repo, int private, const char *path,
+                            struct sbx_error *err)
+{
+	const char *name = sbx_path_name(path);
+	SBX_AUTO_FREE char *place =
+		sbx_format("%s/lfs/objects/%.2s/%.2s/%s", repo->common, name, name + 2, name);
+	SBX_AUTO_FREE char *folder = sbx_path_parent(place);
+	SBX_AUTO_FREE char *draft = sbx_path_join(repo->common, "lfs/tmp/sandbox");
+	SBX_AUTO(mapping) content = { 0 };
+
+	if (access(place, F_OK) == 0)
+		return 0;
+	if (copy_file(private, path, "", draft, OBJECT_MAX_BYTES, err) < 0 ||
+	    mapping_open(&content, draft, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *digest = sbx_digest_hex(content.bytes.data, content.bytes.length);
+
+	if (!sbx_equal(digest, name)) {
+		unlink(draft);
+		return sbx_fail(err, "damaged", "%s does not hold what its name says", path);
+	}
+	if (sbx_folder_make(folder, err) < 0)
+		return -1;
+	return rename(draft, place) < 0 ? sbx_fail_errno(err, "create %s", place) : 0;
+}
+
+int intake_carry_large_files(const struct repo *repo, const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FD int private = open_private(bundle, err);
+	SBX_AUTO(sbx_strings) paths = { 0 };
+
+	if (private < 0 ||
+	    FIND(private, "lfs/objects", &paths, err, HEX HEX, HEX HEX, HEX HEX HEX HEX "*") < 0)
+		return -1;
+	SBX_EACH(path, &paths)
+		if (carry_large_file(repo, private, *path, err) < 0)
+			return -1;
+	return 0;
+}
+
+void intake_release(struct intake *intake)
+{
+	free(intake->scratch);
+	changes_release(&intake->changes);
+}

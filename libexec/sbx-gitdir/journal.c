@@ -1,0 +1,212 @@
+#include "journal.h"
+
+#include "apply.h"
+#include "base/path.h"
+#include "objects.h"
+#include "stamp.h"
+#include "json/stored.h"
+
+#include <inttypes.h>
+
+/* Counting takes a run of git for each. */
+#define COUNTED_MAX_MOVES 32
+
+// clang-format off
+SBX_SHAPE(step,
+	SBX_BYTES(step, top, .required = true),
+	SBX_BYTES(step, identity),
+	SBX_TEXT(step, purpose),
+	SBX_STRUCT_LIST(step, changes, change),
+	SBX_STRUCT_LIST(step, moves, sbx_ref_move));
+// clang-format on
+
+static const struct sbx_stored stored_step = { &step_shape, 1 };
+
+char *state_name(int64_t state)
+{
+	return sbx_format("%" PRId64, state);
+}
+
+static char *step_path(const struct site *site, int64_t number, const char *kind)
+{
+	return sbx_format("%s/steps/%" PRId64 ".%s", site->folder, number, kind);
+}
+
+static bool step_has(const struct site *site, int64_t number, const char *kind)
+{
+	SBX_AUTO_FREE char *path = step_path(site, number, kind);
+
+	return access(path, F_OK) == 0;
+}
+
+static int64_t count_steps(const struct site *site)
+{
+	int64_t count = 0;
+
+	while (step_has(site, count + 1, "json"))
+		count++;
+	return count;
+}
+
+int repo_reopen(struct repo *repo, struct site *site, const char *top, const char *identity,
+                struct sbx_error *err)
+{
+	if (repo_open(repo, site, top, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *found = identify(AT_FDCWD, repo->gitdir);
+
+	/* No sandbox can replace the project's own, and the user may have moved it to a new disk.
+	 */
+	if (!sbx_path_within(site->project, top) && !sbx_equal(found, identity))
+		return sbx_fail(err, "not_a_repository", "another repository has taken its place");
+	return 0;
+}
+
+/* A step that fails still counts, so that what it did change can be taken back. */
+static int complete(const struct step *step, const struct repo *repo, struct index_lock *lock,
+                    int64_t number, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *pending = step_path(repo->site, number, "pending");
+	SBX_AUTO_FREE char *done = step_path(repo->site, number, "json");
+	int result = lock ? apply_changes(repo, lock, &step->changes, err) : 0;
+
+	return rename(pending, done) < 0 ? sbx_fail_errno(err, "create %s", done) : result;
+}
+
+int journal_settle(struct site *site, int64_t *state, struct sbx_error *err)
+{
+	*state = count_steps(site);
+	if (!step_has(site, *state + 1, "pending"))
+		return 0;
+
+	SBX_AUTO_FREE char *pending = step_path(site, ++*state, "pending");
+	SBX_AUTO(step) step = { 0 };
+	SBX_AUTO(repo) repo = { 0 };
+	SBX_AUTO(index_lock) lock = { 0 };
+
+	if (sbx_stored_load(&stored_step, pending, &step, err) < 0)
+		return -1;
+	if (repo_reopen(&repo, site, step.top, step.identity, err) < 0)
+		return sbx_equal(err->code, "not_a_repository")
+		               ? complete(&step, &repo, NULL, *state, err)
+		               : -1;
+	if (index_lock_take(&lock, &repo, err) < 0)
+		return -1;
+	return complete(&step, &repo, &lock, *state, err);
+}
+
+int step_take(const struct step *step, const struct repo *repo, const struct state *user,
+              struct sbx_error *err)
+{
+	int64_t number = count_steps(repo->site) + 1;
+	SBX_AUTO_FREE char *pending = step_path(repo->site, number, "pending");
+	SBX_AUTO_FREE char *pack = step_path(repo->site, number, "pack");
+	SBX_AUTO_FREE char *folder = sbx_path_parent(pending);
+	SBX_AUTO(index_lock) lock = { 0 };
+
+	if (step->changes.count == 0)
+		return 0;
+	if (sbx_folder_make(folder, err) < 0 || sbx_tree_remove(AT_FDCWD, pack, err) < 0 ||
+	    objects_keep(repo, user, &step->changes, pack, err) < 0 ||
+	    index_lock_take(&lock, repo, err) < 0 ||
+	    sbx_stored_save(&stored_step, pending, step, SBX_DURABLE, err) < 0)
+		return -1;
+	return complete(step, repo, &lock, number, err);
+}
+
+int journal_load(const struct site *site, int64_t number, struct step *step, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = step_path(site, number, "json");
+
+	return sbx_stored_load(&stored_step, path, step, err);
+}
+
+void step_report(const struct step *step, struct sbx_carried *reply)
+{
+	SBX_EACH(move, &step->moves)
+		sbx_shape_copy(&sbx_ref_move_shape, move, SBX_PUSH(&reply->moves));
+}
+
+int journal_report(struct site *site, int64_t since, struct sbx_carried *reply,
+                   struct sbx_error *err)
+{
+	int64_t count = count_steps(site);
+
+	for (int64_t number = since + 1; number <= count; number++) {
+		SBX_AUTO(step) step = { 0 };
+
+		if (journal_load(site, number, &step, err) < 0)
+			return -1;
+		step_report(&step, reply);
+	}
+	reply->before = state_name(since);
+	reply->after = state_name(count);
+	return 0;
+}
+
+int journal_bring_back(const struct repo *repo, int64_t number, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *pack = step_path(repo->site, number, "pack");
+
+	return access(pack, F_OK) == 0 ? objects_bring_back(repo, pack, err) : 0;
+}
+
+/* A new branch counts from where the user's HEAD is. */
+static int count_commits(const struct repo *repo, struct sbx_ref_move *move, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) count = { 0 };
+	const char *since = move->from && !symbolic_target(move->from) ? move->from : "HEAD";
+
+	if (SBX_GIT(&repo->git, NULL, &count, err, "rev-list", "--count", "--ignore-missing",
+	            move->to, "--not", since, "--") < 0)
+		return -1;
+	move->commits = count.length ? strtoll(count.data, NULL, 10) : 0;
+	return 0;
+}
+
+/* The stash is named by its newest entry. */
+static char *first_id(const char *value)
+{
+	return !value || symbolic_target(value) ? sbx_strdup(value)
+	                                        : sbx_strndup(value, strcspn(value, " "));
+}
+
+int step_describe(struct step *step, const struct repo *repo, struct sbx_error *err)
+{
+	const char *nested = sbx_path_within(repo->top, repo->site->project);
+	int counted = 0;
+
+	step->top = sbx_strdup(repo->top);
+	step->identity = identify(AT_FDCWD, repo->gitdir);
+	SBX_EACH(change, &step->changes) {
+		if (change->part > PART_STASH)
+			continue;
+
+		struct sbx_ref_move *move = SBX_PUSH(&step->moves);
+		bool is_branch = change->part == PART_HEAD ||
+		                 sbx_after(change->key, "refs/heads/") ||
+		                 sbx_after(change->key, "refs/sandbox/");
+
+		move->repository = nested && *nested ? sbx_strdup(nested) : NULL;
+		move->ref = sbx_strdup(change->key);
+		move->from = first_id(change->from);
+		move->to = first_id(change->to);
+		if (is_branch && move->to && !symbolic_target(move->to) &&
+		    counted++ < COUNTED_MAX_MOVES && count_commits(repo, move, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+char *step_keep_commit(struct step *step, const struct repo *repo, const struct state *user,
+                       const char *origin, const char *id)
+{
+	const char *name = sbx_after(origin, "refs/heads/") ?: sbx_after(origin, "refs/") ?: origin;
+	/* With the id in it, a name is never taken by other commits. */
+	char *ref = sbx_format("refs/sandbox/%s/%s-%.10s", repo->site->sandbox, name, id);
+
+	if (!state_get(user, PART_REF, ref))
+		changes_add(&step->changes, PART_REF, ref, NULL, id);
+	return ref;
+}

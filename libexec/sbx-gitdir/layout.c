@@ -1,0 +1,180 @@
+#include "base/path.h"
+#include "copy.h"
+#include "seed.h"
+
+#define LIST_MAX_BYTES (16 * SBX_MIB)
+
+static int write_stash(const struct sowing *sowing, const char *stash, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) lines = { 0 };
+	SBX_AUTO(sbx_buffer) log = { 0 };
+	int digits = (int)strcspn(stash, " ");
+	SBX_AUTO_FREE char *newest = sbx_format("%.*s\n", digits, stash);
+
+	sbx_strings_split(&lines, stash, '\n');
+	for (size_t i = lines.count; i-- > 0;) {
+		const char *line = lines.items[i];
+
+		sbx_buffer_addf(&log, "%.*s %.*s sandbox <sandbox> 1 +0000\t%s\n", digits,
+		                i + 1 < lines.count ? lines.items[i + 1] : NO_OBJECT, digits, line,
+		                line + digits + 1);
+	}
+	if (put_text(sowing->private, "refs/stash", newest, err) < 0)
+		return -1;
+	return put_file(sowing->private, "logs/refs/stash", log.data, log.length, err);
+}
+
+/* Whatever the user's repository keeps its refs in, the private one keeps them in files. */
+static int write_refs(const struct sowing *sowing, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) packed = { 0 };
+
+	SBX_EACH(entry, &sowing->base.entries) {
+		SBX_AUTO_FREE char *line = sbx_format("%s\n", entry->value);
+
+		if (entry->part == PART_REF && !symbolic_target(entry->value))
+			sbx_buffer_addf(&packed, "%s %s\n", entry->value, entry->key);
+		else if (entry->part <= PART_HEAD &&
+		         put_text(sowing->private, entry->key, line, err) < 0)
+			return -1;
+		if (entry->part == PART_STASH && write_stash(sowing, entry->value, err) < 0)
+			return -1;
+	}
+	return put_file(sowing->private, "packed-refs", packed.data, packed.length, err);
+}
+
+static int write_config(const struct sowing *sowing, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	const struct repo *repo = sowing->repo;
+
+	sbx_buffer_addf(&text, "[core]\n\trepositoryformatversion = %d\n\tbare = false\n",
+	                repo->sha256 || repo->partial ||
+	                        config_get(&repo->config, "extensions.objectformat"));
+	config_print_clean(&repo->config, &text);
+	return put_file(sowing->private, "config", text.data, text.length, err);
+}
+
+/* Git does without such a file when it cannot read it, and so do we. */
+static void append_list(struct sbx_buffer *text, const char *folder, const char *name)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(folder, name);
+	struct sbx_error ignored;
+
+	if (sbx_file_read(AT_FDCWD, path, LIST_MAX_BYTES, text, &ignored) == 0)
+		sbx_buffer_add_text(text, "\n");
+}
+
+static int copy_list(const struct sowing *sowing, const char *folder, const char *name,
+                     struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	append_list(&text, folder, name);
+	return text.length ? put_file(sowing->private, name, text.data, text.length, err) : 0;
+}
+
+static int write_info(struct sowing *sowing, struct sbx_error *err)
+{
+	const struct repo *repo = sowing->repo;
+	SBX_AUTO_FREE char *global = config_ignore_file(&repo->config, repo->top);
+	SBX_AUTO(sbx_buffer) excludes = { 0 };
+
+	sbx_strings_add(&sowing->seed->sources.paths, global);
+	/* In the project, it could be a link that an earlier sandbox left. */
+	if (!sbx_path_within(global, repo->site->project))
+		append_list(&excludes, global, "");
+	append_list(&excludes, repo->common, "info/exclude");
+	sbx_buffer_add_text(&excludes, sowing->excludes.data ?: "");
+	if (put_file(sowing->private, "info/exclude", excludes.data, excludes.length, err) < 0 ||
+	    copy_list(sowing, repo->common, "info/attributes", err) < 0)
+		return -1;
+	return copy_list(sowing, repo->gitdir, "info/sparse-checkout", err);
+}
+
+static void lend(struct sowing *sowing, const char *source, const char *target)
+{
+	SBX_AUTO_FREE char *resolved = realpath(source, NULL);
+	struct stat status;
+
+	if (resolved && stat(resolved, &status) == 0)
+		sbx_mounts_add(&sowing->seed->mounts, SBX_MOUNT_READ_ONLY, target, resolved)
+			->owned = status.st_uid == geteuid();
+}
+
+/* Git LFS looks for its own objects beside each folder that git borrows from. */
+static void lend_objects(struct sowing *sowing, const char *objects, const char *inside,
+                         struct sbx_buffer *alternates)
+{
+	SBX_AUTO_FREE char *large = sbx_path_join(objects, "../lfs/objects");
+	SBX_AUTO_FREE char *chain = sbx_path_join(objects, "info/alternates");
+	SBX_AUTO_FREE char *objects_inside = sbx_path_join(inside, "objects");
+	SBX_AUTO_FREE char *large_inside = sbx_path_join(inside, "lfs/objects");
+	SBX_AUTO_FREE char *chain_inside = sbx_path_join(inside, "objects/info/alternates");
+
+	lend(sowing, objects, objects_inside);
+	lend(sowing, large, large_inside);
+	sbx_strings_add(&sowing->seed->sources.paths, large);
+	if (access(chain, F_OK) == 0)
+		sbx_mounts_add(&sowing->seed->mounts, SBX_MOUNT_HIDE, chain_inside, NULL);
+	sbx_buffer_addf(alternates, "%s\n", objects_inside);
+}
+
+static int borrow_objects(struct sowing *sowing, const char *inside, struct sbx_error *err)
+{
+	const struct repo *repo = sowing->repo;
+	SBX_AUTO_FREE char *objects = sbx_path_join(repo->common, "objects");
+	SBX_AUTO_FREE char *chain = sbx_path_join(objects, "info/alternates");
+	SBX_AUTO(sbx_buffer) alternates = { 0 };
+	SBX_AUTO(sbx_buffer) counts = { 0 };
+	size_t number = 0;
+
+	lend_objects(sowing, objects, inside, &alternates);
+	if (access(chain, F_OK) == 0 &&
+	    SBX_GIT(&repo->git, NULL, &counts, err, "-c", "core.quotePath=false", "count-objects",
+	            "--verbose") < 0)
+		return -1;
+	SBX_GIT_EACH(line, &counts, '\n')
+	{
+		SBX_AUTO_FREE char *further = sbx_format("%s/%zu", inside, number++);
+
+		if (sbx_after(line, "alternate: "))
+			lend_objects(sowing, sbx_after(line, "alternate: "), further, &alternates);
+	}
+	return repo_borrow(repo, sowing->private, alternates.data, err);
+}
+
+static void mount_private(struct sowing *sowing, const char *inside)
+{
+	const struct repo *repo = sowing->repo;
+	struct sbx_mounts *mounts = &sowing->seed->mounts;
+	SBX_AUTO_FREE char *entry = sbx_path_join(repo->top, ".git");
+	SBX_AUTO_FREE char *apart = sbx_path_join(inside, "git");
+	bool in_place =
+		sbx_equal(entry, repo->gitdir) || !sbx_path_within(entry, repo->site->project);
+
+	sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, in_place ? entry : apart, "git")->owned = true;
+	if (!in_place)
+		sbx_mounts_add(mounts, SBX_MOUNT_TEXT, entry, NULL)->text =
+			sbx_format("gitdir: %s\n", apart);
+}
+
+static void cover(struct sowing *sowing, const char *gitdir)
+{
+	const char *relative = sbx_path_within(gitdir, sowing->repo->site->project);
+
+	if (relative)
+		sbx_strings_add(&sowing->seed->covered, relative);
+}
+
+int sow_layout(struct sowing *sowing, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *inside = sbx_path_join(INSIDE, sbx_path_name(sowing->bundle));
+
+	mount_private(sowing, inside);
+	cover(sowing, sowing->repo->common);
+	if (borrow_objects(sowing, inside, err) < 0 || write_refs(sowing, err) < 0 ||
+	    write_config(sowing, err) < 0)
+		return -1;
+	return write_info(sowing, err);
+}

@@ -1,0 +1,88 @@
+/*
+ * sbx-gitdir - give a sandbox git directories of its own, and carry its work out of them
+ *
+ * Input:  one request of workspace/gitdir.h.  Output: its reply.
+ * Trust:  the user's repositories and settings are trusted, except by root. The private
+ *         directories and every name in the project are the sandbox's.
+ */
+#include "base/path.h"
+#include "session.h"
+
+/* Returns a descriptor that holds the lock on `folder`. */
+static int enter(struct site *site, const char *cache, struct sbx_error *err)
+{
+	site->folder = sbx_strdup(site->outside);
+	site->cache = sbx_strdup(cache);
+	if (*site->project != '/' || *site->folder != '/' || *cache != '/')
+		return sbx_fail(err, "bad_value", "project, folder and cache must be absolute");
+	if (sbx_folder_make(site->folder, err) < 0)
+		return -1;
+	return sbx_lock(AT_FDCWD, site->folder, SBX_LOCK_WAIT, err);
+}
+
+static int check_paths(const struct sbx_strings *paths, struct sbx_error *err)
+{
+	SBX_EACH(path, paths)
+		if (!sbx_path_is_plain(*path))
+			return sbx_fail(err, "bad_value", "'%s' is no path in the project", *path);
+	return 0;
+}
+
+static int enter_run(struct site *site, const struct sbx_gitdir_request *request,
+                     struct sbx_error *err)
+{
+	if (check_paths(&request->secrets, err) < 0 || check_paths(&request->repositories, err) < 0)
+		return -1;
+	return enter(site, request->cache, err);
+}
+
+#define SITE(request, reply)                                                                       \
+	{                                                                                          \
+		.project = (request)->project, .sandbox = (request)->sandbox,                      \
+		.outside = (request)->folder, .notices = &(reply)->notices                         \
+	}
+
+static int run_prepare(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_request *request = input;
+	struct sbx_gitdir *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter_run(&site, request, err);
+	return lock < 0 ? -1 : prepare(&site, request, reply, err);
+}
+
+static int run_finish(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_request *request = input;
+	struct sbx_carried *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter_run(&site, request, err);
+	return lock < 0 ? -1 : finish(&site, request, reply, err);
+}
+
+static int run_restore(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_restore_request *request = input;
+	struct sbx_carried *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter(&site, request->cache, err);
+	return lock < 0 ? -1 : restore(&site, request, reply, err);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct sbx_verb verbs[] = {
+		{ &sbx_gitdir_prepare, run_prepare },
+		{ &sbx_gitdir_finish, run_finish },
+		{ &sbx_gitdir_restore, run_restore },
+		{ 0 },
+	};
+
+	return sbx_stage_main(argc, argv, verbs);
+}

@@ -1,0 +1,264 @@
+/* What is committed is no secret. A sandbox sees the committed content of one, or nothing. */
+#include "base/path.h"
+#include "base/text.h"
+#include "copy.h"
+#include "index.h"
+#include "seed.h"
+
+/* With more secrets than this, listing the whole commit beats naming each. */
+#define NAMED_MAX_COUNT 256
+#define SHOWN_MAX_BYTES (64 * SBX_MIB)
+
+/* Paths here are relative to the working tree. */
+struct masking {
+	struct sowing *sowing;
+	struct state committed; /* as index entries */
+	struct state secrets;   /* the value is "masked", or "open" if the file is as committed */
+	struct sbx_strings tracked;
+};
+
+static void masking_release(struct masking *masking)
+{
+	state_release(&masking->committed);
+	state_release(&masking->secrets);
+	sbx_strings_release(&masking->tracked);
+}
+
+static int read_committed(struct masking *masking, const struct sbx_strings *paths,
+                          struct sbx_error *err)
+{
+	const char *commit = state_head_commit(&masking->sowing->base);
+	SBX_AUTO(sbx_strings) arguments = { 0 };
+	SBX_AUTO(sbx_buffer) lines = { 0 };
+
+	if (!commit || paths->count == 0)
+		return 0;
+	sbx_strings_split(&arguments, "ls-tree -r -z --full-tree", ' ');
+	sbx_strings_add(&arguments, commit);
+	sbx_strings_add(&arguments, "--");
+	if (paths->count <= NAMED_MAX_COUNT)
+		sbx_strings_add_all(&arguments, paths);
+	if (sbx_git_run(&masking->sowing->repo->git, (const char *const *)arguments.items, NULL,
+	                &lines, err) < 0)
+		return -1;
+	SBX_GIT_EACH(line, &lines, '\0')
+	{
+		const char *mode = strsep(&line, " ");
+		const char *id = strsep(&line, " ") ? strsep(&line, "\t") : NULL;
+		SBX_AUTO_FREE char *value = line ? sbx_format("H %s %s 0", mode, id) : NULL;
+
+		if (value)
+			state_add(&masking->committed, PART_INDEX, line, value);
+	}
+	state_sort(&masking->committed);
+	return 0;
+}
+
+static void exclude(struct sbx_buffer *excludes, const char *path)
+{
+	sbx_buffer_add_text(excludes, "/");
+	for (; *path; path++) {
+		if (strchr("\\*?[ ", *path))
+			sbx_buffer_add_text(excludes, "\\");
+		sbx_buffer_add(excludes, strchr("\r\n", *path) ? "?" : path, 1);
+	}
+	sbx_buffer_add_text(excludes, "\n");
+}
+
+/* Covers `path` with the bundle's file `shown`, or with nothing if that is NULL. */
+static void mask(struct masking *masking, const char *path, const char *shown)
+{
+	struct sowing *sowing = masking->sowing;
+	SBX_AUTO_FREE char *target = sbx_path_join(sowing->repo->top, path);
+	struct sbx_mount *mount = sbx_mounts_add(
+		&sowing->seed->mounts, shown ? SBX_MOUNT_READ_ONLY : SBX_MOUNT_HIDE, target, shown);
+
+	mount->owned = shown != NULL;
+	mount->optional = !shown;
+	sowing_mark(sowing, &sowing->seed->masked, target);
+	state_add(&masking->secrets, PART_INDEX, path, "masked");
+	exclude(&sowing->excludes, path);
+}
+
+/* A folder with committed files in it is taken apart; any other is one mask. */
+static int sort_out(struct masking *masking, const char *path, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(masking->sowing->repo->top, path);
+	const char *entry = state_get(&masking->committed, PART_INDEX, path);
+	SBX_AUTO(sbx_strings) names = { 0 };
+	struct stat status;
+
+	sbx_strings_add(&masking->sowing->seed->sources.paths, absolute);
+	if (lstat(absolute, &status) < 0 || S_ISLNK(status.st_mode))
+		return 0;
+	if (S_ISREG(status.st_mode) && entry && sbx_after(entry, "H 100")) {
+		sbx_strings_add(&masking->tracked, path);
+		return 0;
+	}
+	if (!S_ISDIR(status.st_mode) || !state_has_below(&masking->committed, PART_INDEX, path)) {
+		mask(masking, path, NULL);
+		return 0;
+	}
+	if (sbx_folder_list(AT_FDCWD, absolute, &names, err) < 0)
+		return -1;
+	SBX_EACH(name, &names) {
+		SBX_AUTO_FREE char *child = sbx_path_join(path, *name);
+
+		if (sort_out(masking, child, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* A checkout may have turned LF into CRLF. */
+static bool is_as_committed(const char *path, const char *content, size_t length)
+{
+	SBX_AUTO(sbx_buffer) file = { 0 };
+	struct sbx_error ignored;
+	size_t matched = 0;
+
+	if (sbx_file_read(AT_FDCWD, path, SBX_MIN(2 * length, SHOWN_MAX_BYTES), &file, &ignored) <
+	    0)
+		return false;
+	for (size_t i = 0; i < file.length; i++) {
+		if (matched < length && file.data[i] == content[matched])
+			matched++;
+		else if (file.data[i] != '\r' || file.data[i + 1] != '\n')
+			return false;
+	}
+	return matched == length;
+}
+
+static int show(struct masking *masking, const char *path, const char *content, size_t length,
+                struct sbx_error *err)
+{
+	const struct sowing *sowing = masking->sowing;
+	SBX_AUTO_FREE char *absolute = sbx_path_join(sowing->repo->top, path);
+	SBX_AUTO_FREE char *shown = sbx_format("shown/%zu", sowing->seed->masked.count);
+
+	if (is_as_committed(absolute, content, length)) {
+		state_add(&masking->secrets, PART_INDEX, path, "open");
+		return 0;
+	}
+	mask(masking, path, shown);
+	return put_file(sowing->bundle, shown, content, length, err);
+}
+
+static int show_tracked(struct masking *masking, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) ids = { 0 };
+	SBX_AUTO(sbx_buffer) wanted = { 0 };
+	SBX_AUTO(sbx_buffer) blobs = { 0 };
+	size_t cursor = 0;
+
+	SBX_EACH(path, &masking->tracked)
+		value_list_objects(PART_INDEX, state_get(&masking->committed, PART_INDEX, *path),
+		                   true, &ids);
+	SBX_EACH(id, &ids)
+		sbx_buffer_addf(&wanted, "%s\n", *id);
+	if (ids.count && SBX_GIT(&masking->sowing->repo->git, &wanted, &blobs, err, "cat-file",
+	                         "--batch=%(objectsize)") < 0)
+		return -1;
+	SBX_EACH(path, &masking->tracked) {
+		const char *size = sbx_git_next(&blobs, &cursor, '\n');
+		int64_t length;
+
+		if (!size || !sbx_text_to_int(size, 0, (int64_t)(blobs.length - cursor), &length)) {
+			mask(masking, *path, NULL);
+			continue;
+		}
+		if (show(masking, *path, blobs.data + cursor, length, err) < 0)
+			return -1;
+		cursor += length + 1;
+	}
+	return 0;
+}
+
+static void want_entry(struct changes *edits, const struct state *index, const char *path,
+                       const char *value, bool skipped)
+{
+	const char *present = state_get(index, PART_INDEX, path);
+	SBX_AUTO_FREE char *wanted = sbx_strdup(value);
+
+	if (wanted && skipped)
+		*wanted = 'S';
+	if (!sbx_equal(present, wanted))
+		changes_add(edits, PART_INDEX, path, present, wanted);
+}
+
+/* Secrets are staged as they are committed, and git skips the files that it cannot see. */
+static void list_edits(const struct masking *masking, const struct state *index,
+                       struct changes *edits)
+{
+	SBX_EACH(entry, &index->entries) {
+		if (state_get_above(&masking->secrets, PART_INDEX, entry->key)) {
+			if (!state_get(&masking->committed, PART_INDEX, entry->key))
+				want_entry(edits, index, entry->key, NULL, false);
+		} else if (*entry->value == 'H' && !repo_shows(masking->sowing->repo, entry->key)) {
+			want_entry(edits, index, entry->key, entry->value, true);
+		}
+	}
+	SBX_EACH(entry, &masking->committed.entries) {
+		const char *secret = state_get_above(&masking->secrets, PART_INDEX, entry->key);
+
+		if (secret)
+			want_entry(edits, index, entry->key, entry->value,
+			           sbx_equal(secret, "masked"));
+	}
+}
+
+static int edit_index(const struct masking *masking, int user, struct sbx_error *err)
+{
+	const struct repo *repo = masking->sowing->repo;
+	struct sbx_git git;
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO(changes) edits = { 0 };
+	SBX_AUTO(state) index = { 0 };
+
+	if (!scratch || copy_index(user, scratch, err) < 0 ||
+	    state_read_index(&index, &git, repo->sha256, err) < 0)
+		return -1;
+	list_edits(masking, &index, &edits);
+	if (index_edit(repo, &git, &edits, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
+
+	return copy_index(edited, masking->sowing->bundle, err);
+}
+
+static int write_index(const struct masking *masking, struct sbx_error *err)
+{
+	const struct sowing *sowing = masking->sowing;
+	SBX_AUTO_FD int user = open(sowing->repo->gitdir, O_PATH | O_CLOEXEC);
+	bool as_it_is = masking->secrets.entries.count == 0 && repo_shows(sowing->repo, "");
+
+	if (sbx_folder_make(sowing->private, err) < 0 ||
+	    (as_it_is ? copy_index(user, sowing->bundle, err) : edit_index(masking, user, err)) < 0)
+		return -1;
+
+	SBX_AUTO_FD int bundle = open(sowing->bundle, O_PATH | O_CLOEXEC);
+
+	return copy_index(bundle, sowing->private, err) < 0 ? -1 : 0;
+}
+
+int sow_masks(struct sowing *sowing, const struct sbx_strings *secrets, struct sbx_error *err)
+{
+	SBX_AUTO(masking) masking = { sowing };
+	SBX_AUTO(sbx_strings) paths = { 0 };
+
+	SBX_EACH(secret, secrets) {
+		SBX_AUTO_FREE char *absolute = sbx_path_join(sowing->repo->site->project, *secret);
+
+		sbx_strings_add(&paths, sbx_path_within(absolute, sowing->repo->top));
+	}
+	if (read_committed(&masking, &paths, err) < 0)
+		return -1;
+	SBX_EACH(path, &paths)
+		if (sort_out(&masking, *path, err) < 0)
+			return -1;
+	if (show_tracked(&masking, err) < 0)
+		return -1;
+	state_sort(&masking.secrets);
+	return write_index(&masking, err);
+}

@@ -1,0 +1,26 @@
+/* Moving objects between repositories, always as a pack that the receiving git checks. */
+#pragma once
+
+#include "state.h"
+
+/* Revisions for git's --stdin: all that the user's refs, HEAD and stash reach is left out. */
+void objects_exclude_known(const struct state *user, struct sbx_buffer *revisions);
+
+/* Brings what the new values need from the scratch repository `from`, and checks all of it. */
+SBX_MUST_CHECK int objects_import(const struct repo *repo, const struct state *user,
+                                  const struct sbx_git *from, const struct changes *changes,
+                                  struct sbx_error *err);
+/* Fails unless the user's repository has all that the new values need. */
+SBX_MUST_CHECK int objects_check(const struct repo *repo, const struct state *user,
+                                 const struct changes *changes, struct sbx_error *err);
+
+/* Lists the commits and tags that only the old values reach, as the keys of refs. */
+SBX_MUST_CHECK int objects_list_orphans(const struct repo *repo, const struct state *user,
+                                        const struct changes *changes, struct state *orphans,
+                                        struct sbx_error *err);
+/* Saves what only the old values reach, if there is any, where `git gc` cannot drop it. */
+SBX_MUST_CHECK int objects_keep(const struct repo *repo, const struct state *user,
+                                const struct changes *changes, const char *pack,
+                                struct sbx_error *err);
+SBX_MUST_CHECK int objects_bring_back(const struct repo *repo, const char *pack,
+                                      struct sbx_error *err);

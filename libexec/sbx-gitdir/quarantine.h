@@ -1,0 +1,14 @@
+/* Renaming, in the project, what a sandbox left for git on the host to run. Nothing is deleted. */
+#pragma once
+
+#include "seed.h"
+
+/* Whether git would take the folder itself for a repository. */
+bool is_bare_layout(const char *folder);
+
+/* `path` is a .git or a bare layout, relative to the project. */
+SBX_MUST_CHECK int quarantine_repository(const struct site *site, const char *path,
+                                         struct sbx_error *err);
+/* Sets aside whatever now stands in for the file that was at `path`, or for its absence. */
+SBX_MUST_CHECK int quarantine_impostor(const struct site *site, const char *path,
+                                       const char *identity, struct sbx_error *err);

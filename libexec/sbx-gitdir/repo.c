@@ -1,0 +1,101 @@
+#include "repo.h"
+
+#include "base/path.h"
+#include "copy.h"
+
+#define SHALLOW_MAX_BYTES (64 * SBX_MIB)
+
+/* Git has this rule too, but sudo and safe.directory lift it. */
+static int check_owner(const char *path, struct sbx_error *err)
+{
+	struct stat status;
+
+	if (geteuid() == 0 && stat(path, &status) == 0 && status.st_uid != 0)
+		return sbx_fail(err, "git", "%s belongs to another user", path);
+	return 0;
+}
+
+static int locate(struct repo *repo, struct sbx_error *err)
+{
+	const struct sbx_git discover = { .worktree = repo->top };
+	SBX_AUTO(sbx_buffer) paths = { 0 };
+	size_t cursor = 0;
+
+	if (SBX_GIT(&discover, NULL, &paths, err, "rev-parse", "--path-format=absolute",
+	            "--git-dir", "--git-common-dir") < 0)
+		return -1;
+	repo->gitdir = sbx_strdup(sbx_git_next(&paths, &cursor, '\n'));
+	repo->common = sbx_strdup(sbx_git_next(&paths, &cursor, '\n'));
+	if (!repo->gitdir || !repo->common || cursor < paths.length)
+		return sbx_fail(err, "git", "its path holds a newline, or git is older than 2.31");
+	if (sbx_equal(repo->gitdir, repo->top))
+		return sbx_fail(err, "git", "it is not a git directory");
+	return check_owner(repo->common, err);
+}
+
+int repo_open(struct repo *repo, struct site *site, const char *top, struct sbx_error *err)
+{
+	repo->site = site;
+	repo->top = sbx_strdup(top);
+	repo->empty = site_scratch(site, err);
+	if (!repo->empty)
+		return -1;
+	if (locate(repo, err) < 0) {
+		snprintf(err->code, sizeof(err->code), "not_a_repository");
+		return -1;
+	}
+	repo->git = (struct sbx_git){ .worktree = repo->empty, .gitdir = repo->gitdir };
+	if (config_read(&repo->config, &repo->git, NULL, err) < 0)
+		return -1;
+	repo->sha256 = sbx_equal(config_get(&repo->config, "extensions.objectformat"), "sha256");
+	repo->sparse = config_is_on(&repo->config, "core.sparsecheckout");
+	repo->partial = config_is_on(&repo->config, "remote.*.promisor") ||
+	                config_get(&repo->config, "extensions.partialclone");
+	return 0;
+}
+
+void repo_release(struct repo *repo)
+{
+	free(repo->top);
+	free(repo->gitdir);
+	free(repo->common);
+	free(repo->empty);
+	config_release(&repo->config);
+}
+
+bool repo_shows(const struct repo *repo, const char *path)
+{
+	const char *subfolder = sbx_path_within(repo->site->project, repo->top);
+
+	return !subfolder || sbx_path_within(path, subfolder);
+}
+
+int repo_borrow(const struct repo *repo, const char *gitdir, const char *alternates,
+                struct sbx_error *err)
+{
+	SBX_AUTO_FD int common = open(repo->common, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FREE char *refs = sbx_path_join(gitdir, "refs");
+
+	if (sbx_folder_make(refs, err) < 0 ||
+	    copy_file(common, "shallow", gitdir, "shallow", SHALLOW_MAX_BYTES, err) < 0)
+		return -1;
+	return put_text(gitdir, "objects/info/alternates", alternates, err);
+}
+
+char *repo_make_scratch(const struct repo *repo, struct sbx_git *git, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *gitdir = site_scratch(repo->site, err);
+	SBX_AUTO_FREE char *alternates = sbx_format("%s/objects\n", repo->common);
+	SBX_AUTO_FREE char *config =
+		sbx_format("[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = %s\n",
+	                   repo->sha256 ? "sha256" : "sha1");
+
+	if (!gitdir || repo_borrow(repo, gitdir, alternates, err) < 0 ||
+	    put_text(gitdir, "config", config, err) < 0 ||
+	    put_text(gitdir, "HEAD", "ref: refs/heads/main\n", err) < 0)
+		return NULL;
+	*git = (struct sbx_git){ .worktree = repo->empty,
+		                 .gitdir = gitdir,
+		                 .no_user_config = true };
+	return SBX_TAKE(gitdir);
+}

@@ -1,0 +1,30 @@
+/* One of the user's repositories, as seen from one working tree. */
+#pragma once
+
+#include "config.h"
+#include "site.h"
+
+struct repo {
+	struct site *site;
+	char *top;             /* the working tree: the project, or a folder above or below it */
+	char *gitdir, *common; /* they differ in a linked worktree */
+	char *empty;           /* stands in for the working tree, so that git reads none of it */
+	struct sbx_git git;
+	struct config config;
+	bool sha256, partial, sparse;
+};
+
+/* Fails with "not_a_repository" if git will not use top/.git. */
+SBX_MUST_CHECK int repo_open(struct repo *repo, struct site *site, const char *top,
+                             struct sbx_error *err);
+void repo_release(struct repo *repo);
+
+/* Whether a sandbox can see `path`, which is relative to the working tree. */
+bool repo_shows(const struct repo *repo, const char *path);
+
+/* Lays out an empty git directory that borrows objects from the folders named in `alternates`. */
+SBX_MUST_CHECK int repo_borrow(const struct repo *repo, const char *gitdir, const char *alternates,
+                               struct sbx_error *err);
+/* The same, for our own use in a scratch folder, and *git to run there. The caller frees it. */
+SBX_MUST_CHECK char *repo_make_scratch(const struct repo *repo, struct sbx_git *git,
+                                       struct sbx_error *err);

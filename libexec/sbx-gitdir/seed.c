@@ -1,0 +1,154 @@
+#include "seed.h"
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/path.h"
+#include "copy.h"
+
+#define BUNDLE_NAME_DIGITS 16
+
+SBX_SHAPE(landmark, SBX_BYTES(landmark, path, .required = true), SBX_BYTES(landmark, identity));
+
+// clang-format off
+SBX_SHAPE(seed,
+	SBX_STRUCT(seed, sources, stamp),
+	SBX_STRUCT(seed, untouched, stamp),
+	SBX_BYTES(seed, identity),
+	SBX_STRUCT_LIST(seed, mounts, sbx_mount),
+	SBX_STRUCT_LIST(seed, masked, landmark, .sparse = true),
+	SBX_STRUCT_LIST(seed, guarded, landmark, .sparse = true),
+	SBX_BYTES_LIST(seed, covered, .sparse = true));
+// clang-format on
+
+static const struct sbx_stored stored_seed = { &seed_shape, 1 };
+const struct sbx_stored stored_base = { &state_shape, 1 };
+
+char *bundle_name(const char *top)
+{
+	char *name = sbx_digest_hex(top, strlen(top));
+
+	name[BUNDLE_NAME_DIGITS] = '\0';
+	return name;
+}
+
+void sowing_mark(struct sowing *sowing, struct landmarks *landmarks, const char *path)
+{
+	*SBX_PUSH(landmarks) = (struct landmark){
+		.path = sbx_strdup(sbx_path_within(path, sowing->repo->site->project)),
+		.identity = identify(AT_FDCWD, path),
+	};
+	sbx_strings_add(&sowing->seed->sources.paths, path);
+}
+
+static void sowing_release(struct sowing *sowing)
+{
+	free(sowing->private);
+	state_release(&sowing->base);
+	sbx_buffer_release(&sowing->excludes);
+}
+
+static int watch_repository(const struct repo *repo, struct stamp *sources, struct sbx_error *err)
+{
+	static const char *const own[] = {
+		"HEAD", "index", "config.worktree", "info/sparse-checkout", "reftable/tables.list",
+	};
+	static const char *const shared[] = {
+		"packed-refs",  "reftable/tables.list", "logs/refs/stash",         "shallow",
+		"info/exclude", "info/attributes",      "objects/info/alternates",
+	};
+	SBX_AUTO_FREE char *refs = sbx_path_join(repo->common, "refs");
+	SBX_AUTO_FREE char *entry = sbx_path_join(repo->top, ".git");
+
+	for (size_t i = 0; i < SBX_COUNT(own); i++)
+		*SBX_PUSH(&sources->paths) = sbx_path_join(repo->gitdir, own[i]);
+	for (size_t i = 0; i < SBX_COUNT(shared); i++)
+		*SBX_PUSH(&sources->paths) = sbx_path_join(repo->common, shared[i]);
+	/* A folder changes with every lock that git takes in it; a file names the real one. */
+	*SBX_PUSH(&sources->paths) =
+		sbx_path_join(entry, sbx_equal(entry, repo->gitdir) ? "HEAD" : "");
+	config_list_files(&repo->config, &sources->paths);
+	/* Git writes a ref by renaming, so its folders tell of every change. */
+	return stamp_add_tree(sources, AT_FDCWD, refs, false, err);
+}
+
+/* With its times in the past, even a write within this tick of the clock shows. */
+static int seal_private(struct sowing *sowing, struct sbx_error *err)
+{
+	const struct timespec long_ago[2] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = 1 } };
+	SBX_AUTO_FD int bundle = open(sowing->bundle, O_PATH | O_CLOEXEC);
+	struct stamp *untouched = &sowing->seed->untouched;
+
+	if (stamp_add_tree(untouched, bundle, "git", true, err) < 0)
+		return -1;
+	SBX_EACH(path, &untouched->paths)
+		if (!sbx_equal(*path, "git/index") && utimensat(bundle, *path, long_ago, 0) < 0)
+			return sbx_fail_errno(err, "set the time of %s", *path);
+	stamp_seal(untouched, bundle, "", 0);
+	return 0;
+}
+
+static int save(const struct sowing *sowing, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *base = sbx_path_join(sowing->bundle, "base.json");
+	SBX_AUTO_FREE char *seed = sbx_path_join(sowing->bundle, "seed.json");
+
+	if (sbx_stored_save(&stored_base, base, &sowing->base, SBX_ATOMIC_ONLY, err) < 0)
+		return -1;
+	return sbx_stored_save(&stored_seed, seed, sowing->seed, SBX_ATOMIC_ONLY, err);
+}
+
+static int sow(struct seed *seed, struct site *site, const char *top, const char *bundle,
+               const struct sbx_strings *secrets, const char *context, struct sbx_error *err)
+{
+	int64_t began_ms = sbx_clock_ms(CLOCK_REALTIME);
+	SBX_AUTO(repo) repo = { 0 };
+	SBX_AUTO(sowing) sowing = { &repo, bundle, sbx_path_join(bundle, "git"), seed };
+
+	if (sbx_tree_remove(AT_FDCWD, bundle, err) < 0 || repo_open(&repo, site, top, err) < 0 ||
+	    state_read_refs(&sowing.base, &repo.git, err) < 0)
+		return -1;
+	state_read_tracking(&sowing.base, &repo.config);
+	seed->identity = identify(AT_FDCWD, repo.gitdir);
+	sow_guards(&sowing);
+	if (sow_masks(&sowing, secrets, err) < 0 || sow_layout(&sowing, err) < 0 ||
+	    seal_private(&sowing, err) < 0 || watch_repository(&repo, &seed->sources, err) < 0)
+		return -1;
+	stamp_seal(&seed->sources, AT_FDCWD, context, began_ms);
+	return save(&sowing, err);
+}
+
+int seed_load(struct seed *seed, const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "seed.json");
+
+	return sbx_stored_load(&stored_seed, path, seed, err);
+}
+
+int seed_plant(struct seed *seed, struct site *site, const char *top,
+               const struct sbx_strings *secrets, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = bundle_name(top);
+	SBX_AUTO_FREE char *spare = sbx_path_join(site->cache, name);
+	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
+	SBX_AUTO_FREE char *variables = config_context();
+	SBX_AUTO_FREE char *listed = sbx_strings_join(secrets, "//");
+	SBX_AUTO_FREE char *context =
+		sbx_format("%s\n%s%s\n%s", SBX_VERSION, variables, site->project, listed);
+
+	if (rename(spare, bundle) == 0 && seed_load(seed, bundle, err) == 0 &&
+	    stamp_holds(&seed->sources, AT_FDCWD, context))
+		return 0;
+	seed_release(seed);
+	return sow(seed, site, top, bundle, secrets, context, err);
+}
+
+bool seed_retire(const struct seed *seed, const struct site *site, const char *bundle)
+{
+	SBX_AUTO_FREE char *spare = sbx_path_join(site->cache, sbx_path_name(bundle));
+	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+	struct sbx_error ignored;
+
+	if (!stamp_holds(&seed->untouched, folder, ""))
+		return false;
+	return rename(bundle, spare) == 0 || sbx_tree_remove(AT_FDCWD, bundle, &ignored) == 0;
+}

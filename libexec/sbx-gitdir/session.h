@@ -1,0 +1,36 @@
+/* What `prepare` leaves for `finish`. */
+#pragma once
+
+#include "seed.h"
+#include "workspace/gitdir.h"
+
+struct checkout {
+	char *top;
+	char *identity; /* of its .git */
+};
+SBX_SHAPED(checkout)
+
+struct session {
+	int64_t state;
+	struct {
+		SBX_LIST(struct checkout);
+	} checkouts;
+	struct sbx_strings known; /* sorted identities of the repositories in the project */
+};
+SBX_SHAPED(session)
+
+#define SESSION_FILE "session.json"
+#define RESULT_FILE "result.json"
+
+extern const struct sbx_stored stored_session;
+
+SBX_MUST_CHECK int prepare(struct site *site, const struct sbx_gitdir_request *request,
+                           struct sbx_gitdir *reply, struct sbx_error *err);
+SBX_MUST_CHECK int finish(struct site *site, const struct sbx_gitdir_request *request,
+                          struct sbx_carried *reply, struct sbx_error *err);
+SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
+                           struct sbx_carried *reply, struct sbx_error *err);
+
+/* global.c: gives every repository inside the caller's name and habits. */
+SBX_MUST_CHECK int share_global_config(const struct site *site, struct sbx_gitdir *reply,
+                                       struct sbx_error *err);

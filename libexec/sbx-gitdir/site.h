@@ -1,0 +1,24 @@
+/* Where one call of the stage works, and as whom. */
+#pragma once
+
+#include "base/file.h"
+
+struct site {
+	const char *project, *sandbox;
+	const char *outside;  /* `folder`, as other processes name it */
+	char *folder, *cache; /* for our own use only, once site_become_owner() has run */
+	char *scratch;        /* see site_scratch() */
+	bool as_other_user;
+	struct sbx_strings *notices;
+};
+
+void site_release(struct site *site);
+
+/* The working tree whose .git serves the project: itself, a folder above it, or NULL. */
+SBX_MUST_CHECK char *site_find_top(const struct site *site);
+
+/* Root becomes the project's owner for good: that user's git settings are not root's to trust. */
+SBX_MUST_CHECK int site_become_owner(struct site *site, struct sbx_error *err);
+
+/* A new empty folder that git can reach and no sandbox can. It lasts as long as the site. */
+SBX_MUST_CHECK char *site_scratch(struct site *site, struct sbx_error *err);

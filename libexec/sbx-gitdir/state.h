@@ -1,0 +1,78 @@
+/* All that we carry between repositories, as one sorted table, and changes to that table. */
+#pragma once
+
+#include "repo.h"
+#include "json/shape.h"
+
+/* The id of no object, long enough for any hash. */
+#define NO_OBJECT "0000000000000000000000000000000000000000000000000000000000000000"
+
+enum part {
+	PART_REF,      /* a full name; an object id, or "ref: NAME" */
+	PART_HEAD,     /* "HEAD"; the same */
+	PART_STASH,    /* "refs/stash"; a line "ID MESSAGE" for each entry, the newest first */
+	PART_TRACKING, /* branch.NAME.remote or branch.NAME.merge; its value */
+	PART_INDEX,    /* a path; a line "TAG MODE ID STAGE" for each stage; the tag S skips it */
+};
+
+struct entry {
+	enum part part;
+	char *key, *value;
+};
+SBX_SHAPED(entry)
+
+struct state {
+	struct {
+		SBX_LIST(struct entry);
+	} entries;
+	struct sbx_strings elsewhere; /* branches that another working tree has checked out */
+};
+SBX_SHAPED(state)
+
+struct change {
+	enum part part;
+	char *key;
+	char *from, *to; /* NULL for absent */
+};
+SBX_SHAPED(change)
+
+struct changes {
+	SBX_LIST(struct change);
+};
+
+void changes_release(struct changes *changes);
+void changes_add(struct changes *changes, enum part part, const char *key, const char *from,
+                 const char *to);
+
+/* Each of these three adds its parts to *state. This one: refs, HEAD and the stash. */
+SBX_MUST_CHECK int state_read_refs(struct state *state, const struct sbx_git *git,
+                                   struct sbx_error *err);
+void state_read_tracking(struct state *state, const struct config *config);
+/* An entry that only says "intent to add" counts as absent. */
+SBX_MUST_CHECK int state_read_index(struct state *state, const struct sbx_git *git, bool sha256,
+                                    struct sbx_error *err);
+/* All three, from the user's repository. */
+SBX_MUST_CHECK int state_read(struct state *state, const struct repo *repo, struct sbx_error *err);
+
+/* Sort after adding. */
+void state_add(struct state *state, enum part part, const char *key, const char *value);
+void state_sort(struct state *state);
+
+const char *state_get(const struct state *state, enum part part, const char *key);
+/* The commit at HEAD, or NULL on a branch that is yet to be born. */
+const char *state_head_commit(const struct state *state);
+/* For keys that are paths: the value of `key` or of a folder above it; whether any lies below. */
+const char *state_get_above(const struct state *state, enum part part, const char *key);
+bool state_has_below(const struct state *state, enum part part, const char *key);
+
+void state_diff(const struct state *from, const struct state *to, struct changes *changes);
+
+/* The ref that a value points at, or NULL if it holds an object id. */
+static inline const char *symbolic_target(const char *value)
+{
+	return value ? sbx_after(value, "ref: ") : NULL;
+}
+
+/* Adds the ids of the objects that a value names; with `skipped_too`, even in skipped entries. */
+void value_list_objects(enum part part, const char *value, bool skipped_too,
+                        struct sbx_strings *ids);
