@@ -45,7 +45,8 @@ int sbx_landlock_open(struct sbx_landlock *landlock, int min_abi, struct sbx_err
 		return sbx_fail_errno(err, "ask for Landlock's version");
 	if (abi < min_abi)
 		return 0;
-	landlock->ruleset = syscall(SYS_landlock_create_ruleset, &attributes, sizeof(attributes), 0);
+	landlock->ruleset =
+		syscall(SYS_landlock_create_ruleset, &attributes, sizeof(attributes), 0);
 	return landlock->ruleset < 0 ? sbx_fail_errno(err, "create a Landlock ruleset") : 0;
 }
 

@@ -14,11 +14,11 @@ enum sbx_mount_kind {
 };
 
 struct sbx_mount {
-	enum sbx_mount_kind kind;
 	char *target; /* absolute, inside; no link on the way to it is followed */
 	char *source; /* absolute, on the host, and resolved: no link in it is followed */
 	char *layer;
 	char *text;
+	enum sbx_mount_kind kind;
 	bool owned;    /* the user's own files, which stay the user's inside when root starts it */
 	bool scaffold; /* the sandbox's own folder, in which mount points may be made */
 	bool optional; /* skipped if `source` is missing, or for HIDE, `target` */

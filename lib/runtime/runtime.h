@@ -8,8 +8,8 @@
 struct sbx_plan {
 	char *hostname;
 	char *home;
-	struct sbx_mounts
-		mounts; /* a deeper target lies over a shallower one; at a tie, the later */
+	/* A deeper target lies over a shallower one; at a tie, the later. */
+	struct sbx_mounts mounts;
 };
 SBX_SHAPED(sbx_plan)
 

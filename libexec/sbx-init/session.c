@@ -55,7 +55,8 @@ static int spawn(int channel, struct job *job, struct sbx_error *err)
 	static struct sbx_process process;
 	SBX_AUTO(sbx_fds) outer = { 0 };
 
-	if (receive_process(channel, &process, err) < 0 || job_start(job, &process, &outer, err) < 0)
+	if (receive_process(channel, &process, err) < 0 ||
+	    job_start(job, &process, &outer, err) < 0)
 		return -1;
 	/* If the host has gone, the channel says so next. */
 	sbx_init_send(channel, SBX_INIT_SPAWNED, 0, &outer);
@@ -100,7 +101,8 @@ static bool report(int channel, int signals, struct job *job)
 		sbx_init_send(channel, SBX_INIT_STOPPED, 128 + WSTOPSIG(status), NULL);
 		return true;
 	}
-	/* Our exit hangs up on the foreground group, which may hold what the process left behind. */
+	/* Our exit hangs up on the foreground group, which may hold what the process left behind.
+	 */
 	if (job->terminal >= 0)
 		tcsetpgrp(job->terminal, getpgrp());
 	sbx_close(&job->terminal);

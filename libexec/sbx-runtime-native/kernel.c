@@ -62,10 +62,11 @@ static int advise(struct sbx_error *err)
 		return sbx_hint(err, "namespaces are switched off or used up: raise the limits "
 		                     "that 'sysctl user' shows, such as user.max_user_namespaces");
 	if (access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0)
-		return sbx_hint(err, "this container forbids what a sandbox is made of: start it with "
-		                     "--privileged, or run as an ordinary user with --security-opt "
-		                     "seccomp=unconfined, apparmor=unconfined and "
-		                     "systempaths=unconfined (Podman: unmask=ALL)");
+		return sbx_hint(err,
+		                "this container forbids what a sandbox is made of: start it with "
+		                "--privileged, or run as an ordinary user with --security-opt "
+		                "seccomp=unconfined, apparmor=unconfined and "
+		                "systempaths=unconfined (Podman: unmask=ALL)");
 	if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n"))
 		return sbx_hint(err,
 		                "AppArmor restricts user namespaces: as root, put 'abi <abi/4.0>, "

@@ -88,7 +88,8 @@ int launch_init(struct tree *tree, int keep, struct sbx_error *err)
 	SBX_AUTO_FD int ours = ends[0];
 	SBX_AUTO_FD int theirs = ends[1];
 
-	if (tree->identity->by_root && (user_namespace = identity_namespace(tree->identity, err)) < 0)
+	if (tree->identity->by_root &&
+	    (user_namespace = identity_namespace(tree->identity, err)) < 0)
 		return -1;
 
 	struct launch launch = { tree, program, theirs, keep, user_namespace, err };

@@ -25,7 +25,7 @@ static void add_batch_mark(struct batch *batch, uint16_t type)
 static struct nlmsghdr *add_nft_object(struct batch *batch, uint16_t type)
 {
 	struct nfgenmsg *header = batch_add(batch, NFNL_SUBSYS_NFTABLES << 8 | type,
-	                                      NLM_F_CREATE | NLM_F_APPEND, sizeof(*header));
+	                                    NLM_F_CREATE | NLM_F_APPEND, sizeof(*header));
 
 	header->nfgen_family = NFPROTO_IPV4;
 	return batch->last;
@@ -60,17 +60,17 @@ static void put_operand(struct nlmsghdr *rule, const struct operand *operand)
 		return;
 	}
 	NESTED(rule, type)
-		mnl_attr_put(rule, NFTA_DATA_VALUE, operand->size,
-		             (char *)&big_endian + sizeof(big_endian) - operand->size);
+	mnl_attr_put(rule, NFTA_DATA_VALUE, operand->size,
+	             (char *)&big_endian + sizeof(big_endian) - operand->size);
 }
 
 static void put_expression(struct nlmsghdr *rule, const struct expression *expression)
 {
 	mnl_attr_put_strz(rule, NFTA_EXPR_NAME, expression->name);
 	NESTED(rule, NFTA_EXPR_DATA)
-		for (size_t i = 0; i < SBX_COUNT(expression->operands); i++)
-			if (expression->operands[i].type)
-				put_operand(rule, &expression->operands[i]);
+	for (size_t i = 0; i < SBX_COUNT(expression->operands); i++)
+		if (expression->operands[i].type)
+			put_operand(rule, &expression->operands[i]);
 }
 
 // clang-format off
@@ -102,11 +102,12 @@ static const struct expression is_local[] = {
 static void put_accept(struct nlmsghdr *rule)
 {
 	mnl_attr_put_strz(rule, NFTA_EXPR_NAME, "immediate");
-	NESTED(rule, NFTA_EXPR_DATA) {
+	NESTED(rule, NFTA_EXPR_DATA)
+	{
 		mnl_attr_put_u32(rule, NFTA_IMMEDIATE_DREG, htonl(NFT_REG_VERDICT));
 		NESTED(rule, NFTA_IMMEDIATE_DATA)
-			NESTED(rule, NFTA_DATA_VERDICT)
-				mnl_attr_put_u32(rule, NFTA_VERDICT_CODE, htonl(NF_ACCEPT));
+		NESTED(rule, NFTA_DATA_VERDICT)
+		mnl_attr_put_u32(rule, NFTA_VERDICT_CODE, htonl(NF_ACCEPT));
 	}
 }
 
@@ -116,12 +117,13 @@ static void add_accepting_rule(struct batch *batch, const struct expression *exp
 
 	mnl_attr_put_strz(rule, NFTA_RULE_TABLE, TABLE);
 	mnl_attr_put_strz(rule, NFTA_RULE_CHAIN, CHAIN);
-	NESTED(rule, NFTA_RULE_EXPRESSIONS) {
+	NESTED(rule, NFTA_RULE_EXPRESSIONS)
+	{
 		for (; expressions->name; expressions++)
 			NESTED(rule, NFTA_LIST_ELEM)
-				put_expression(rule, expressions);
+		put_expression(rule, expressions);
 		NESTED(rule, NFTA_LIST_ELEM)
-			put_accept(rule);
+		put_accept(rule);
 	}
 }
 
@@ -134,7 +136,8 @@ static void add_chain(struct batch *batch)
 	mnl_attr_put_strz(chain, NFTA_CHAIN_NAME, CHAIN);
 	mnl_attr_put_strz(chain, NFTA_CHAIN_TYPE, "nat");
 	mnl_attr_put_u32(chain, NFTA_CHAIN_POLICY, htonl(NF_DROP));
-	NESTED(chain, NFTA_CHAIN_HOOK) {
+	NESTED(chain, NFTA_CHAIN_HOOK)
+	{
 		mnl_attr_put_u32(chain, NFTA_HOOK_HOOKNUM, htonl(NF_INET_LOCAL_OUT));
 		mnl_attr_put_u32(chain, NFTA_HOOK_PRIORITY, htonl(NAT_PRIORITY));
 	}

@@ -65,8 +65,8 @@ static bool is_cover(int fd, const struct statx *status)
 	return status->stx_attributes & STATX_ATTR_MOUNT_ROOT &&
 	       (status->stx_mode == (S_IFDIR | 0555) ||
 	        (status->stx_mode == (S_IFREG | 0444) && status->stx_size == 0)) &&
-	       fstatfs(fd, &system) == 0 &&
-	       system.f_type == TMPFS_MAGIC && system.f_flags & ST_RDONLY;
+	       fstatfs(fd, &system) == 0 && system.f_type == TMPFS_MAGIC &&
+	       system.f_flags & ST_RDONLY;
 }
 
 static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
@@ -75,9 +75,10 @@ static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct s
 	struct statx status;
 	int cover;
 
-	if (target < 0 && mount->optional && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
+	if (target < 0 && mount->optional &&
+	    (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
 		return ABSENT;
-	if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &status) < 0)
+	if (target < 0 || target_describe(target, &status) < 0)
 		return sbx_fail_errno(err, "hide %s", mount->target);
 	if (is_cover(target, &status))
 		return ABSENT;
@@ -118,7 +119,8 @@ static int lend(struct tree *tree, int copy, const char *path, bool must, struct
 	if (status.st_uid == tree->identity->host.uid)
 		return 0;
 
-	int idmap = identity_idmap(tree->identity, (struct ids){ status.st_uid, status.st_gid }, err);
+	int idmap =
+		identity_idmap(tree->identity, (struct ids){ status.st_uid, status.st_gid }, err);
 	struct mount_attr mapped = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = idmap };
 
 	if (idmap < 0)
@@ -161,7 +163,7 @@ static int park(struct tree *tree, int copy)
 
 	if (mkdirat(tree->stock, name, 0700) < 0)
 		return -1;
-	return move_mount(copy, "", tree->stock, name, MOVE_MOUNT_F_EMPTY_PATH);
+	return tree_move(copy, tree->stock, name);
 }
 
 static int make_folder(int at, const char *name)

@@ -12,15 +12,18 @@ static const char *const devices[] = {
 };
 
 // clang-format off
-#define HARDWARE(path) { SBX_MOUNT_READ_ONLY, path, path, .optional = true }
+#define LINK(path, to) { .kind = SBX_MOUNT_LINK, .target = (path), .source = (to) }
+#define HIDDEN(path)   { .kind = SBX_MOUNT_HIDE, .target = (path), .optional = true }
+#define HARDWARE(path)                                                                             \
+	{ .kind = SBX_MOUNT_READ_ONLY, .target = (path), .source = (path), .optional = true }
 
 static const struct sbx_mount beside_devices[] = {
-	{ SBX_MOUNT_SCRATCH, "/dev/shm" },
-	{ SBX_MOUNT_LINK, "/dev/ptmx", "pts/ptmx" },
-	{ SBX_MOUNT_LINK, "/dev/fd", "/proc/self/fd" },
-	{ SBX_MOUNT_LINK, "/dev/stdin", "/proc/self/fd/0" },
-	{ SBX_MOUNT_LINK, "/dev/stdout", "/proc/self/fd/1" },
-	{ SBX_MOUNT_LINK, "/dev/stderr", "/proc/self/fd/2" },
+	{ .kind = SBX_MOUNT_SCRATCH, .target = "/dev/shm" },
+	LINK("/dev/ptmx", "pts/ptmx"),
+	LINK("/dev/fd", "/proc/self/fd"),
+	LINK("/dev/stdin", "/proc/self/fd/0"),
+	LINK("/dev/stdout", "/proc/self/fd/1"),
+	LINK("/dev/stderr", "/proc/self/fd/2"),
 	/* What runtimes and allocators read to size themselves. */
 	HARDWARE("/sys/devices/system/cpu"),
 	HARDWARE("/sys/devices/system/node"),
@@ -30,9 +33,9 @@ static const struct sbx_mount beside_devices[] = {
 
 /* Files that tell of the user's keys or hold the machine's boot options, and that all may read. */
 static const struct sbx_mount within_proc[] = {
-	{ SBX_MOUNT_HIDE, "/proc/keys", .optional = true },
-	{ SBX_MOUNT_HIDE, "/proc/key-users", .optional = true },
-	{ SBX_MOUNT_HIDE, "/proc/cmdline", .optional = true },
+	HIDDEN("/proc/keys"),
+	HIDDEN("/proc/key-users"),
+	HIDDEN("/proc/cmdline"),
 };
 
 static int add_all(struct tree *tree, const struct sbx_mount *mounts, size_t count,
@@ -49,7 +52,7 @@ static int add_made(struct tree *tree, enum sbx_mount_kind kind, const char *tar
                     struct sbx_error *err)
 {
 	SBX_AUTO_FD int owned = source;
-	struct sbx_mount mount = { kind, (char *)target };
+	struct sbx_mount mount = { .kind = kind, .target = (char *)target };
 
 	return owned < 0 ? -1 : tree_attach(tree, &mount, owned, err);
 }
@@ -79,7 +82,8 @@ int system_add_devices(struct tree *tree, struct sbx_error *err)
 int system_add_proc(struct tree *tree, struct sbx_error *err)
 {
 	if (add_made(tree, SBX_MOUNT_WRITABLE, "/proc",
-	             kernel_mount("proc", NULL, MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC, err), err) < 0 ||
+	             kernel_mount("proc", NULL, MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC, err),
+	             err) < 0 ||
 	    add_made(tree, SBX_MOUNT_READ_ONLY, "/proc/sys",
 	             clone_read_only(tree->root, "/proc/sys", err), err) < 0)
 		return -1;

@@ -12,12 +12,12 @@
 
 #define LOOK (O_PATH | O_NOFOLLOW)
 
-static int describe(int fd, struct statx *status)
+int target_describe(int fd, struct statx *status)
 {
-	return statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE | STATX_MNT_ID, status);
+	return statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_MNT_ID, status);
 }
 
-static bool is_scaffold(const struct tree *tree, const struct statx *status)
+bool target_is_scaffold(const struct tree *tree, const struct statx *status)
 {
 	SBX_EACH(id, &tree->scaffolds)
 		if (*id == status->stx_mnt_id)
@@ -40,7 +40,7 @@ int target_allow(struct tree *tree, int fd)
 {
 	struct statx status;
 
-	if (describe(fd, &status) < 0)
+	if (target_describe(fd, &status) < 0)
 		return -1;
 	*SBX_PUSH(&tree->scaffolds) = status.stx_mnt_id;
 	return reopen_if_shut(fd, &status);
@@ -48,7 +48,16 @@ int target_allow(struct tree *tree, int fd)
 
 int target_find(int root, const char *path)
 {
-	return sbx_open_beneath(root, path + 1, LOOK, 0);
+	/* A file may lie deeper than one call can name, and must be hidden all the same. */
+	const char *rest = strnlen(path, PATH_MAX) < PATH_MAX ? NULL : memrchr(path, '/', PATH_MAX);
+
+	if (!rest || rest == path)
+		return sbx_open_beneath(root, path + 1, LOOK, 0);
+
+	SBX_AUTO_FREE char *first = sbx_strndup(path + 1, rest - path - 1);
+	SBX_AUTO_FD int folder = sbx_open_beneath(root, first, O_PATH | O_DIRECTORY, 0);
+
+	return folder < 0 ? -1 : target_find(folder, rest);
 }
 
 /* Fails with `otherwise` outside a scaffold. */
@@ -56,10 +65,10 @@ static int check_ours(const struct tree *tree, int folder, int otherwise)
 {
 	struct statx status;
 
-	if (describe(folder, &status) < 0)
+	if (target_describe(folder, &status) < 0)
 		return -1;
 	errno = otherwise;
-	return is_scaffold(tree, &status) ? 0 : -1;
+	return target_is_scaffold(tree, &status) ? 0 : -1;
 }
 
 static int move_aside(int at, const char *name)
@@ -83,16 +92,16 @@ static int step(const struct tree *tree, int at, const char *name, bool folder)
 	SBX_AUTO_FD int found = sbx_open_beneath(at, name, LOOK, 0);
 	struct statx status;
 
-	if (found < 0)
-		return errno != ENOENT || check_ours(tree, at, ENOENT) < 0 ? -1
-		                                                           : create(at, name, folder);
-	if (describe(found, &status) < 0)
+	if (found < 0 && errno == ENOENT)
+		return check_ours(tree, at, ENOENT) < 0 ? -1 : create(at, name, folder);
+	if (found < 0 || target_describe(found, &status) < 0)
 		return -1;
-	if (S_ISDIR(status.stx_mode) != folder)
-		return check_ours(tree, at, folder ? ENOTDIR : EISDIR) < 0 || move_aside(at, name) < 0
-		               ? -1
-		               : create(at, name, folder);
-	if (folder && is_scaffold(tree, &status) && reopen_if_shut(found, &status) < 0)
+	if (S_ISDIR(status.stx_mode) != folder) {
+		if (check_ours(tree, at, folder ? ENOTDIR : EISDIR) < 0 || move_aside(at, name) < 0)
+			return -1;
+		return create(at, name, folder);
+	}
+	if (folder && target_is_scaffold(tree, &status) && reopen_if_shut(found, &status) < 0)
 		return -1;
 	return sbx_take_fd(&found);
 }
@@ -132,8 +141,9 @@ int target_make_link(const struct tree *tree, const char *path, const char *to)
 
 	if (sbx_equal(present, to))
 		return 0;
-	if (check_ours(tree, parent, is_taken ? EEXIST : ENOENT) < 0 ||
-	    (is_taken && (length >= 0 ? unlinkat(parent, name, 0) : move_aside(parent, name)) < 0))
+	if (check_ours(tree, parent, is_taken ? EEXIST : ENOENT) < 0)
+		return -1;
+	if (is_taken && (length >= 0 ? unlinkat(parent, name, 0) : move_aside(parent, name)) < 0)
 		return -1;
 	return symlinkat(to, parent, name);
 }

@@ -10,15 +10,16 @@
 /* Where the stock is attached. Every machine has this folder, and it is never a source. */
 #define WORKSHOP "/dev/pts"
 
-static int attach(int source, int at, const char *path)
+int tree_move(int source, int at, const char *path)
 {
 	return move_mount(source, "", at, path,
 	                  MOVE_MOUNT_F_EMPTY_PATH | (*path ? 0 : MOVE_MOUNT_T_EMPTY_PATH));
 }
 
-static int new_tmpfs(struct sbx_error *err)
+int tree_new_tmpfs(struct sbx_error *err)
 {
-	return kernel_mount("tmpfs", (const char *[]){ "mode", "755", NULL }, MOUNT_ATTR_NODEV, err);
+	return kernel_mount("tmpfs", (const char *[]){ "mode", "755", NULL }, MOUNT_ATTR_NODEV,
+	                    err);
 }
 
 int tree_open(struct tree *tree, const struct identity *identity, struct sbx_error *err)
@@ -30,9 +31,9 @@ int tree_open(struct tree *tree, const struct identity *identity, struct sbx_err
 	if (identity->by_root && identity_create_as_sandbox(identity, err) < 0)
 		return -1;
 	umask(0);
-	if ((tree->stock = new_tmpfs(err)) < 0)
+	if ((tree->stock = tree_new_tmpfs(err)) < 0)
 		return -1;
-	if (attach(tree->stock, AT_FDCWD, WORKSHOP) < 0)
+	if (tree_move(tree->stock, AT_FDCWD, WORKSHOP) < 0)
 		return sbx_fail_errno(err, "mount a tmpfs on %s", WORKSHOP);
 	return source_stock_up(tree, err);
 }
@@ -42,12 +43,13 @@ int tree_make_root(struct tree *tree, struct sbx_error *err)
 	/* Version 1 would refuse every rename from one folder to another. */
 	const int first_usable_abi = 2;
 
-	if ((tree->root = new_tmpfs(err)) < 0)
+	if ((tree->root = tree_new_tmpfs(err)) < 0)
 		return -1;
-	if (mkdirat(tree->stock, "root", 0755) < 0 || attach(tree->root, tree->stock, "root") < 0 ||
-	    target_allow(tree, tree->root) < 0)
+	if (mkdirat(tree->stock, "root", 0755) < 0 ||
+	    tree_move(tree->root, tree->stock, "root") < 0 || target_allow(tree, tree->root) < 0)
 		return sbx_fail_errno(err, "make the sandbox's root");
-	if (sbx_landlock_open(&tree->landlock, first_usable_abi, err) < 0)
+	if (pin_make_shelf(tree, err) < 0 ||
+	    sbx_landlock_open(&tree->landlock, first_usable_abi, err) < 0)
 		return -1;
 	return sbx_landlock_grant(&tree->landlock, tree->root, SBX_LANDLOCK_RUN, err);
 }
@@ -80,8 +82,13 @@ static int fail_at_target(const struct sbx_mount *mount, struct sbx_error *err)
 		return ABSENT;
 	if (errno == ELOOP || errno == ENOTDIR)
 		return sbx_fail(err, "bad_target",
-		                "cannot mount on %s: a link or a file is in the way", mount->target);
-	return sbx_fail_errno(err, "mount on %s", mount->target);
+		                "cannot mount on %s: a link or a file is in the way",
+		                mount->target);
+	sbx_fail_errno(err, "mount on %s", mount->target);
+	if (errno == ENOSPC)
+		return sbx_hint(err, "free some disk space, or if there are more mounts than "
+		                     "'sysctl fs.mount-max' allows, hide whole folders instead");
+	return -1;
 }
 
 int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, struct sbx_error *err)
@@ -93,14 +100,17 @@ int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, st
 	if (fstat(source, &status) < 0)
 		return sbx_fail_errno(err, "mount on %s", mount->target);
 
-	SBX_AUTO_FD int target = mount->kind == SBX_MOUNT_HIDE
-	                                 ? target_find(tree->root, mount->target)
-	                                 : target_make(tree, mount->target, S_ISDIR(status.st_mode));
+	SBX_AUTO_FD int target =
+		mount->kind == SBX_MOUNT_HIDE
+			? target_find(tree->root, mount->target)
+			: target_make(tree, mount->target, S_ISDIR(status.st_mode));
 
-	if (target < 0 || attach(source, target, "") < 0)
+	if (target < 0 || tree_move(source, target, "") < 0)
 		return fail_at_target(mount, err);
 	if ((mount->scaffold || mount->kind == SBX_MOUNT_SCRATCH) && target_allow(tree, source) < 0)
 		return sbx_fail_errno(err, "mount on %s", mount->target);
+	if (pin_folders_above(tree, mount->target, err) < 0)
+		return -1;
 	return writable ? sbx_landlock_grant(&tree->landlock, source, SBX_LANDLOCK_WRITE, err) : 0;
 }
 
@@ -123,7 +133,8 @@ int tree_enter(struct tree *tree, struct sbx_error *err)
 	struct mount_attr read_only = { .attr_set = MOUNT_ATTR_RDONLY };
 
 	/* This leaves the old root on top of the new one, from where it is taken off. */
-	if (mount_setattr(tree->root, "", AT_EMPTY_PATH, &read_only, sizeof(read_only)) < 0 ||
+	if (pin_shut_closet(tree) < 0 ||
+	    mount_setattr(tree->root, "", AT_EMPTY_PATH, &read_only, sizeof(read_only)) < 0 ||
 	    fchdir(tree->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
 	    umount2(".", MNT_DETACH) < 0)
 		return sbx_fail_errno(err, "enter the sandbox's root");

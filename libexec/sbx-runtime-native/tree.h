@@ -11,6 +11,7 @@ struct tree {
 	int host;  /* the host's root, where sources are found */
 	int stock; /* a tmpfs that the sandbox never sees whole, where covers and texts are made */
 	int root;  /* the sandbox's root, where targets are found */
+	int shelf; /* see pin.c */
 	struct sbx_landlock landlock;
 	struct {
 		SBX_LIST(uint64_t);
@@ -28,12 +29,16 @@ SBX_MUST_CHECK int tree_open(struct tree *tree, const struct identity *identity,
 SBX_MUST_CHECK int tree_make_root(struct tree *tree, struct sbx_error *err);
 /* Returns the mounts in the order in which they must be made. The caller frees the array. */
 SBX_NEVER_NULL const struct sbx_mount **tree_order(const struct sbx_mounts *mounts);
-SBX_MUST_CHECK int tree_add(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err);
+SBX_MUST_CHECK int tree_add(struct tree *tree, const struct sbx_mount *mount,
+                            struct sbx_error *err);
 /* The second half of tree_add(), for a `source` made elsewhere. Returns 0, ABSENT or -1. */
 SBX_MUST_CHECK int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source,
                                struct sbx_error *err);
 /* Makes the root read-only, and the root of every process in the namespace. */
 SBX_MUST_CHECK int tree_enter(struct tree *tree, struct sbx_error *err);
+SBX_MUST_CHECK int tree_new_tmpfs(struct sbx_error *err);
+/* Attaches `source` at `path` below `at`, or with "" at `at` itself. Sets errno. */
+SBX_MUST_CHECK int tree_move(int source, int at, const char *path);
 
 /* source.c */
 
@@ -53,6 +58,18 @@ SBX_MUST_CHECK int target_make(const struct tree *tree, const char *path, bool f
 SBX_MUST_CHECK int target_make_link(const struct tree *tree, const char *path, const char *to);
 /* Lets mount points be made in the mount that `fd` is on. Sets errno. */
 SBX_MUST_CHECK int target_allow(struct tree *tree, int fd);
+SBX_MUST_CHECK int target_describe(int fd, struct statx *status);
+bool target_is_scaffold(const struct tree *tree, const struct statx *status);
+
+/* pin.c */
+
+SBX_MUST_CHECK int pin_make_shelf(struct tree *tree, struct sbx_error *err);
+/* Comes after the last mount point is made, since that opens folders. Sets errno. */
+SBX_MUST_CHECK int pin_shut_closet(const struct tree *tree);
+SBX_MUST_CHECK int pin_find_shelf(struct tree *tree, struct sbx_error *err);
+/* Nothing inside can then rename the host's folders above `target`. */
+SBX_MUST_CHECK int pin_folders_above(const struct tree *tree, const char *target,
+                                     struct sbx_error *err);
 
 /* system.c */
 

@@ -1,0 +1,68 @@
+/* The verb `mount`. */
+#include "tree.h"
+#include "verbs.h"
+
+#include <fcntl.h>
+#include <sched.h>
+
+/*
+ * Sources are cloned in a copy of the host's mount namespace, which this returns, and attached
+ * in the sandbox's.
+ */
+static int join(struct tree *tree, const struct identity *identity, struct sbx_error *err)
+{
+	SBX_AUTO_FD int outside = -1;
+
+	if ((!identity->by_root && setns(HANDLE_FD, CLONE_NEWUSER) < 0) ||
+	    unshare(CLONE_NEWNS) < 0 ||
+	    (outside = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0)
+		return sbx_fail_errno(err, "join the sandbox");
+	if (tree_open(tree, identity, err) < 0)
+		return -1;
+	if (setns(HANDLE_FD, CLONE_NEWNS) < 0 || (tree->root = open("/", O_PATH | O_CLOEXEC)) < 0)
+		return sbx_fail_errno(err, "join the sandbox");
+	return pin_find_shelf(tree, err) < 0 ? -1 : sbx_take_fd(&outside);
+}
+
+/* Returns 0, ABSENT or -1. */
+static int add_from(int outside, struct tree *tree, const struct sbx_mount *mount,
+                    struct sbx_error *err)
+{
+	if (mount->kind == SBX_MOUNT_LINK)
+		return sbx_fail(err, "bad_value", "a running sandbox takes no link, as at %s",
+		                mount->target);
+	if (setns(outside, CLONE_NEWNS) < 0)
+		return sbx_fail_errno(err, "leave the sandbox");
+
+	SBX_AUTO_FD int source = source_open(tree, mount, err);
+
+	if (source < 0)
+		return source;
+	if (setns(HANDLE_FD, CLONE_NEWNS) < 0)
+		return sbx_fail_errno(err, "join the sandbox");
+	return tree_attach(tree, mount, source, err);
+}
+
+int extend_sandbox(const void *request, void *reply, struct sbx_error *err)
+{
+	static struct identity identity;
+	static struct tree tree;
+	const struct sbx_mounts *wanted = &((const struct sbx_remount *)request)->mounts;
+	struct sbx_mounts *made = &((struct sbx_remount *)reply)->mounts;
+	SBX_AUTO_FREE const struct sbx_mount **ordered = tree_order(wanted);
+	SBX_AUTO_FD int outside = -1;
+	bool failed = false;
+
+	if (check_handle("sbx-init's pidfd", err) < 0 || check_mounts(wanted, err) < 0 ||
+	    identity_find(&identity, err) < 0 || (outside = join(&tree, &identity, err)) < 0)
+		return -1;
+	/* One that fails must not leave the secrets after it in sight. */
+	for (size_t i = 0; ordered[i]; i++) {
+		int result = add_from(outside, &tree, ordered[i], err);
+
+		if (result == 0)
+			sbx_shape_copy(&sbx_mount_shape, ordered[i], SBX_PUSH(made));
+		failed |= result == -1;
+	}
+	return failed ? -1 : 0;
+}

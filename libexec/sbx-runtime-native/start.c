@@ -1,0 +1,97 @@
+/* The verb `start`. */
+#include "kernel.h"
+#include "launch.h"
+#include "network.h"
+#include "verbs.h"
+
+#include <sched.h>
+
+#define NAMESPACES (CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP)
+
+struct sandbox {
+	struct identity identity;
+	struct network network;
+	struct tree tree;
+	int gate;
+};
+
+/* All that needs no plan, and so can be done while the caller makes one. */
+static int prepare(struct sandbox *sandbox, struct sbx_error *err)
+{
+	const struct identity *identity = &sandbox->identity;
+	struct tree *tree = &sandbox->tree;
+
+	if (unshare(NAMESPACES | (identity->by_root ? 0 : CLONE_NEWUSER)) < 0)
+		return sbx_fail_errno(err, "create the sandbox's namespaces");
+	if ((!identity->by_root && identity_map_self(identity, err) < 0) ||
+	    network_build(&sandbox->network, err) < 0 || tree_open(tree, identity, err) < 0 ||
+	    tree_make_root(tree, err) < 0 ||
+	    (sandbox->gate = launch_init(tree, sandbox->network.nftables, err)) < 0)
+		return -1;
+	return system_add_devices(tree, err);
+}
+
+static int set_hostname(const char *name, struct sbx_error *err)
+{
+	if (!*name || strpbrk(name, " \t\r\n#"))
+		return sbx_fail(err, "bad_value", "'%s' is no host name", name);
+	return sethostname(name, strlen(name)) < 0 ? sbx_fail_errno(err, "set the host name") : 0;
+}
+
+static int furnish(struct sandbox *sandbox, const struct sbx_plan *plan, const char *user,
+                   struct sbx_error *err)
+{
+	SBX_AUTO(sbx_remount) all = { 0 };
+
+	if (check_mounts(&plan->mounts, err) < 0 || set_hostname(plan->hostname, err) < 0)
+		return -1;
+	system_plan_etc(&all.mounts, &sandbox->identity, user, plan->hostname, plan->home);
+	sbx_mounts_add_all(&all.mounts, &plan->mounts);
+
+	SBX_AUTO_FREE const struct sbx_mount **ordered = tree_order(&all.mounts);
+
+	for (size_t i = 0; ordered[i]; i++)
+		if (tree_add(&sandbox->tree, ordered[i], err) < 0)
+			return -1;
+	return 0;
+}
+
+static void describe(const struct sandbox *sandbox, struct sbx_started *started)
+{
+	sbx_strings_split(&started->layers, "namespaces no_new_privs seccomp", ' ');
+	if (sandbox->identity.by_root)
+		sbx_strings_add(&started->layers, "unprivileged_uid");
+	if (sandbox->tree.landlock.ruleset >= 0)
+		sbx_strings_add(&started->layers, "landlock");
+	else
+		sbx_strings_add(&started->warnings, "the second wall around files is missing: it "
+		                                    "needs Landlock, as of Linux 5.19");
+	if (sandbox->network.nftables >= 0)
+		sbx_strings_add(&started->layers, "redirect");
+	else
+		sbx_strings_addf(&started->warnings,
+		                 "programs that ignore the proxy variables have no network: %s",
+		                 sandbox->network.why_not.message);
+}
+
+int start_sandbox(SBX_UNUSED const void *unread, void *reply, struct sbx_error *err)
+{
+	/* It lasts until the process ends. */
+	static struct sandbox sandbox;
+	SBX_AUTO(sbx_plan) plan = { 0 };
+	struct sbx_started *started = reply;
+
+	if (check_handle("the control socket", err) < 0 ||
+	    identity_find(&sandbox.identity, err) < 0)
+		return -1;
+	started->user = identity_name(&sandbox.identity);
+	if (prepare(&sandbox, err) < 0)
+		return kernel_explain(err);
+	if (sbx_stage_read_request(&sbx_plan_shape, &plan, err) < 0 ||
+	    furnish(&sandbox, &plan, started->user, err) < 0)
+		return -1;
+	if (tree_enter(&sandbox.tree, err) < 0)
+		return kernel_explain(err);
+	describe(&sandbox, started);
+	return launch_open_gate(sandbox.gate, &sandbox.tree, err);
+}
