@@ -26,3 +26,22 @@ SBX_SHAPED(sbx_view)
 
 SBX_MUST_CHECK int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view,
                                   struct sbx_error *err);
+
+enum sbx_access {
+	SBX_ACCESS_NONE,
+	SBX_ACCESS_READ,
+	SBX_ACCESS_WRITE,
+};
+
+/* What a sandbox can do to one of the host's paths, masks and file modes aside. */
+struct sbx_sight {
+	enum sbx_access access;
+	char *path; /* where it leads, or the link at which it stops */
+	char *key;  /* the setting that decided, or a word such as "toolchain"; NULL if none did */
+	char *rule; /* the entry of it that matched, or NULL */
+};
+SBX_SHAPED(sbx_sight)
+
+/* Looks an absolute path up in what sbx_view_build() would make. It changes nothing on the disk. */
+SBX_MUST_CHECK int sbx_view_look(const struct sbx_view_request *request, const char *path,
+                                 struct sbx_sight *sight, struct sbx_error *err);

@@ -1,0 +1,117 @@
+/* filesystem.deny_read, admin.deny_read, and our own state. */
+#include "base/file.h"
+#include "base/path.h"
+#include "base/places.h"
+#include "view/scene.h"
+
+struct denials {
+	struct path_globs globs;
+	bool absolute; /* no grant reopens them */
+};
+
+static void denials_release(struct denials *denials)
+{
+	sbx_path_globs_release(&denials->globs);
+}
+
+static void add_all(struct denials *denials, const struct sbx_strings *globs, const char *key)
+{
+	SBX_EACH(glob, globs)
+		sbx_path_globs_add(&denials->globs, "/", *glob,
+		                   (struct cause){ RANK_DENIED, key, *glob });
+}
+
+static void add_state(struct denials *denials)
+{
+	SBX_AUTO_FREE char *state = sbx_place(SBX_PLACE_STATE, "");
+
+	sbx_path_globs_add(&denials->globs, state, "",
+	                   (struct cause){ RANK_DENIED, "our own state" });
+}
+
+/* A grant, like the project, is narrower than a denial of a folder above it. */
+static const struct path_glob *denial_of(struct denials *denials, const struct spot *spot)
+{
+	SBX_AUTO_FREE char *path = sbx_strdup(spot->path);
+	bool is_narrower = !denials->absolute && spot->cause.rank >= RANK_READ_GRANT;
+	const struct path_glob *denial;
+
+	while (!(denial = sbx_path_globs_match(&denials->globs, path)) && !is_narrower && path[1])
+		sbx_replace(&path, sbx_path_parent(path));
+	return denial;
+}
+
+static int withdraw_denied(struct scene *scene, struct denials *denials, struct sbx_error *err)
+{
+	SBX_EACH(each, &scene->spots) {
+		struct spot *spot = *each;
+		bool shows = shows_host(spot) || spot->kind == SPOT_LINK;
+		const struct path_glob *denial = shows ? denial_of(denials, spot) : NULL;
+
+		if (!denial)
+			continue;
+		if (spot->cause.rank == RANK_GIVEN)
+			return sbx_fail(err, "project_denied", "%s hides the project %s",
+			                denial->cause.key, spot->path);
+		if (spot->cause.rank >= RANK_READ_GRANT && denials->absolute)
+			sbx_strings_addf(&scene->view->notices,
+			                 "%s: %s is not granted: %s hides it", spot->cause.key,
+			                 spot->path, denial->cause.key);
+		spot->kind = SPOT_HIDDEN;
+		spot->cause = denial->cause;
+	}
+	return 0;
+}
+
+/* Renaming a folder on the way would take a file out from under its rule by the next run. */
+static void hide(struct scene *scene, const struct route *route, const struct path_glob *denial)
+{
+	const struct sbx_strings *parts = &denial->parts;
+	bool at_any_depth = parts->count > 1 && sbx_equal(parts->items[parts->count - 2], "**");
+
+	sbx_scene_put(scene, route->end, SPOT_HIDDEN, denial->cause);
+	if (route->exists && at_any_depth && !route->links.count)
+		*SBX_PUSH(&scene->anchors) = sbx_path_join(denial->base.end, "*");
+	else if (route->exists)
+		sbx_strings_add(&scene->anchors, route->end);
+}
+
+static void hide_matches(struct scene *scene, struct denials *denials)
+{
+	SBX_AUTO(search) search = { &denials->globs, scene };
+
+	SBX_EACH(spot, &scene->spots)
+		if (shows_host(*spot))
+			sbx_search_below(&search, (*spot)->path);
+	SBX_EACH(path, &search.matches) {
+		SBX_AUTO(route) route = { 0 };
+
+		sbx_route_trace(*path, &route);
+		hide(scene, &route, sbx_path_globs_match(&denials->globs, *path));
+	}
+	SBX_EACH(folder, &search.unlisted)
+		sbx_scene_put(scene, *folder, SPOT_HIDDEN,
+		              (struct cause){ RANK_DENIED,
+		                              "a folder that cannot be searched for deny_read" });
+	SBX_EACH(denial, &denials->globs)
+		if (!denial->parts.count)
+			hide(scene, &denial->base, denial);
+}
+
+int sbx_scene_apply_denials(struct scene *scene, struct sbx_error *err)
+{
+	const struct sbx_policy *policy = scene->request->policy;
+	SBX_AUTO(denials) absolute = { .absolute = true };
+	SBX_AUTO(denials) users = { 0 };
+
+	add_state(&absolute);
+	add_all(&absolute, &policy->admin.deny_read, "admin.deny_read");
+	add_all(&users, &policy->filesystem.deny_read, "filesystem.deny_read");
+	if (withdraw_denied(scene, &absolute, err) < 0)
+		return -1;
+	hide_matches(scene, &absolute);
+	if (users.globs.count && withdraw_denied(scene, &users, err) < 0)
+		return -1;
+	hide_matches(scene, &users);
+	return 0;
+}

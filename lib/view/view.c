@@ -1,0 +1,181 @@
+/* From a request to a scene, and from the scene to mounts or to an answer about one path. */
+#include "base/file.h"
+#include "base/path.h"
+#include "base/places.h"
+#include "view/scene.h"
+
+static const char *const access_names[] = { "none", "read", "write", NULL };
+
+// clang-format off
+SBX_SHAPE(sbx_view,
+	SBX_STRUCT_LIST(sbx_view, mounts, sbx_mount),
+	SBX_BYTES_LIST(sbx_view, environment),
+	SBX_BYTES_LIST(sbx_view, granted),
+	SBX_BYTES_LIST(sbx_view, notices));
+
+SBX_SHAPE(sbx_sight,
+	SBX_ENUM(sbx_sight, access, access_names),
+	SBX_BYTES(sbx_sight, path),
+	SBX_TEXT(sbx_sight, key),
+	SBX_BYTES(sbx_sight, rule));
+// clang-format on
+
+#define CACHES ".cache"
+
+/* A grant may take the place of those that hold nothing of ours. */
+static const struct {
+	const char *path;
+	enum spot_rank rank;
+} scratch[] = {
+	{ "/etc", RANK_GIVEN },
+	{ "/run", RANK_GIVEN },
+	{ "/tmp", RANK_GUARDED },
+	{ "/var/tmp", RANK_GUARDED },
+};
+
+static void add_givens(struct scene *scene)
+{
+	SBX_AUTO_FREE char *caches = sbx_path_join(scene->catalog->home, CACHES);
+	const char *project = scene->request->project;
+
+	sbx_scene_put(scene, "/", SPOT_OWN, (struct cause){ RANK_GIVEN });
+	sbx_scene_put(scene, scene->catalog->home, SPOT_OWN, (struct cause){ RANK_GIVEN });
+	sbx_scene_put(scene, project, SPOT_WRITABLE, (struct cause){ RANK_GIVEN, "project" });
+	sbx_scene_put(scene, caches, SPOT_OWN, (struct cause){ RANK_GUARDED, "caches" });
+	for (size_t i = 0; i < SBX_COUNT(scratch); i++)
+		sbx_scene_put(scene, scratch[i].path, SPOT_OWN,
+		              (struct cause){ scratch[i].rank, "scratch" });
+	sbx_strings_add(&scene->writable, project);
+	*SBX_PUSH(&scene->writable) = sbx_place(SBX_PLACE_STATE, "");
+}
+
+/* Showing something takes no right away, and what shows already needs no mount. */
+static bool is_needless(const struct spot *spot, const struct spot *above)
+{
+	if (spot->cause.rank == RANK_GIVEN || spot->kind == SPOT_HIDDEN || spot->kind == SPOT_OWN)
+		return false;
+	if (spot->cause.rank == RANK_FOUND && above->kind == SPOT_HIDDEN)
+		return true;
+	return spot->kind == SPOT_WRITABLE ? above->kind == SPOT_WRITABLE : shows_host(above);
+}
+
+static void withdraw_needless(struct scene *scene)
+{
+	SBX_EACH(spot, &scene->spots)
+		if (is_needless(*spot, sbx_scene_above(scene, (*spot)->path)))
+			(*spot)->kind = SPOT_VOID;
+}
+
+static int compose(struct scene *scene, struct sbx_error *err)
+{
+	if (!(scene->catalog = sbx_catalog(err)))
+		return -1;
+	add_givens(scene);
+	if (sbx_scene_add_grants(scene, err) < 0 || sbx_scene_add_system(scene, err) < 0)
+		return -1;
+	sbx_scene_add_toolchains(scene);
+	if (sbx_scene_apply_denials(scene, err) < 0)
+		return -1;
+	withdraw_needless(scene);
+	return sbx_scene_protect(scene, err);
+}
+
+static void mount_own(const struct scene *scene, const struct spot *spot)
+{
+	struct sbx_mounts *mounts = &scene->view->mounts;
+	struct sbx_mount *mount;
+
+	if (!sbx_equal(spot->cause.key, "caches")) {
+		sbx_mounts_add(mounts, SBX_MOUNT_SCRATCH, spot->path, NULL)->scaffold = true;
+		return;
+	}
+	mount = sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, spot->path, scene->request->caches);
+	mount->owned = mount->scaffold = true;
+}
+
+static void mount_hidden(const struct scene *scene, const struct spot *spot)
+{
+	if (!shows_host(sbx_scene_above(scene, spot->path)) || spot->link)
+		return;
+
+	struct sbx_mount *mount =
+		sbx_mounts_add(&scene->view->mounts, SBX_MOUNT_HIDE, spot->path, NULL);
+
+	mount->optional = true;
+	mount->scaffold = spot->holds_spots;
+}
+
+static void mount_host(const struct scene *scene, const struct spot *spot)
+{
+	enum sbx_mount_kind kind =
+		spot->kind == SPOT_WRITABLE ? SBX_MOUNT_WRITABLE : SBX_MOUNT_READ_ONLY;
+	bool is_grant = spot->cause.rank == RANK_READ_GRANT || spot->cause.rank == RANK_WRITE_GRANT;
+	struct stat status;
+
+	sbx_mounts_add(&scene->view->mounts, kind, spot->path, spot->path)->owned =
+		spot->cause.rank != RANK_FOUND;
+	if (is_grant && lstat(spot->path, &status) == 0 && S_ISDIR(status.st_mode))
+		sbx_strings_add(&scene->view->granted, spot->path);
+}
+
+static void add_mounts(const struct scene *scene)
+{
+	SBX_EACH(spot, &scene->spots)
+		if ((*spot)->kind != SPOT_VOID && (*spot)->kind != SPOT_HIDDEN)
+			for (struct spot *above = sbx_scene_above(scene, (*spot)->path);
+			     above->kind == SPOT_HIDDEN;
+			     above = sbx_scene_above(scene, above->path))
+				above->holds_spots = true;
+	SBX_EACH(each, &scene->spots) {
+		const struct spot *spot = *each;
+
+		if (spot->kind == SPOT_OWN && spot->cause.key)
+			mount_own(scene, spot);
+		else if (spot->kind == SPOT_HIDDEN)
+			mount_hidden(scene, spot);
+		else if (spot->kind == SPOT_LINK)
+			sbx_mounts_add(&scene->view->mounts, SBX_MOUNT_LINK, spot->path,
+			               spot->link);
+		else if (shows_host(spot) && spot->cause.rank != RANK_GIVEN)
+			mount_host(scene, spot);
+	}
+}
+
+int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view,
+                   struct sbx_error *err)
+{
+	SBX_AUTO(route) caches = { 0 };
+	struct sbx_view_request resolved = *request;
+	SBX_AUTO(scene) scene = { .request = &resolved, .view = view };
+
+	if (sbx_folder_make(request->caches, err) < 0)
+		return -1;
+	sbx_route_trace(request->caches, &caches);
+	resolved.caches = caches.end;
+	if (compose(&scene, err) < 0 || sbx_scene_check_program(&scene, err) < 0)
+		return -1;
+	sbx_scene_add_environment(&scene);
+	add_mounts(&scene);
+	return 0;
+}
+
+int sbx_view_look(const struct sbx_view_request *request, const char *path, struct sbx_sight *sight,
+                  struct sbx_error *err)
+{
+	SBX_AUTO(sbx_view) view = { 0 };
+	SBX_AUTO(scene) scene = { .request = request, .view = &view, .only_looking = true };
+	SBX_AUTO(route) route = { 0 };
+
+	if (compose(&scene, err) < 0)
+		return -1;
+	sbx_route_trace(path, &route);
+
+	const struct spot *spot = sbx_scene_follow(&scene, &route, &path);
+
+	if (shows_host(spot))
+		sight->access = spot->kind == SPOT_WRITABLE ? SBX_ACCESS_WRITE : SBX_ACCESS_READ;
+	sight->path = sbx_strdup(path);
+	sight->key = sbx_strdup(spot->kind == SPOT_OWN ? NULL : spot->cause.key);
+	sight->rule = sbx_strdup(spot->cause.rule);
+	return 0;
+}
