@@ -141,10 +141,10 @@ need_landlock() {
 	plan "$(mount_of hide "$APP/first/deep/.env")"
 	echo "{\"mounts\":[$(mount_of hide "$APP/later/.env")]}" >../more.json
 	run -0 --separate-stderr "$BUILD/tests/run-plan" "$PLAN" --then ../more.json sh -c "cd $APP
-		for folder in first/deep first later free; do mv \$folder moved; done 2>&1 | grep -c busy
+		for folder in first/deep first later free /home/me/src; do mv \$folder \$folder-2; done 2>&1 | grep -c busy
 		touch file && ln file first/deep && ! chmod 700 /sys/.pins && ! ls /sys/.pins/shelf"
-	assert_equal "${lines[0]}" 3
-	assert_equal "$(echo *)" "file first later moved"
+	assert_equal "${lines[0]}" 4
+	assert_equal "$(echo *)" "file first free-2 later"
 }
 
 @test "uid 0 of a user namespace is an ordinary user" {

@@ -97,9 +97,20 @@ static bool can_be_renamed(int folder, const struct statx *status)
 	       (fstatvfs(folder, &system) < 0 || !(system.f_flag & ST_RDONLY));
 }
 
-int pin_folders_above(const struct tree *tree, const char *target, struct sbx_error *err)
+/*
+ * The root turns read-only. A scaffold is the sandbox's to arrange, but for the way to a writable
+ * mount: covers that come later must find that at its path.
+ */
+static bool needs_no_pins(const struct tree *tree, const struct sbx_mount *mount,
+                          const struct statx *status)
 {
-	SBX_AUTO_FREE char *path = sbx_path_parent(target);
+	return target_is_scaffold(tree, status) &&
+	       (mount->kind != SBX_MOUNT_WRITABLE || status->stx_mnt_id == tree->scaffolds.items[0]);
+}
+
+int pin_folders_above(const struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_parent(mount->target);
 
 	for (; path[1]; sbx_replace(&path, sbx_path_parent(path))) {
 		SBX_AUTO_FD int folder = target_find(tree->root, path);
@@ -107,7 +118,7 @@ int pin_folders_above(const struct tree *tree, const char *target, struct sbx_er
 
 		if (folder < 0 || target_describe(folder, &status) < 0)
 			return sbx_fail_errno(err, "keep %s in place", path);
-		if (target_is_scaffold(tree, &status))
+		if (needs_no_pins(tree, mount, &status))
 			break;
 		if (!can_be_renamed(folder, &status))
 			continue;

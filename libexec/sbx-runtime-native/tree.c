@@ -109,7 +109,7 @@ int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, st
 		return fail_at_target(mount, err);
 	if ((mount->scaffold || mount->kind == SBX_MOUNT_SCRATCH) && target_allow(tree, source) < 0)
 		return sbx_fail_errno(err, "mount on %s", mount->target);
-	if (pin_folders_above(tree, mount->target, err) < 0)
+	if (pin_folders_above(tree, mount, err) < 0)
 		return -1;
 	return writable ? sbx_landlock_grant(&tree->landlock, source, SBX_LANDLOCK_WRITE, err) : 0;
 }

@@ -15,7 +15,7 @@ struct tree {
 	struct sbx_landlock landlock;
 	struct {
 		SBX_LIST(uint64_t);
-	} scaffolds; /* the ids of the mounts in which mount points may be made */
+	} scaffolds; /* the ids of the mounts in which mount points may be made, root first */
 };
 
 /* What a function that returns a descriptor gives for something optional that is not there. */
@@ -67,8 +67,8 @@ SBX_MUST_CHECK int pin_make_shelf(struct tree *tree, struct sbx_error *err);
 /* Comes after the last mount point is made, since that opens folders. Sets errno. */
 SBX_MUST_CHECK int pin_shut_closet(const struct tree *tree);
 SBX_MUST_CHECK int pin_find_shelf(struct tree *tree, struct sbx_error *err);
-/* Nothing inside can then rename the host's folders above `target`. */
-SBX_MUST_CHECK int pin_folders_above(const struct tree *tree, const char *target,
+/* Nothing inside can then rename the folders above the mount's target. */
+SBX_MUST_CHECK int pin_folders_above(const struct tree *tree, const struct sbx_mount *mount,
                                      struct sbx_error *err);
 
 /* system.c */

@@ -6,6 +6,7 @@ plan_setup() {
 	PLAN=$BATS_TEST_TMPDIR/plan.json
 	APP=/home/me/src/app
 	mkdir "$INNER_HOME"
+	# shellcheck disable=SC2119
 	plan
 }
 
@@ -15,6 +16,7 @@ mount_of() {
 }
 
 # Writes a plan with the system, a home and the project, and after them the mounts given.
+# shellcheck disable=SC2120 # the suites pass them
 plan() {
 	local name IFS=, mounts=(
 		"$(mount_of read_only /usr /usr)"
