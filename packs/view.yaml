@@ -5,8 +5,8 @@ system: [/usr, /bin, /sbin, /lib, /lib32, /lib64, /libx32, /etc/ssl/certs, /etc/
   /etc/ssl/openssl.cnf, /etc/pki/ca-trust, /etc/pki/java, /etc/pki/tls/certs, /etc/pki/tls/cert.pem,
   /etc/pki/tls/openssl.cnf, /etc/ca-certificates/extracted, /etc/maven/m2.conf, /etc/maven/logging]
 system_hide: [/usr/etc/npmrc, /usr/local/etc/npmrc]
-etc: [alternatives, chromium.d, crypto-policies, debian_version, fonts, inputrc, java, "java*-openjdk",
-  ld.so.cache, localtime, lsb-release, manpath.config, mime.types, mono, os-release, php, php.d,
+etc: [alternatives, chromium.d, crypto-policies, fonts, inputrc, java, "java*-openjdk",
+  ld.so.cache, localtime, manpath.config, mime.types, mono, os-release, php, php.d,
   php.ini, protocols, "python3*", R, services, texmf]
 
 secrets: [~/.ssh, ~/.gnupg, ~/.aws, ~/.azure, ~/.kube, ~/.docker, ~/.password-store, ~/.config/gh,

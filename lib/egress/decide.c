@@ -63,7 +63,6 @@ static bool is_chosen(const struct question *question, unsigned search)
 	const struct sbx_rules *rules = question->rules;
 
 	return find(question, &rules->harness, search) ||
-	       find(question, &rules->credentials, search) ||
 	       (rules->mode != SBX_NETWORK_DENY && (find(question, &rules->allow, search) ||
 	                                            find(question, &rules->allow_only, search)));
 }
@@ -85,10 +84,14 @@ static bool internal_host(const struct question *question, struct sbx_decision *
 /* A stranger may own a name below a public domain, so a wildcard there opens nothing private. */
 static bool private_host(const struct question *question, struct sbx_decision *decision)
 {
+	const struct sbx_rules *rules = question->rules;
 	bool intranet = name_is(question, SBX_HOST_PRIVATE);
+	/* Binding a credential to a host must be no way around a lock on the allow list. */
+	bool may_bind = !rules->hosts_locked || rules->mode == SBX_NETWORK_DENY;
 
 	return (intranet || address_is(question, SBX_HOST_PRIVATE) ||
-	        find(question, &question->rules->own_subnets, SBX_SEARCH_ALL)) &&
+	        find(question, &rules->own_subnets, SBX_SEARCH_ALL)) &&
+	       !(may_bind && find(question, &rules->credentials, SBX_SEARCH_ALL)) &&
 	       !is_chosen(question, intranet ? SBX_SEARCH_ALL : SBX_SEARCH_NO_WILDCARD) &&
 	       refuse(decision, "private_network", "built in", NULL);
 }
@@ -97,6 +100,7 @@ static bool closed_port(const struct question *question, struct sbx_decision *de
 {
 	return question->rules->mode != SBX_NETWORK_DENY && !port_is_listed(question) &&
 	       !is_chosen(question, SBX_SEARCH_WITH_PORT) &&
+	       !find(question, &question->rules->credentials, SBX_SEARCH_ALL) &&
 	       !find(question, &question->rules->unblocked, SBX_SEARCH_WITH_PORT) &&
 	       refuse(decision, "port_not_allowed", "egress.ports", NULL);
 }
@@ -174,7 +178,7 @@ static bool is_liftable(const struct question *question)
 {
 	struct sbx_decision unused;
 
-	return question->rules->may_unblock && !internal_host(question, &unused) &&
+	return !question->rules->hosts_locked && !internal_host(question, &unused) &&
 	       !block_lists(question, &unused) && !denied_network(question, &unused);
 }
 

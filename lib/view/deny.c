@@ -63,19 +63,6 @@ static int withdraw_denied(struct scene *scene, struct denials *denials, struct 
 	return 0;
 }
 
-/* Renaming a folder on the way would take a file out from under its rule by the next run. */
-static void hide(struct scene *scene, const struct route *route, const struct path_glob *denial)
-{
-	const struct sbx_strings *parts = &denial->parts;
-	bool at_any_depth = parts->count > 1 && sbx_equal(parts->items[parts->count - 2], "**");
-
-	sbx_scene_put(scene, route->end, SPOT_HIDDEN, denial->cause);
-	if (route->exists && at_any_depth && !route->links.count)
-		*SBX_PUSH(&scene->anchors) = sbx_path_join(denial->base.end, "*");
-	else if (route->exists)
-		sbx_strings_add(&scene->anchors, route->end);
-}
-
 static void hide_matches(struct scene *scene, struct denials *denials)
 {
 	SBX_AUTO(search) search = { &denials->globs, scene };
@@ -87,7 +74,7 @@ static void hide_matches(struct scene *scene, struct denials *denials)
 		SBX_AUTO(route) route = { 0 };
 
 		sbx_route_trace(*path, &route);
-		hide(scene, &route, sbx_path_globs_match(&denials->globs, *path));
+		sbx_scene_put(scene, route.end, SPOT_HIDDEN, sbx_path_globs_match(&denials->globs, *path)->cause);
 	}
 	SBX_EACH(folder, &search.unlisted)
 		sbx_scene_put(scene, *folder, SPOT_HIDDEN,
@@ -95,7 +82,7 @@ static void hide_matches(struct scene *scene, struct denials *denials)
 		                              "a folder that cannot be searched for deny_read" });
 	SBX_EACH(denial, &denials->globs)
 		if (!denial->parts.count)
-			hide(scene, &denial->base, denial);
+			sbx_scene_put(scene, denial->base.end, SPOT_HIDDEN, denial->cause);
 }
 
 int sbx_scene_apply_denials(struct scene *scene, struct sbx_error *err)

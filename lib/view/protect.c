@@ -80,26 +80,6 @@ static int check_links(const struct scene *scene, const struct route *route, str
 	return 0;
 }
 
-/* A mount point cannot be renamed, so each writable folder on the way to `path` becomes one. */
-static void anchor(struct scene *scene, const char *path)
-{
-	SBX_AUTO_FREE char *folder = sbx_path_parent(path);
-	SBX_AUTO_FREE char *whole = sbx_format("%s/", folder);
-
-	if (!folder[1])
-		return;
-	anchor(scene, folder);
-
-	const struct spot *cover = sbx_scene_cover(scene, folder);
-
-	/* The host's git directory must not come to lie over the sandbox's private one. */
-	if (cover->kind == SPOT_WRITABLE && !sbx_equal(cover->path, folder) &&
-	    !strstr(whole, "/.git/"))
-		sbx_scene_put(
-			scene, folder, SPOT_WRITABLE,
-			(struct cause){ RANK_PROTECTED, cover->cause.key, cover->cause.rule });
-}
-
 int sbx_scene_protect(struct scene *scene, struct sbx_error *err)
 {
 	SBX_AUTO(routes) routes = { 0 };
@@ -108,16 +88,8 @@ int sbx_scene_protect(struct scene *scene, struct sbx_error *err)
 	SBX_EACH(route, &routes)
 		if (make_read_only(scene, route, err) < 0)
 			return -1;
-	SBX_EACH(route, &routes) {
+	SBX_EACH(route, &routes)
 		if (check_links(scene, route, err) < 0)
 			return -1;
-		if (sbx_scene_at(scene, route->end))
-			sbx_strings_add(&scene->anchors, route->end);
-		sbx_strings_add_all(&scene->anchors, &route->links);
-	}
-	sbx_strings_add(&scene->anchors, scene->request->project);
-	sbx_strings_sort_unique(&scene->anchors);
-	SBX_EACH(path, &scene->anchors)
-		anchor(scene, *path);
 	return 0;
 }

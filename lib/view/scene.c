@@ -95,6 +95,5 @@ void sbx_scene_release(struct scene *scene)
 	free(scene->spots.items);
 	sbx_strings_release(&scene->writable);
 	sbx_strings_release(&scene->vetted);
-	sbx_strings_release(&scene->anchors);
 	sbx_strings_release(&scene->roots);
 }

@@ -56,7 +56,6 @@ struct scene {
 	void *by_path;               /* the spots again, for tsearch(3) */
 	struct sbx_strings writable; /* where this sandbox or an earlier one may have written */
 	struct sbx_strings vetted;   /* folders known to be no earlier project */
-	struct sbx_strings anchors;  /* paths whose folders must not be renamed */
 	struct sbx_strings roots;    /* of the toolchains that are shown */
 	bool only_looking;           /* nothing may be made on the disk */
 };

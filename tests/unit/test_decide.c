@@ -149,6 +149,9 @@ TEST(admin_limits_come_first)
 	sbx_strings_add(&policy.admin.egress_block, "bad.example");
 	assert_rows(&policy, ROWS({ "a.bad.example", NULL, "admin_block" },
 	                          { "b.example", NULL, "allowed" }));
+	assert_rows(&policy, ROWS({ "api.example:8443", "10.250.0.9", "allowed" }));
+	policy.admin.hosts_locked = true;
+	assert_rows(&policy, ROWS({ "api.example:8443", "10.250.0.9", "private_network" }));
 	policy.admin.allow_unblock = false;
 	assert_rows(&policy, ROWS({ "paste.rs", NULL, "paste_site" },
 	                          { "b.example", NULL, "not_allowlisted" }));
