@@ -4,6 +4,7 @@
 #include "kernel.h"
 
 #include <sys/mount.h>
+#include <sys/statvfs.h>
 
 #define NOBODY 65534
 
@@ -79,11 +80,25 @@ int system_add_devices(struct tree *tree, struct sbx_error *err)
 	return add_all(tree, beside_devices, SBX_COUNT(beside_devices), err);
 }
 
+/* A user namespace may mount /proc only with the host's access-time flags; WSL2 has noatime. */
+static int new_proc(struct sbx_error *err)
+{
+	unsigned attributes = MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
+	struct statvfs host;
+
+	if (statvfs("/proc", &host) < 0)
+		return sbx_fail_errno(err, "look at /proc");
+	if (host.f_flag & ST_NODIRATIME)
+		attributes |= MOUNT_ATTR_NODIRATIME;
+	if (!(host.f_flag & ST_RELATIME))
+		attributes |=
+			host.f_flag & ST_NOATIME ? MOUNT_ATTR_NOATIME : MOUNT_ATTR_STRICTATIME;
+	return kernel_mount("proc", NULL, attributes, err);
+}
+
 int system_add_proc(struct tree *tree, struct sbx_error *err)
 {
-	if (add_made(tree, SBX_MOUNT_WRITABLE, "/proc",
-	             kernel_mount("proc", NULL, MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC, err),
-	             err) < 0 ||
+	if (add_made(tree, SBX_MOUNT_WRITABLE, "/proc", new_proc(err), err) < 0 ||
 	    add_made(tree, SBX_MOUNT_READ_ONLY, "/proc/sys",
 	             clone_read_only(tree->root, "/proc/sys", err), err) < 0)
 		return -1;

@@ -99,3 +99,13 @@ setup() {
 	done
 	run -0 planned 'touch ran'
 }
+
+@test "an ordinary user's sandbox starts whatever access times the host's /proc keeps" {
+	echo '{"hostname":"box","home":"/"}' >plan.json
+	for flag in noatime strictatime nodiratime; do
+		run -1 unshare -m sh -c 'mount -o "remount,bind,$0" /proc && exec "$@"' "$flag" \
+			setpriv --reuid 61235 --regid 61235 --clear-groups \
+			"$BUILD/tests/run-plan" plan.json true
+		assert_contains "$output" "true: command not found in the sandbox"
+	done
+}
