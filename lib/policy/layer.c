@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "yaml/yaml.h"
 
+#define MAX_ENTRIES 4096
+
 struct reader {
 	struct sbx_layer *layer;
 	enum sbx_file_kind kind;
@@ -25,6 +27,13 @@ static struct sbx_assignment *begin(struct sbx_layer *layer, const struct sbx_se
 static int add_entry(struct sbx_assignment *assignment, const struct sbx_setting *setting,
                      const char *written, int line, struct sbx_error *err)
 {
+	bool hosts = setting->clean == sbx_clean_allowed_host ||
+	             setting->clean == sbx_clean_blocked_host;
+
+	/* A host is looked up at once, however many there are; other entries are tried in turn. */
+	if (assignment->count == MAX_ENTRIES && !hosts)
+		return sbx_fail(err, "too_large", "the list has more than %d entries", MAX_ENTRIES);
+
 	struct sbx_entry entry = { sbx_setting_clean(setting, written, err), assignment->whence };
 
 	if (!entry.text)

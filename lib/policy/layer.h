@@ -24,7 +24,8 @@ struct sbx_entry {
 };
 
 /* The same for a reply. The caller releases it. */
-struct sbx_origin sbx_entry_origin(const struct sbx_setting *setting, const struct sbx_entry *entry);
+struct sbx_origin sbx_entry_origin(const struct sbx_setting *setting,
+                                   const struct sbx_entry *entry);
 
 struct sbx_assignment {
 	const struct sbx_setting *setting;

@@ -41,7 +41,8 @@ static int config_parse(struct config *config, struct sbx_error *err)
 	sbx_yaml_release(&config->root);
 	if (sbx_layer_parse(&layer, SBX_IN_CONFIG, err) < 0)
 		return -1;
-	return sbx_yaml_parse(config->path, config->text.data, config->text.length, &config->root, err);
+	return sbx_yaml_parse(config->path, config->text.data, config->text.length, &config->root,
+	                      err);
 }
 
 static int config_open(struct config *config, struct sbx_error *err)
@@ -113,8 +114,9 @@ static int add_host(struct config *config, const char *host, struct sbx_error *e
 	if (config_find(config, host))
 		return 0;
 	edit_add(&config->text, &config->root, GROUP, config->key, host);
-	return config_parse(config, err) < 0 || !config_find(config, host) ? refuse_layout(config, err)
-	                                                                   : 0;
+	return config_parse(config, err) < 0 || !config_find(config, host)
+	               ? refuse_layout(config, err)
+	               : 0;
 }
 
 static int remove_host(struct config *config, const char *host, struct sbx_error *err)
@@ -122,7 +124,8 @@ static int remove_host(struct config *config, const char *host, struct sbx_error
 	if (!config_find(config, host)) {
 		sbx_fail(err, "not_listed", "%s is not in %s of %s", host, config->setting->key,
 		         config->path);
-		return sbx_hint(err, "'sandbox policy explain %s' shows where each entry comes from",
+		return sbx_hint(err,
+		                "'sandbox policy explain %s' shows where each entry comes from",
 		                config->setting->key);
 	}
 	for (const struct sbx_yaml *entry; (entry = config_find(config, host));) {
@@ -155,7 +158,8 @@ static int check_reach(const struct sbx_policy *policy, const struct sbx_rules *
 	if (decision.allowed)
 		return 0;
 	if (sbx_after(decision.key, "admin."))
-		return sbx_fail(err, "admin_limit", "cannot allow %s: %s refuses it", host, decision.key);
+		return sbx_fail(err, "admin_limit", "cannot allow %s: %s refuses it", host,
+		                decision.key);
 	if (sbx_equal(decision.code, "host_internal"))
 		return sbx_fail(err, "bad_host", "cannot allow %s: %s", host, reason);
 	sbx_warn("%s stays refused for now: %s", host, reason);
@@ -169,9 +173,9 @@ static int check_allowable(const struct sbx_strings *hosts, struct sbx_error *er
 	SBX_AUTO(sbx_explanation) explanation = { 0 };
 
 	SBX_EACH(host, hosts)
-		*SBX_PUSH(&request.flags) = (struct sbx_flag_setting){
-			sbx_strdup("policy allow"), sbx_strdup(key), sbx_strdup(*host)
-		};
+		*SBX_PUSH(&request.flags) =
+			(struct sbx_flag_setting){ sbx_strdup("policy allow"), sbx_strdup(key),
+			                           sbx_strdup(*host) };
 	if (sbx_stage_call(&sbx_policy_explain, &request, &explanation, err) < 0)
 		return -1;
 	SBX_EACH(refusal, &explanation.refused)
@@ -246,8 +250,9 @@ const struct sbx_command allow_command = {
 	.name = "policy allow",
 	.usage = "[--remove] HOST...",
 	.summary = "Let your sandboxes reach these hosts",
-	.examples = (const char *const[]){ "sandbox policy allow api.example.com '*.docs.example.com'",
-	                                   "sandbox policy allow git.example.com:22", NULL },
+	.examples =
+		(const char *const[]){ "sandbox policy allow api.example.com '*.docs.example.com'",
+	                               "sandbox policy allow git.example.com:22", NULL },
 	.options = options,
 	.flags_size = sizeof(struct edit_flags),
 	.min_words = 1,

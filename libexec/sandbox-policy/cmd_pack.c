@@ -43,7 +43,8 @@ static const char *profile_of(const struct sbx_layers *chain)
 	SBX_EACH(layer, chain)
 		if (!mode)
 			mode = sbx_layer_value(layer, setting->key);
-	return sbx_profile_names[sbx_text_index(setting->names, mode ? mode->text : setting->preset)];
+	return sbx_profile_names[sbx_text_index(setting->names,
+	                                        mode ? mode->text : setting->preset)];
 }
 
 static int load(const char *reference, struct sbx_layers *chain, struct pack_report *report,
@@ -51,8 +52,9 @@ static int load(const char *reference, struct sbx_layers *chain, struct pack_rep
 {
 	SBX_AUTO_FREE char *here = getcwd(NULL, 0);
 
-	if (sbx_pack_load(&(struct sbx_pack_reference){ reference, here ? here : "/", SBX_OWNER_USER },
-	                  chain, err) < 0)
+	if (sbx_pack_load(
+		    &(struct sbx_pack_reference){ reference, here ? here : "/", SBX_OWNER_USER },
+		    chain, err) < 0)
 		return -1;
 
 	const struct sbx_entry *description = sbx_layer_value(chain->items, "description");
@@ -135,7 +137,8 @@ static int show(const void *flags, const struct sbx_arguments *arguments, struct
 		SBX_AUTO_FREE char *file = sbx_place_shorten(layer->path);
 
 		sbx_line(stdout, SBX_DIM, "%s# %s", layer == chain.items ? "" : "--- ", file);
-		print_layer(stdout, layer);
+		SBX_EACH(assignment, layer)
+			print_assignment(assignment);
 	}
 	return SBX_EXIT_OK;
 }
@@ -148,8 +151,8 @@ static int validate(const void *flags, const struct sbx_arguments *arguments, st
 	if (load(arguments->words.items[0], &chain, &report, err) < 0)
 		return -1;
 	if (!sbx_report_as_json(flags, &pack_report_shape, &report))
-		sbx_line(stdout, SBX_PLAIN, "%s is valid: profile %s, %s", report.name, report.profile,
-		         report.digest);
+		sbx_line(stdout, SBX_PLAIN, "%s is valid: profile %s, %s", report.name,
+		         report.profile, report.digest);
 	return SBX_EXIT_OK;
 }
 

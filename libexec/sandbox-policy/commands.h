@@ -29,5 +29,5 @@ SBX_MUST_CHECK int explain_subject(const struct subject_flags *subject,
 const struct sbx_origin *origin_of(const struct sbx_explanation *explanation, const char *key,
                                    const char *value);
 
-/* Prints what a layer says, a key to a line, as YAML that says the same. */
-void print_layer(FILE *stream, const struct sbx_layer *layer);
+/* Prints it as one line of YAML. */
+void print_assignment(const struct sbx_assignment *assignment);

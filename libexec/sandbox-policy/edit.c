@@ -128,8 +128,14 @@ void edit_add(struct sbx_buffer *text, const struct sbx_yaml *root, const char *
 	SBX_AUTO(sbx_buffer) scalar = { 0 };
 
 	sbx_yaml_print_scalar(&scalar, value);
-	add_to(text, list ? list : map ? map : root,
-	       (struct addition){ keys + (list ? 2 : map ? 1 : 0), scalar.data });
+	add_to(text,
+	       list  ? list
+	       : map ? map
+	             : root,
+	       (struct addition){ keys + (list  ? 2
+	                                  : map ? 1
+	                                        : 0),
+	                          scalar.data });
 }
 
 /* Widens a range in a flow list by the comma after it, or else the one before it. */

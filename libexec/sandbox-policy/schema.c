@@ -99,7 +99,8 @@ static jv group_schema(enum sbx_file_kind kind, const char *prefix)
 	if (kind == SBX_IN_CONFIG && !*prefix) {
 		jv sections = of_type("object");
 
-		sbx_json_set(&sections, "additionalProperties", object_with("$ref", jv_string("#")));
+		sbx_json_set(&sections, "additionalProperties",
+		             object_with("$ref", jv_string("#")));
 		sbx_json_set(&properties, SBX_HARNESS_SECTIONS, sections);
 	}
 	sbx_json_set(&schema, "properties", properties);
@@ -114,14 +115,16 @@ static int run(SBX_UNUSED const void *flags, const struct sbx_arguments *argumen
 	int index = sbx_text_index(kind_names, name);
 
 	if (index < 0)
-		return sbx_fail(err, "usage", "the schemas are config, pack and admin, not %s", name);
+		return sbx_fail(err, "usage", "the schemas are config, pack and admin, not %s",
+		                name);
 
 	SBX_AUTO_JSON jv schema = group_schema(kinds[index], "");
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
 	sbx_json_set(&schema, "$schema", jv_string("http://json-schema.org/draft-07/schema#"));
 	if (kinds[index] == SBX_IN_PACK)
-		sbx_json_set(&schema, "required", JV_ARRAY(jv_string("version"), jv_string("name")));
+		sbx_json_set(&schema, "required",
+		             JV_ARRAY(jv_string("version"), jv_string("name")));
 	sbx_json_print(&text, schema, SBX_JSON_INDENTED);
 	fputs(text.data, stdout);
 	return SBX_EXIT_OK;

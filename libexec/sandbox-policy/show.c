@@ -63,7 +63,8 @@ static void print_settings(const struct sbx_origins *all, bool inert)
 {
 	for (size_t i = 0, count; i < all->count; i += count) {
 		const struct sbx_origin *first = &all->items[i];
-		bool unset_limit = first->source == SBX_SOURCE_DEFAULT && sbx_after(first->key, "admin.");
+		bool unset_limit =
+			first->source == SBX_SOURCE_DEFAULT && sbx_after(first->key, "admin.");
 
 		count = run_length(all, first, false);
 		if (is_inert(first->key) == inert && !unset_limit && !sbx_equal(first->key, "pack"))
@@ -123,6 +124,18 @@ static void print_origin(const struct sbx_origin *origin, const char *value)
 	sbx_end_line(stdout);
 }
 
+/* The entries that were written on one line share a row. Returns how many it printed. */
+static size_t print_row(const struct sbx_origin *first, size_t count)
+{
+	SBX_AUTO(sbx_buffer) values = { 0 };
+	size_t i = 0;
+
+	for (; i < count && sbx_equal(first[i].origin, first->origin); i++)
+		sbx_buffer_addf(&values, "%s%s", i ? ", " : "", first[i].value);
+	print_origin(first, values.data);
+	return i;
+}
+
 static void print_origins(const struct sbx_origins *all, bool in_full)
 {
 	for (size_t i = 0, count; i < all->count; i += count) {
@@ -133,10 +146,9 @@ static void print_origins(const struct sbx_origins *all, bool in_full)
 			SBX_AUTO_FREE char *summary = sbx_format("(%zu entries)", count);
 
 			print_origin(first, summary);
-			continue;
+		} else {
+			count = print_row(first, count);
 		}
-		for (size_t j = 0; j < count; j++)
-			print_origin(first + j, first[j].value);
 	}
 }
 
@@ -184,7 +196,8 @@ static int explain(const void *given, const struct sbx_arguments *arguments, str
 	const char *key = arguments->words.count ? arguments->words.items[0] : NULL;
 	SBX_AUTO(sbx_explanation) explanation = { 0 };
 
-	if ((key && check_key(key, err) < 0) || explain_subject(&flags->subject, &explanation, err) < 0)
+	if ((key && check_key(key, err) < 0) ||
+	    explain_subject(&flags->subject, &explanation, err) < 0)
 		return -1;
 	if (key) {
 		keep_only(&explanation.settings, key);

@@ -11,12 +11,12 @@ struct trust_flags {
 	struct subject_flags subject;
 };
 
-/* All of it: a section for another harness, or what flags hide today, is trusted as well. */
-static int present(const struct sbx_project_file *file,
-                   struct sbx_error *err)
+/* Shows all in it that could loosen, since that is trusted for every harness and set of flags. */
+static int present(const struct sbx_project_file *file, struct sbx_error *err)
 {
 	struct sbx_layer_file source = { file->path, SBX_SOURCE_PROJECT,
-		                         file->is_pack ? SBX_IN_PACK : SBX_IN_CONFIG, SBX_OWNER_ANY };
+		                         file->is_pack ? SBX_IN_PACK : SBX_IN_CONFIG,
+		                         SBX_OWNER_ANY };
 	SBX_AUTO(sbx_layers) layers = { 0 };
 	int found = sbx_layers_read(&layers, &source, err);
 
@@ -30,7 +30,9 @@ static int present(const struct sbx_project_file *file,
 		return sbx_fail(err, "changed", "%s changed while it was read", file->path);
 	sbx_put(stdout, SBX_BOLD, "%s", name);
 	sbx_line(stdout, SBX_DIM, "  %s", digest);
-	print_layer(stdout, layers.items);
+	SBX_EACH(assignment, layers.items)
+		if (assignment->setting->loosens != SBX_FEWER || assignment->setting->replaces)
+			print_assignment(assignment);
 	fflush(stdout);
 	return 0;
 }
@@ -68,8 +70,9 @@ static int trust_next(const struct trust_flags *flags, const struct sbx_policy_r
 	if (sbx_stage_call(&sbx_policy_explain, request, &explanation, err) < 0)
 		return -1;
 	if (sbx_strings_has(&explanation.resolution.policy.admin.locked, SBX_LOCK_PROJECT_TRUST))
-		return sbx_fail(err, "admin_limit", "admin.locked has " SBX_LOCK_PROJECT_TRUST
-		                                    ": a project's files can only tighten");
+		return sbx_fail(err, "admin_limit",
+		                "admin.locked has " SBX_LOCK_PROJECT_TRUST
+		                ": a project's files can only tighten");
 	if (!explanation.project_files.count)
 		return sbx_fail(err, "no_file", "this folder has no " SBX_PROJECT_FILE " to trust");
 	SBX_EACH(file, &explanation.project_files) {

@@ -7,20 +7,27 @@
 #include "egress/decide.h"
 
 struct court {
-	const struct value *baseline; /* of the setting being judged; its entries pass */
-	const struct value *ports;
+	const struct value *baseline;        /* of the setting being judged; its entries pass */
+	const struct value *ports, *allowed; /* the baseline's */
 	const char *limit;
 	uint16_t default_port;
 	const struct sbx_rules *rules;
 };
 
-static struct sbx_destination destination_of(const struct sbx_entry *entry)
+/* A binding has a variable's name before it. */
+static const char *host_of(const struct sbx_entry *entry)
 {
 	const char *equals = strchr(entry->text, '=');
+
+	return equals ? equals + 1 : entry->text;
+}
+
+static struct sbx_destination destination_of(const struct sbx_entry *entry)
+{
 	struct sbx_host_pattern pattern;
 	struct sbx_error err;
 
-	if (sbx_host_pattern_parse(equals ? equals + 1 : entry->text, &pattern, &err) < 0)
+	if (sbx_host_pattern_parse(host_of(entry), &pattern, &err) < 0)
 		sbx_bug("a host was not cleaned");
 	return pattern.base;
 }
@@ -32,7 +39,8 @@ static const char *judge_port(const struct sbx_entry *entry, const void *context
 	SBX_AUTO_FREE char *number = sbx_format("%u", port ? port : court->default_port);
 
 	if (sbx_equal(number, "0") || value_has(court->ports, number) ||
-	    value_has(court->baseline, entry->text))
+	    value_has(court->baseline, entry->text) ||
+	    (port && value_has(court->allowed, host_of(entry))))
 		return NULL;
 	return court->limit;
 }
@@ -48,6 +56,7 @@ static void limit_ports(const char *limit, const struct draft *baseline, struct 
 		struct court court = {
 			.baseline = draft_value(baseline, settings[i]),
 			.ports = draft_value(baseline, SBX_SETTING(egress.ports)),
+			.allowed = draft_value(baseline, SBX_SETTING(egress.allow)),
 			.limit = limit,
 			.default_port = settings[i] == SBX_SETTING(egress.harness_hosts) ? 443 : 0,
 		};
@@ -65,11 +74,12 @@ static const char *judge_binding(const struct sbx_entry *entry, const void *cont
 		return NULL;
 
 	struct sbx_decision decision = sbx_decide(court->rules, &destination, NULL);
-	const struct sbx_setting *by = sbx_after(decision.key, "admin.")
-	                                       ? sbx_setting_find(decision.key + 6, SBX_IN_ADMIN)
-	                                       : NULL;
+	const char *admin_key = sbx_after(decision.key, "admin.");
 
-	return decision.allowed ? NULL : by ? by->key : court->limit;
+	if (decision.allowed)
+		return NULL;
+	/* The decision's own strings go when the rules do. */
+	return admin_key ? sbx_setting_find(admin_key, SBX_IN_ADMIN)->key : court->limit;
 }
 
 /* Asks the code that enforces whether each of the user's bindings goes where the rest may. */

@@ -30,6 +30,9 @@ const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *s
 	if (is_listed(limits, setting) ||
 	    (opens_hosts && is_listed(limits, SBX_SETTING(egress.allow))))
 		return LIMIT(locked)->key;
+	if (setting == SBX_SETTING(workspace.unmask) &&
+	    is_listed(limits, SBX_SETTING(workspace.masks)))
+		return LIMIT(locked)->key;
 	if (opens_hosts && !limits->admin.allow_unblock)
 		return LIMIT(allow_unblock)->key;
 	if (!limits->admin.allow_mount &&
@@ -84,6 +87,13 @@ static void apply_caps(const struct sbx_policy *limits, const char *project, str
 	    limits->max_resources.memory);
 }
 
+/* A narrower grant could reopen what a locked filesystem.deny_read hides. */
+static void seal_denials(const struct draft *baseline, struct draft *draft)
+{
+	SBX_EACH(entry, draft_value(baseline, SBX_SETTING(filesystem.deny_read)))
+		*SBX_PUSH(draft_value(draft, LIMIT(deny_read))) = *entry;
+}
+
 int apply_limits(const struct resolver *resolver, struct draft *draft, struct sbx_error *err)
 {
 	const struct sbx_policy *limits = &resolver->limits;
@@ -101,6 +111,8 @@ int apply_limits(const struct resolver *resolver, struct draft *draft, struct sb
 		if (lock)
 			draft_confine(draft, setting, draft_value(&baseline, setting), lock);
 	}
+	if (lock_on(limits, SBX_SETTING(filesystem.deny_read)))
+		seal_denials(&baseline, draft);
 	apply_caps(limits, resolver->request->project, draft);
 	limit_folders(limits, draft);
 	return limit_hosts(limits, &baseline, draft, err);

@@ -69,13 +69,15 @@ static void add_sources(struct sbx_strings *sources, const struct sbx_layers *la
 		if (!layer->path)
 			continue;
 
-		/* What lies outside the project needs no cover, so its links need no resolving. */
+		const struct sbx_entry *pack_name = sbx_layer_value(layer, "name");
 		char *resolved = layer->in_project ? realpath(layer->path, NULL) : NULL;
-		SBX_AUTO_FREE char *file = resolved ? resolved : sbx_strdup(layer->path);
+		SBX_AUTO_FREE char *folder = sbx_path_parent(layer->path);
 
-		if (sbx_equal(sbx_path_name(file), "pack.yaml") && !layer->in_project)
-			*SBX_PUSH(sources) = sbx_path_parent(file);
-		sbx_strings_add(sources, file);
+		*SBX_PUSH(sources) = resolved ? resolved : sbx_strdup(layer->path);
+		/* Any other folder that holds a pack's file may be the project, or the home. */
+		if (pack_name && !layer->in_project &&
+		    sbx_equal(sbx_path_name(folder), pack_name->text))
+			sbx_strings_add(sources, folder);
 	}
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/places.h"
 
+#define MAX_REFUSALS_NAMED 8
 #define MAX_WISHES_NAMED 4
 
 static char *wish_of(const struct refusal *refusal)
@@ -26,6 +27,26 @@ static char *sentence_for(const struct refusal *refusal, const struct draft *dra
 		                  limit);
 	return sbx_format("%s asks for %s %s, but %s makes it %s", asker, setting->key, wish, limit,
 	                  value->items->text);
+}
+
+static void tell_of_refusals(const struct draft *draft, struct sbx_resolution *resolution)
+{
+	size_t count = 0;
+
+	SBX_EACH(refusal, &draft->refusals) {
+		enum sbx_source source = refusal->entry.whence.source;
+
+		if (source < SBX_SOURCE_USER || sbx_equal(refusal->limit, SBX_LIMIT_TRUST))
+			continue;
+		if (source == SBX_SOURCE_FLAG)
+			*SBX_PUSH(&resolution->lowered) = sentence_for(refusal, draft);
+		else if (count++ < MAX_REFUSALS_NAMED)
+			*SBX_PUSH(&resolution->notices) = sentence_for(refusal, draft);
+	}
+	if (count > MAX_REFUSALS_NAMED)
+		sbx_strings_addf(&resolution->notices,
+		                 "'sandbox policy explain' shows %zu more refusals",
+		                 count - MAX_REFUSALS_NAMED);
 }
 
 /* A pack that is not trusted takes what it extends along. */
@@ -131,13 +152,7 @@ void write_sentences(const struct resolver *resolver, const struct draft *draft,
 	struct sbx_strings *notices = &resolution->notices;
 
 	sbx_strings_add_all(notices, &resolver->notices);
-	SBX_EACH(refusal, &draft->refusals) {
-		enum sbx_source source = refusal->entry.whence.source;
-
-		if (source >= SBX_SOURCE_USER && !sbx_equal(refusal->limit, SBX_LIMIT_TRUST))
-			*SBX_PUSH(source == SBX_SOURCE_FLAG ? &resolution->lowered : notices) =
-				sentence_for(refusal, draft);
-	}
+	tell_of_refusals(draft, resolution);
 	SBX_EACH(layer, &resolver->user) {
 		ask_for_trust(layer, draft, notices);
 		warn_of_sections(resolver, layer, notices);
