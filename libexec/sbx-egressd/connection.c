@@ -3,13 +3,13 @@
 #include "corporate.h"
 #include "events.h"
 #include "settings.h"
+#include "workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
 #define MAX_CONNECTIONS 4096
-#define STACK_BYTES (512 * SBX_KIB)
 #define SPARE_DESCRIPTORS 128
 
 /* Guards the list, and each member's route against all but its own thread's reading. */
@@ -17,7 +17,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, connection) all;
 static _Atomic size_t open_count;
 static size_t limit;
-static pthread_attr_t thread_kind;
 
 void connections_init(void)
 {
@@ -27,9 +26,6 @@ void connections_init(void)
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
 	limit = SBX_MIN(MAX_CONNECTIONS, (files.rlim_cur - SPARE_DESCRIPTORS) / 2);
-	pthread_attr_init(&thread_kind);
-	pthread_attr_setdetachstate(&thread_kind, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&thread_kind, STACK_BYTES);
 }
 
 static void report_traffic(struct connection *connection)
@@ -43,7 +39,10 @@ static void report_traffic(struct connection *connection)
 
 static void leave_route(struct connection *connection)
 {
+	/* The daemon must not exit between taking the counts and reporting them. */
+	pthread_mutex_lock(&lock);
 	report_traffic(connection);
+	pthread_mutex_unlock(&lock);
 	curl_easy_cleanup(SBX_TAKE(connection->transfer));
 	if (connection->pool)
 		curl_multi_cleanup(SBX_TAKE(connection->pool));
@@ -61,14 +60,13 @@ void connection_end(struct connection *connection)
 	open_count--;
 }
 
-int connection_start(int client, const struct sbx_destination *direct, void *(*serve)(void *),
+int connection_start(int client, const struct sbx_destination *direct, void (*serve)(void *),
                      struct sbx_error *err)
 {
 	if (open_count >= limit)
 		return sbx_fail(err, "overloaded", "more than %zu connections are open", limit);
 
 	struct connection *connection = sbx_alloc(sizeof(*connection));
-	pthread_t thread;
 
 	connection->client.fd = client;
 	connection->is_direct = direct;
@@ -78,7 +76,7 @@ int connection_start(int client, const struct sbx_destination *direct, void *(*s
 	pthread_mutex_lock(&lock);
 	LIST_INSERT_HEAD(&all, connection, link);
 	pthread_mutex_unlock(&lock);
-	if (pthread_create(&thread, &thread_kind, serve, connection) == 0)
+	if (workers_run(serve, connection) == 0)
 		return 0;
 	connection->client.fd = -1;
 	connection_end(connection);
@@ -91,8 +89,8 @@ static int check(const struct route *route, struct sbx_error *err)
 
 	if (settings_check(settings, &route->to, NULL, err) < 0)
 		return -1;
-	for (size_t i = 0; i < route->address_count && !route->to.is_address; i++)
-		if (settings_check(settings, &route->to, &route->addresses[i], err) < 0)
+	for (size_t i = 0; i < route->addresses.count && !route->to.is_address; i++)
+		if (settings_check(settings, &route->to, &route->addresses.items[i], err) < 0)
 			return -1;
 	return 0;
 }

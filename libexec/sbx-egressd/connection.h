@@ -30,7 +30,7 @@ void connections_init(void);
  * it was going, or NULL if it speaks to the proxy. After a failure the socket is the caller's.
  */
 SBX_MUST_CHECK int connection_start(int client, const struct sbx_destination *direct,
-                                    void *(*serve)(void *connection), struct sbx_error *err);
+                                    void (*serve)(void *connection), struct sbx_error *err);
 /* The last thing that `serve` does. */
 void connection_end(struct connection *connection);
 

@@ -19,6 +19,7 @@ struct transfer {
 	bool owes_continue;
 	bool starved; /* the upload is paused until the client sends more */
 	bool client_finished;
+	bool in_full_flow; /* the last piece of the reply was so large that more is likely there */
 };
 
 static void transfer_release(struct transfer *transfer)
@@ -154,6 +155,7 @@ static size_t on_download(char *bytes, SBX_UNUSED size_t one, size_t length, voi
 	if (!transfer->reply->has_begun)
 		return 0;
 	sbx_buffer_add(body, bytes, length);
+	transfer->in_full_flow = length >= CURL_MAX_WRITE_SIZE / 2;
 	return body->length < FLUSH_BYTES || flush(transfer, SCRUB_MORE_FOLLOWS) == 0 ? length : 0;
 }
 
@@ -294,8 +296,11 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 	set_request(&transfer, connection->transfer);
 	set_callbacks(&transfer, connection->transfer);
 	curl_multi_add_handle(connection->pool, connection->transfer);
-	while (curl_multi_perform(connection->pool, &running) == CURLM_OK && running)
-		if (flush(&transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(&transfer) < 0)
+	while (curl_multi_perform(connection->pool, &running) == CURLM_OK && running) {
+		if (!transfer.in_full_flow &&
+		    (flush(&transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(&transfer) < 0))
 			return -1;
+		transfer.in_full_flow = false;
+	}
 	return finish(&transfer);
 }

@@ -2,7 +2,6 @@
 
 #include "tls.h"
 
-#include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
@@ -17,48 +16,13 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-/* The two families take turns, so that a broken one delays us once. */
-static void add_answers(struct route *route, const struct addrinfo *answers)
-{
-	const struct addrinfo *next[2] = { answers, answers };
-
-	for (int turn = 0; (next[0] || next[1]) && route->address_count < ROUTE_MAX_ADDRESSES;
-	     turn = !turn) {
-		const struct addrinfo *answer = next[turn];
-
-		while (answer && (answer->ai_family != answers->ai_family) != turn)
-			answer = answer->ai_next;
-		next[turn] = answer ? answer->ai_next : NULL;
-		if (!answer)
-			continue;
-
-		const union address *found = (const union address *)answer->ai_addr;
-
-		route->addresses[route->address_count++] =
-			answer->ai_family == AF_INET ? sbx_address_from_ipv4(found->v4.sin_addr)
-						     : found->v6.sin6_addr;
-	}
-}
-
 int route_resolve(struct route *route, struct sbx_error *err)
 {
-	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
-	struct addrinfo *answers;
-
 	if (route->proxy)
 		return 0;
-	if (route->to.is_address) {
-		route->addresses[route->address_count++] = route->to.address;
-		return 0;
-	}
-
-	int status = getaddrinfo(route->to.host, NULL, &hints, &answers);
-
-	if (status != 0)
-		return sbx_fail(err, "unreachable", "cannot resolve the name: %s",
-		                gai_strerror(status));
-	add_answers(route, answers);
-	freeaddrinfo(answers);
+	if (!route->to.is_address)
+		return resolve(route->to.host, &route->addresses, err);
+	route->addresses = (struct answers){ { route->to.address }, 1 };
 	return 0;
 }
 
@@ -78,7 +42,7 @@ static int start_connecting(const struct in6_addr *address, uint16_t port)
 }
 
 struct race {
-	struct pollfd attempts[ROUTE_MAX_ADDRESSES];
+	struct pollfd attempts[MAX_ANSWERS];
 	size_t started, running;
 	int last_errno;
 };
@@ -91,7 +55,7 @@ static void race_release(struct race *race)
 
 static void race_enter(struct race *race, const struct route *route)
 {
-	int fd = start_connecting(&route->addresses[race->started], route->to.port);
+	int fd = start_connecting(&route->addresses.items[race->started], route->to.port);
 
 	race->attempts[race->started++] = (struct pollfd){ fd, POLLOUT };
 	if (fd < 0)
@@ -123,13 +87,13 @@ static int dial(const struct route *route, struct sbx_error *err)
 	SBX_AUTO(race) race = { .last_errno = ETIMEDOUT };
 	int fd = -1;
 
-	while (fd < 0 && (race.running || race.started < route->address_count)) {
-		if (race.started < route->address_count)
+	while (fd < 0 && (race.running || race.started < route->addresses.count)) {
+		if (race.started < route->addresses.count)
 			race_enter(&race, route);
 		if (!race.running)
 			continue;
 
-		bool last = race.started == route->address_count;
+		bool last = race.started == route->addresses.count;
 		int ready = SBX_RETRY(poll(race.attempts, race.started,
 		                           last ? CONNECT_SECONDS * 1000 : HEAD_START_MS));
 
@@ -153,10 +117,10 @@ static struct curl_slist *list_addresses(const struct route *route)
 	if (route->proxy || route->to.is_address)
 		return NULL;
 	sbx_buffer_addf(&entry, "%s:%u", route->to.host, route->to.port);
-	for (size_t i = 0; i < route->address_count; i++) {
+	for (size_t i = 0; i < route->addresses.count; i++) {
 		struct sbx_destination one = { 0 };
 
-		sbx_destination_set_address(&one, &route->addresses[i]);
+		sbx_destination_set_address(&one, &route->addresses.items[i]);
 		sbx_buffer_addf(&entry, strchr(one.host, ':') ? "%c[%s]" : "%c%s", i ? ',' : ':',
 		                one.host);
 	}

@@ -2,18 +2,16 @@
 #pragma once
 
 #include "host/host.h"
+#include "resolve.h"
 #include "stream.h"
-
-#define ROUTE_MAX_ADDRESSES 16
 
 struct route {
 	struct sbx_destination to;
-	const char *proxy; /* the corporate one, which resolves for itself; or NULL */
-	struct in6_addr addresses[ROUTE_MAX_ADDRESSES]; /* nothing else is dialled */
-	size_t address_count;
+	const char *proxy;        /* the corporate one, which resolves for itself; or NULL */
+	struct answers addresses; /* nothing else is dialled */
 };
 
-/* Fills in the addresses. This sends the name to a resolver, so the policy comes first. */
+/* Fills in the addresses. The policy must have allowed the name. */
 SBX_MUST_CHECK int route_resolve(struct route *route, struct sbx_error *err);
 
 enum route_security {

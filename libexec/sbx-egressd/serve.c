@@ -244,7 +244,7 @@ static bool serve_as_proxy(struct connection *connection, int patience_seconds)
 	return false;
 }
 
-void *serve(void *argument)
+void serve(void *argument)
 {
 	struct connection *connection = argument;
 
@@ -254,5 +254,4 @@ void *serve(void *argument)
 		for (int patience = GREETING_SECONDS; serve_as_proxy(connection, patience);)
 			patience = IDLE_SECONDS;
 	connection_end(connection);
-	return NULL;
 }

@@ -3,5 +3,5 @@
 
 #include "connection.h"
 
-/* The thread of one struct connection. */
-void *serve(void *connection);
+/* Takes a struct connection, and ends it. */
+void serve(void *argument);

@@ -68,18 +68,17 @@ static int load(struct settings *settings, const char *line, struct sbx_error *e
 
 int settings_replace(const char *line, struct sbx_error *err)
 {
-	__attribute__((cleanup(settings_drop))) struct settings *spare = sbx_alloc(sizeof(*spare));
+	struct settings *fresh = sbx_alloc(sizeof(*fresh)), *old = current;
 
-	spare->holders = 1;
-	if (load(spare, line, err) < 0)
+	fresh->holders = 1;
+	if (load(fresh, line, err) < 0) {
+		settings_drop(&fresh);
 		return -1;
+	}
 	pthread_mutex_lock(&lock);
-
-	struct settings *old = current;
-
-	current = spare;
-	spare = old;
+	current = fresh;
 	pthread_mutex_unlock(&lock);
+	settings_drop(&old);
 	return 0;
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <poll.h>
 
@@ -20,12 +22,24 @@ static ssize_t tls_result(SSL *tls, int result)
 
 	if (error == SSL_ERROR_NONE)
 		return result;
-	ERR_clear_error();
 	if (error == SSL_ERROR_ZERO_RETURN)
 		return 0;
 	return fail_with(error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE
 	                         ? EAGAIN
 	                         : ECONNRESET);
+}
+
+/* SSL_get_error() would take what libcurl left in this thread's queue for ours. */
+static ssize_t tls_receive(SSL *tls, void *bytes, size_t capacity)
+{
+	ERR_clear_error();
+	return tls_result(tls, SSL_read(tls, bytes, (int)capacity));
+}
+
+static ssize_t tls_send(SSL *tls, const void *bytes, size_t length)
+{
+	ERR_clear_error();
+	return tls_result(tls, SSL_write(tls, bytes, (int)length)) ?: fail_with(EPIPE);
 }
 
 static ssize_t curl_result(CURLcode code, const size_t *length)
@@ -42,7 +56,7 @@ ssize_t stream_receive(struct stream *stream)
 	ssize_t got;
 
 	if (stream->tls)
-		got = tls_result(stream->tls, SSL_read(stream->tls, bytes, sizeof(bytes)));
+		got = tls_receive(stream->tls, bytes, sizeof(bytes));
 	else if (stream->curl)
 		got = curl_result(curl_easy_recv(stream->curl, bytes, sizeof(bytes), &length),
 		                  &length);
@@ -58,8 +72,7 @@ ssize_t stream_send(struct stream *stream, const void *bytes, size_t length)
 	size_t sent;
 
 	if (stream->tls)
-		return tls_result(stream->tls, SSL_write(stream->tls, bytes, (int)length))
-		               ?: fail_with(EPIPE);
+		return tls_send(stream->tls, bytes, length);
 	if (stream->curl)
 		return curl_result(curl_easy_send(stream->curl, bytes, length, &sent), &sent);
 	return send(stream->fd, bytes, length, MSG_NOSIGNAL);
@@ -97,7 +110,7 @@ ssize_t stream_read(struct stream *stream, int64_t deadline_ms)
 	return got;
 }
 
-int stream_write(struct stream *stream, const void *bytes, size_t length)
+static int write_all(struct stream *stream, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		ssize_t sent = stream_send(stream, (const char *)bytes + done, length - done);
@@ -108,6 +121,19 @@ int stream_write(struct stream *stream, const void *bytes, size_t length)
 			return -1;
 	}
 	return 0;
+}
+
+/* OpenSSL sends each record by itself. Corked, they wake the peer once and not many times. */
+int stream_write(struct stream *stream, const void *bytes, size_t length)
+{
+	if (!stream->tls || length <= SSL3_RT_MAX_PLAIN_LENGTH)
+		return write_all(stream, bytes, length);
+	setsockopt(stream->fd, IPPROTO_TCP, TCP_CORK, &(int){ 1 }, sizeof(int));
+
+	int result = write_all(stream, bytes, length);
+
+	setsockopt(stream->fd, IPPROTO_TCP, TCP_CORK, &(int){ 0 }, sizeof(int));
+	return result;
 }
 
 static bool attach_tls(struct stream *stream, SSL_CTX *context)
@@ -127,6 +153,7 @@ static bool attach_tls(struct stream *stream, SSL_CTX *context)
 
 int stream_accept_tls(struct stream *stream, SSL_CTX *context, int64_t deadline_ms)
 {
+	ERR_clear_error();
 	if (!attach_tls(stream, context))
 		return -1;
 	for (int result; (result = SSL_accept(stream->tls)) != 1;) {

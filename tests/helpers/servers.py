@@ -2,7 +2,7 @@
 
 203.0.113.53    a resolver that records what it is asked
 port 80, 443    the web server; its paths are the get_* methods of Web
-port 7          greets, reads to the end of the input, and then says how much that was
+port 7          greets, reads to the end of the input, and says how much that was; "abort" resets
 port 3128       a company's proxy, for the login worker:letmein
 """
 
@@ -124,6 +124,9 @@ class Web(BaseHTTPRequestHandler):
     def get_redirect(self):
         self.send(b"", 302, Location="https://other.example.com/landed")
 
+    def get_requests(self):
+        self.send((NETWORK / "requests").read_bytes())
+
     def get_release(self):
         """Lets one of the replies that pause go on."""
         released.release()
@@ -174,7 +177,11 @@ class Web(BaseHTTPRequestHandler):
 class Counter(socketserver.StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"ready\n")
-        self.wfile.write(b"%d\n" % len(self.rfile.read()))
+        data = self.rfile.read()
+        if data == b"abort":
+            reset(self.connection)
+        else:
+            self.wfile.write(b"%d\n" % len(data))
 
 
 class Proxy(Web):

@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# sbx-ca, and sbx-egressd with no sandbox around it: its config, its events and its limits.
+
+load helpers/common
+load helpers/network
+
+setup_file() {
+	network_start
+}
+
+teardown_file() {
+	network_stop
+}
+
+setup() {
+	common_setup
+	network_forget
+	config a.example.com a.example.com:7 b.example.com:7 >config
+}
+
+# A config line that allows these hosts.
+config() {
+	jq -cn '{sandbox: "test", policy: {network: {mode: "allowlist"}, admin: {allow_unblock: true},
+		egress: {ports: [80, 443], allow: $ARGS.positional}}}' --args "$@"
+}
+
+# Runs the Python on stdin beside a daemon.
+script() {
+	on_client python3 "$TESTS/helpers/egressd.py" configs \
+		env PYTHONPATH="$TESTS/helpers" python3 -c "from client import *"$'\n'"$(cat)" <config
+}
+
+# Sums a member over the events for which a condition holds.
+total() {
+	jq -s "map(select($2).$1) | add // 0" events
+}
+
+@test "the authority vouches for its hosts and for no others" {
+	sandbox helper ca <<<'{"sandbox": "test", "hosts": ["a.example.com:443"]}' >ca.json
+	jq -r .certificate ca.json >ca.pem
+	jq -r .key ca.json >ca.key
+	verify() {
+		openssl req -x509 -new -key ca.key -subj /O=x -CA ca.pem -CAkey ca.key -out leaf.pem \
+			-addext basicConstraints=CA:FALSE -addext "subjectAltName=$1"
+		openssl verify -x509_strict -CAfile ca.pem leaf.pem
+	}
+
+	verify DNS:a.example.com
+	run ! verify DNS:b.example.com
+	assert_contains "$output" "permitted subtree violation"
+	run ! verify IP:203.0.113.10
+	assert_contains "$output" "excluded subtree violation"
+}
+
+@test "events count connections and bytes, also of those still open at the end" {
+	script <<-'EOF'
+		for _ in range(3):
+		    connection = tunnel("a.example.com:7")
+		    connection.sendall(b"12345")
+		    assert finish(connection) == "ready\n5\n"
+		read_until(send(b"GET http://a.example.com/forever HTTP/1.1\r\n\r\n"), b"one")
+		assert status(connect("no.example.com:443")) == 403
+	EOF
+	assert_equal "$(total count '.kind == "allowed" and .host == "a.example.com"')" 4
+	assert_equal "$(total sent_bytes '.port == 7')" 15
+	(($(total received_bytes '.port == 80') > 0))
+	assert_equal "$(jq -r 'select(.kind == "refused") | "\(.code): \(.remedy)"' events)" \
+		"not_allowlisted: sandbox policy allow no.example.com"
+}
+
+@test "a new config cuts only the connections that it refuses" {
+	config a.example.com:7 c.example.com:7 >second
+	script <<-'EOF'
+		kept, cut = tunnel("a.example.com:7"), tunnel("b.example.com:7")
+		stream = send(b"GET http://a.example.com/forever HTTP/1.1\r\n\r\n")
+		read_until(stream, b"one\n\n\r\n")
+		read_until(cut, b"ready\n")
+		assert status(connect("c.example.com:7")) == 403
+		open("configs", "w").write(open("second").read())
+		assert status(connect("c.example.com:7")) == 200
+		for connection in cut, stream:
+		    try:
+		        raise SystemExit("not reset: %r" % connection.recv(1))
+		    except ConnectionResetError:
+		        pass
+		assert finish(kept) == "ready\n0\n"
+	EOF
+	assert_equal "$(total count '.kind == "refused" and .host == "b.example.com"')" 1
+}
+
+@test "a config that is not valid ends the daemon" {
+	echo '{"sandbox": "test", "policy": {"egres": {}}}' >config
+	run -1 script <<<''
+	assert_contains "$(jq -r .error.message events)" egres
+}
+
+@test "malformed, huge and slow requests are refused, and none goes out" {
+	script <<-'EOF'
+		post = b"POST http://a.example.com/ HTTP/1.1\r\n"
+		slow = send(post)
+		assert status(send(post + b"Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n")) == 400
+		assert status(send(b"\x16\x03\x01")) == 400
+		assert status(connect("a.example.com\0.example.org:443")) == 400
+		assert status(connect("\xe9\x9b[2J.example.com:443")) == 400
+		assert status(send(post + b"A: " + b"a" * 1000000)) == 431
+		assert status(send(post + b"Host: b.example.com\r\n\r\n")) == 403
+		assert status(slow) == 408
+		assert open(os.environ["NETWORK"] + "/queries").read() == ""
+		assert status(send(post + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n")) == 400
+		assert status(send(post + b"A: " + b"a" * 60000 + b"\r\n\r\n")) == 200
+	EOF
+	assert_equal "$(total count '.kind == "refused"')" 8
+}
+
+@test "each request on a kept connection is decided anew" {
+	script <<-'EOF'
+		connection = send(b"GET http://a.example.com/ HTTP/1.1\r\n\r\n"
+		                  b"HEAD http://a.example.com/ HTTP/1.1\r\n\r\n"
+		                  b"GET http://no.example.com/ HTTP/1.1\r\n\r\n")
+		read_until(connection, b"hello\n")
+		assert (status(connection), status(connection)) == (200, 403)
+		assert finish(send(b"GET http://a.example.com/ HTTP/1.0\r\n\r\n")).endswith("hello\n")
+	EOF
+	assert_equal "$(wc -l <"$NETWORK/requests")" 3
+}
+
+@test "2,000 connections are held, and the daemon then sleeps" {
+	(($(ulimit -Hn) > 4200)) || skip "the hard limit on descriptors is too low"
+	ulimit -n 4200
+	script <<-'EOF'
+		import glob, time
+		def switches():
+		    return [line for path in glob.glob("/proc/%s/task/*/status" % os.environ["EGRESSD_PID"])
+		            for line in open(path) if "ctxt_switches" in line]
+		connections = [tunnel("a.example.com:7") for _ in range(2000)]
+		before = None
+		while before != (before := switches()):
+		    time.sleep(0.5)
+		assert all(finish(connection) == "ready\n0\n" for connection in connections)
+	EOF
+}
+
+@test "a flood of refusals is counted in few lines, and hides no other event" {
+	script <<-'EOF'
+		for i in range(1500):
+		    assert status(connect("same.example.com:443")) == 403
+		    assert status(connect("flood%d.example.com:443" % i)) == 403
+		assert status(connect("a.example.com:22")) == 403
+		tunnel("a.example.com:7")
+	EOF
+	assert_equal "$(total count '.code == "not_allowlisted"')" 3000
+	assert_equal "$(total count '.host == "a.example.com" and .kind != "closed"')" 2
+	(($(wc -l <events) < 300))
+}
+
+@test "the daemon has confined itself before it answers" {
+	script <<-'EOF'
+		tunnel("a.example.com:7")
+		def filters(pid):
+		    return next(int(line.split()[1]) for line in open("/proc/%s/status" % pid)
+		                if line.startswith("Seccomp_filters"))
+		assert filters(os.environ["EGRESSD_PID"]) == filters("self") + 1
+	EOF
+}
