@@ -1,0 +1,95 @@
+#include "control/control.h"
+
+#include "record/record.h"
+
+#include <sys/mman.h>
+
+static const char *const verbs[] = { "join", "leave", "stop", "joined", "left", NULL };
+
+// clang-format off
+SBX_SHAPE(sbx_session,
+	SBX_BYTES_LIST(sbx_session, environment),
+	SBX_BYTES_LIST(sbx_session, masked),
+	SBX_BYTES_LIST(sbx_session, uncovered),
+	SBX_BYTES_LIST(sbx_session, notices),
+	SBX_INT(sbx_session, log_offset_bytes));
+
+SBX_SHAPE(sbx_control_message,
+	SBX_ENUM(sbx_control_message, verb, verbs, .required = true),
+	SBX_STRUCT(sbx_control_message, session, sbx_session, .sparse = true));
+// clang-format on
+
+int sbx_control_connect(const char *sandbox, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, "");
+
+	if (sbx_name_check(sandbox, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int folder = open(path, O_PATH | O_CLOEXEC);
+	int connection = folder < 0 ? -1 : sbx_socket_connect(folder, SBX_CONTROL_SOCKET);
+
+	if (connection >= 0)
+		return connection;
+	if (errno == ENOENT || errno == ECONNREFUSED)
+		return sbx_fail(err, "not_running", "%s is not running", sandbox);
+	return sbx_fail_errno(err, "reach the supervisor of %s", sandbox);
+}
+
+/* The JSON travels in a memfd, the last descriptor, so that a packet is always one byte long. */
+int sbx_control_send(int connection, const struct sbx_control_message *message,
+                     const struct sbx_fds *fds, struct sbx_error *err)
+{
+	SBX_AUTO_FD int body = memfd_create("control", MFD_CLOEXEC);
+	struct sbx_fds all = fds ? *fds : (struct sbx_fds){ 0 };
+
+	if (body < 0)
+		return sbx_fail_errno(err, "send a control message");
+	if (sbx_shape_write(&sbx_control_message_shape, message, body, err) < 0)
+		return -1;
+	all.items[all.count++] = body;
+	if (lseek(body, 0, SEEK_SET) < 0 || sbx_socket_send(connection, "m", 1, &all) < 0)
+		return sbx_fail_errno(err, "send a control message");
+	return 0;
+}
+
+int sbx_control_say(int connection, enum sbx_control_verb verb, struct sbx_error *err)
+{
+	return sbx_control_send(connection, &(struct sbx_control_message){ .verb = verb }, NULL, err);
+}
+
+int sbx_control_receive(int connection, struct sbx_control_message *message, struct sbx_fds *fds,
+                        struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	char mark;
+	ssize_t length = sbx_socket_receive(connection, &mark, 1, fds);
+
+	if (length == 0 || (length < 0 && errno == ECONNRESET))
+		return 0;
+	if (length < 0)
+		return sbx_fail_errno(err, "receive a control message");
+	if (fds->count == 0)
+		return sbx_fail(err, "bad_value", "a control message has no body");
+
+	SBX_AUTO_FD int body = sbx_take_fd(&fds->items[--fds->count]);
+
+	if (sbx_buffer_read_all(&text, body, SBX_JSON_MAX_BYTES, err) < 0 ||
+	    sbx_shape_parse(&sbx_control_message_shape, text.data, text.length, message, err) < 0)
+		return -1;
+	return 1;
+}
+
+int sbx_control_stop(const char *sandbox, struct sbx_error *err)
+{
+	SBX_AUTO_FD int connection = sbx_control_connect(sandbox, err);
+	char ignored;
+
+	if (connection < 0)
+		return sbx_equal(err->code, "not_running") ? 0 : -1;
+	/* If this fails, the supervisor is on its way out already. */
+	if (sbx_control_say(connection, SBX_CONTROL_STOP, err) == 0)
+		while (SBX_RETRY(read(connection, &ignored, 1)) > 0)
+			;
+	return 1;
+}

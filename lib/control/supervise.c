@@ -1,0 +1,71 @@
+#include "control/supervise.h"
+
+#include "record/live.h"
+
+// clang-format off
+SBX_SHAPE(sbx_launch,
+	SBX_TEXT(sbx_launch, name, .required = true),
+	SBX_BOOL(sbx_launch, create),
+	SBX_STRUCT(sbx_launch, request, sbx_policy_request, .required = true),
+	SBX_STRUCT(sbx_launch, policy, sbx_policy, .required = true),
+	SBX_STRUCT_LIST(sbx_launch, credentials, sbx_credential),
+	SBX_TEXT(sbx_launch, api_url),
+	SBX_BYTES(sbx_launch, search_path),
+	SBX_BYTES(sbx_launch, program));
+
+SBX_SHAPE(sbx_sandbox_name, SBX_TEXT(sbx_sandbox_name, name, .required = true));
+
+const struct sbx_call sbx_supervise_run =
+	{ "supervise", "run", &sbx_launch_shape, &sbx_record_shape };
+const struct sbx_call sbx_supervise_settle =
+	{ "supervise", "settle", &sbx_sandbox_name_shape, &sbx_record_shape };
+// clang-format on
+
+static int settle(const char *name, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_record) settled = { 0 };
+
+	return sbx_stage_call(&sbx_supervise_settle, &(struct sbx_sandbox_name){ (char *)name },
+	                      &settled, err);
+}
+
+int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_record *record,
+                        struct sbx_error *err)
+{
+	for (;;) {
+		SBX_AUTO_FD int lock = sbx_record_lock(name, wait, err);
+
+		sbx_record_release(record);
+		if (lock < 0 || sbx_record_load(name, record, err) < 0)
+			return -1;
+		if (!record->live)
+			return sbx_take_fd(&lock);
+		sbx_close(&lock);
+		if (settle(name, err) < 0)
+			return -1;
+	}
+}
+
+int sbx_sandbox_claim_project(const struct sbx_record *record, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *other = NULL;
+
+	while (sbx_live_claim(record->name, record->request.project, &other, err) < 0) {
+		SBX_AUTO(sbx_record) theirs = { 0 };
+		struct sbx_error why;
+
+		if (!sbx_equal(err->code, "folder_in_use"))
+			return -1;
+
+		SBX_AUTO_FD int lock = sbx_sandbox_acquire(other, SBX_LOCK_TRY, &theirs, &why);
+
+		if (lock < 0 && sbx_equal(why.code, "busy"))
+			return sbx_hint(err, "wait for it to end, or run 'sandbox stop %s'", other);
+		if (lock < 0 && !sbx_equal(why.code, "no_sandbox")) {
+			*err = why;
+			return sbx_prefix(err, "%s was cut short in this folder", other);
+		}
+		sbx_live_release(other);
+	}
+	return 0;
+}

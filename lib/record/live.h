@@ -1,0 +1,15 @@
+/*
+ * Which sandboxes have which folders mounted. Two on one folder would each take the other's work
+ * for their own, and undo it.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * Enters `sandbox` as the one that has `project`. If another has that folder, one above it or one
+ * below it, this fails with "folder_in_use" and gives its name to *other, which the caller frees.
+ */
+SBX_MUST_CHECK int sbx_live_claim(const char *sandbox, const char *project, char **other,
+                                  struct sbx_error *err);
+void sbx_live_release(const char *sandbox);

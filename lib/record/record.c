@@ -1,0 +1,116 @@
+#include "record/record.h"
+
+#include "base/places.h"
+#include "base/text.h"
+#include "json/stored.h"
+#include "workspace/snapshot.h"
+
+#define RECORD_FILE "record.json"
+
+static const char *const fates[] = { "pending", "kept", "undoing", "undone", NULL };
+
+// clang-format off
+SBX_SHAPE(sbx_span, SBX_TEXT(sbx_span, before), SBX_TEXT(sbx_span, after));
+SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_span), SBX_STRUCT(sbx_work, git, sbx_span));
+
+SBX_SHAPE(sbx_record,
+	SBX_TEXT(sbx_record, name, .required = true),
+	SBX_INT(sbx_record, created_ms),
+	SBX_TEXT(sbx_record, seed, .required = true),
+	SBX_STRUCT(sbx_record, request, sbx_policy_request, .required = true),
+	SBX_TEXT_LIST(sbx_record, masks),
+	SBX_TEXT_LIST(sbx_record, unmask),
+	SBX_TEXT_LIST(sbx_record, review),
+	SBX_BOOL(sbx_record, live),
+	SBX_BOOL(sbx_record, removed),
+	SBX_ENUM(sbx_record, fate, fates),
+	SBX_STRUCT(sbx_record, work, sbx_work),
+	SBX_STRUCT(sbx_record, undo, sbx_work, .sparse = true),
+	SBX_STRUCT(sbx_record, carried, sbx_carried, .sparse = true));
+// clang-format on
+
+static const struct sbx_stored stored = { &sbx_record_shape, .format = 1 };
+
+int sbx_name_check(const char *name, struct sbx_error *err)
+{
+	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
+
+	if (length && !name[length] && length <= SBX_NAME_MAX_BYTES && *name != '-')
+		return 0;
+	sbx_fail(err, "usage", "'%.100s' cannot be the name of a sandbox", name);
+	return sbx_hint(err, "use up to %d lowercase letters, digits and dashes, with no dash first",
+	                SBX_NAME_MAX_BYTES);
+}
+
+static int fail_missing(const char *name, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path("", "");
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	if (sbx_folder_list(AT_FDCWD, folder, &names, err) < 0)
+		return -1;
+
+	const char *nearest = sbx_text_nearest((const char *const *)names.items, name);
+
+	sbx_fail(err, "no_sandbox", "there is no sandbox called %s", name);
+	return nearest && !sbx_equal(nearest, name) ? sbx_hint(err, "did you mean %s?", nearest) : -1;
+}
+
+int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(name, RECORD_FILE);
+
+	if (sbx_name_check(name, err) < 0)
+		return -1;
+	if (sbx_stored_load(&stored, path, record, err) < 0)
+		return err->number == ENOENT ? fail_missing(name, err) : -1;
+	return 0;
+}
+
+int sbx_record_lock(const char *name, enum sbx_lock_wait wait, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(name, "");
+
+	if (sbx_name_check(name, err) < 0)
+		return -1;
+
+	int lock = sbx_lock(AT_FDCWD, folder, wait, err);
+
+	if (lock < 0 && sbx_equal(err->code, "busy"))
+		return sbx_fail(err, "busy", "%s is running, or in use by another command", name);
+	return lock < 0 && err->number == ENOENT ? fail_missing(name, err) : lock;
+}
+
+int sbx_record_save(const struct sbx_record *record, enum sbx_durability durability,
+                    struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, RECORD_FILE);
+
+	return sbx_stored_save(&stored, path, record, durability, err);
+}
+
+static int remove_part(const struct sbx_record *record, const char *part, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, part);
+
+	return sbx_tree_remove(AT_FDCWD, path, err);
+}
+
+int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
+{
+	record->removed = true;
+	if (sbx_record_save(record, SBX_DURABLE, err) < 0 || remove_part(record, "home", err) < 0)
+		return -1;
+	return remove_part(record, "layers", err);
+}
+
+int sbx_record_delete(const struct sbx_record *record, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *store = sbx_project_path(record->request.project, "snapshots");
+
+	/* The record goes first, so that nothing ever names a snapshot that is gone. */
+	if (remove_part(record, RECORD_FILE, err) < 0 ||
+	    sbx_snapshot_release_holder(store, record->name, err) < 0)
+		return -1;
+	return remove_part(record, "", err);
+}

@@ -1,0 +1,75 @@
+/* The environment of every process in the sandbox. A later setting replaces an earlier one. */
+#include "supervisor.h"
+
+#include "base/places.h"
+#include "init/listener.h"
+
+/* A shorter value could occur in another variable by chance. */
+#define RECOGNISABLE_BYTES 8
+
+static void set_entry(struct supervisor *self, const char *entry)
+{
+	size_t name_length = strcspn(entry, "=") + 1;
+
+	SBX_EACH(old, &self->session.environment) {
+		if (strncmp(*old, entry, name_length) == 0) {
+			sbx_replace(old, sbx_strdup(entry));
+			return;
+		}
+	}
+	sbx_strings_add(&self->session.environment, entry);
+}
+
+void set_variable(struct supervisor *self, const char *name, const char *value)
+{
+	SBX_AUTO_FREE char *entry = sbx_format("%s=%s", name, value);
+
+	set_entry(self, entry);
+}
+
+static void point_at_proxy(struct supervisor *self)
+{
+	static const char *const names[] = { "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy" };
+	SBX_AUTO_FREE char *proxy = sbx_format("http://127.0.0.1:%d", SBX_PROXY_PORT);
+
+	for (size_t i = 0; i < SBX_COUNT(names); i++)
+		set_variable(self, names[i], proxy);
+	set_variable(self, "NO_PROXY", "localhost,127.0.0.1,::1");
+	set_variable(self, "no_proxy", "localhost,127.0.0.1,::1");
+}
+
+/* The same secret is often exported under a second name, or inside a URL. */
+static void swap_value(char **entry, const struct sbx_credential *credential)
+{
+	struct sbx_buffer swapped = { 0 };
+	const char *rest = *entry;
+
+	for (const char *found; (found = strstr(rest, credential->value));) {
+		sbx_buffer_addf(&swapped, "%.*s%s", (int)(found - rest), rest, credential->placeholder);
+		rest = found + strlen(credential->value);
+	}
+	sbx_buffer_add_text(&swapped, rest);
+	sbx_replace(entry, sbx_buffer_take(&swapped));
+}
+
+void build_environment(struct supervisor *self, const struct sbx_view *view)
+{
+	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
+
+	point_at_proxy(self);
+	SBX_EACH(entry, &self->harness.env)
+		set_entry(self, *entry);
+	if (self->harness.api_url_variable && !sbx_equal(self->launch.api_url, self->harness.api_url))
+		set_variable(self, self->harness.api_url_variable, self->launch.api_url);
+	SBX_EACH(entry, &view->environment)
+		set_entry(self, *entry);
+	set_variable(self, "HOME", home);
+	set_variable(self, "PWD", self->record->request.project);
+	set_variable(self, "SANDBOX_NAME", self->record->name);
+	SBX_EACH(credential, &self->launch.credentials) {
+		if (strlen(credential->value) >= RECOGNISABLE_BYTES)
+			SBX_EACH(entry, &self->session.environment)
+				swap_value(entry, credential);
+		set_variable(self, credential->name, credential->placeholder);
+	}
+}

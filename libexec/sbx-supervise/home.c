@@ -1,0 +1,89 @@
+/* The sandbox's own home, and the files that let a harness start without asking questions. */
+#include "supervisor.h"
+
+#include "base/path.h"
+#include "base/places.h"
+#include "base/text.h"
+
+#define KEY_TAIL_BYTES 20
+
+/* As the inside of a quoted string, which JSON, TOML and YAML all read the same way. */
+static void add_quoted(struct sbx_buffer *out, const char *value)
+{
+	for (const unsigned char *byte = (const unsigned char *)value; *byte; byte++) {
+		if (*byte < ' ' || *byte == '"' || *byte == '\\' || *byte == 0x7f)
+			sbx_buffer_addf(out, "\\u%04x", *byte);
+		else
+			sbx_buffer_add(out, byte, 1);
+	}
+}
+
+static char *fill_in(const struct supervisor *self, const char *text)
+{
+	const struct sbx_credential *key = model_credential(self);
+	const char *project = self->record->request.project;
+	const struct {
+		const char *blank, *value;
+	} blanks[] = {
+		{ "{{project}}", sbx_utf8_valid(project, strlen(project)) ? project : "" },
+		{ "{{api_url}}", self->launch.api_url ? self->launch.api_url : "" },
+		{ "{{key_variable}}", key ? key->name : "" },
+		{ "{{key}}", key ? key->placeholder : "" },
+		{ "{{key_tail}}", key ? strchr(key->placeholder, '\0') - KEY_TAIL_BYTES : "" },
+	};
+	struct sbx_buffer filled = { 0 };
+
+	while (*text) {
+		size_t i = 0;
+
+		while (i < SBX_COUNT(blanks) && !sbx_after(text, blanks[i].blank))
+			i++;
+		if (i == SBX_COUNT(blanks)) {
+			sbx_buffer_add(&filled, text++, 1);
+			continue;
+		}
+		add_quoted(&filled, blanks[i].value);
+		text += strlen(blanks[i].blank);
+	}
+	return sbx_buffer_take(&filled);
+}
+
+static bool applies(const struct supervisor *self, const struct sbx_harness_file *file)
+{
+	if (file->when == SBX_WHEN_KEYED)
+		return model_credential(self);
+	return file->when == SBX_WHEN_ALWAYS || !self->launch.policy.harness.yolo;
+}
+
+static int seed_file(const char *home, const char *name, const char *text, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(home, name);
+	SBX_AUTO_FREE char *folder = sbx_path_parent(path);
+
+	if (sbx_folder_make(folder, err) < 0)
+		return -1;
+	return sbx_file_replace(AT_FDCWD, path, text, strlen(text), 0600, SBX_ATOMIC_ONLY, err);
+}
+
+int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(self->record->name, "home");
+	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, inside, home);
+	/* Once a sandbox has had its home, any name in it may be a link, and we write there no more. */
+	bool is_new = mkdir(home, 0700) == 0;
+
+	if (!is_new && errno != EEXIST)
+		return sbx_fail_errno(err, "create %s", home);
+	mount->owned = mount->scaffold = true;
+	SBX_EACH(file, &self->harness.files) {
+		const char *in_home = sbx_after(file->path, "~/");
+		SBX_AUTO_FREE char *text = applies(self, file) ? fill_in(self, file->text) : NULL;
+
+		if (text && !in_home)
+			sbx_mounts_add(mounts, SBX_MOUNT_TEXT, file->path, NULL)->text = SBX_TAKE(text);
+		else if (text && is_new && seed_file(home, in_home, text, err) < 0)
+			return -1;
+	}
+	return 0;
+}

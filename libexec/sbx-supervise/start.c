@@ -1,0 +1,224 @@
+/* Starting a sandbox. Each stage is started before its request is known, to load meanwhile. */
+#include "supervisor.h"
+
+#include "base/clock.h"
+#include "base/places.h"
+#include "base/random.h"
+#include "init/client.h"
+#include "record/live.h"
+
+struct start {
+	struct sbx_stage runtime, authority;
+	struct workspace_stages workspace;
+	struct sbx_view view;
+	struct sbx_taken taken;
+	struct sbx_gitdir gitdir;
+	struct sbx_plan plan;
+};
+
+static void start_release(struct start *start)
+{
+	sbx_stage_release(&start->runtime);
+	sbx_stage_release(&start->authority);
+	workspace_stages_release(&start->workspace);
+	sbx_view_release(&start->view);
+	sbx_taken_release(&start->taken);
+	sbx_gitdir_release(&start->gitdir);
+	sbx_plan_release(&start->plan);
+}
+
+static int start_stages(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_fds) theirs = { 0 };
+	int ends[2];
+
+	if (sbx_socket_pair(ends) < 0)
+		return sbx_fail_errno(err, "make a socket");
+	self->init = ends[0];
+	theirs.items[theirs.count++] = ends[1];
+	if (sbx_stage_start(&start->runtime, &sbx_runtime_start, &theirs, err) < 0)
+		return -1;
+	return workspace_stages_start(&start->workspace, &sbx_gitdir_prepare, err);
+}
+
+static int create_record(struct supervisor *self, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(self->launch.name, "");
+	struct sbx_record *record = self->record;
+
+	if (sbx_name_check(self->launch.name, err) < 0 || sbx_folder_make(folder, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int lock = sbx_record_lock(self->launch.name, SBX_LOCK_TRY, err);
+	SBX_AUTO(sbx_strings) leftovers = { 0 };
+
+	if (lock < 0 || sbx_folder_list(lock, ".", &leftovers, err) < 0)
+		return -1;
+	if (sbx_strings_has(&leftovers, "record.json")) {
+		sbx_fail(err, "name_taken", "there is a sandbox called %s already", self->launch.name);
+		return sbx_hint(err, "choose another --name, or run 'sandbox delete %s'",
+		                self->launch.name);
+	}
+	/* A folder without a record is what a kill left of a creation or a deletion. */
+	SBX_EACH(name, &leftovers)
+		if (sbx_tree_remove(lock, *name, err) < 0)
+			return -1;
+	self->folder = sbx_take_fd(&lock);
+	record->name = sbx_strdup(self->launch.name);
+	record->created_ms = sbx_clock_ms(CLOCK_REALTIME);
+	record->seed = sbx_random_hex(32);
+	sbx_shape_copy(&sbx_policy_request_shape, &self->launch.request, &record->request);
+	return 0;
+}
+
+static void copy_strings(struct sbx_strings *copy, const struct sbx_strings *strings)
+{
+	sbx_strings_release(copy);
+	sbx_strings_add_all(copy, strings);
+}
+
+static int open_record(struct supervisor *self, struct sbx_error *err)
+{
+	const struct sbx_policy *policy = &self->launch.policy;
+
+	if (policy->workspace.mode != SBX_WORKSPACE_MOUNT) {
+		sbx_fail(err, "unsupported", "the policy asks for a copy of the project, which this release cannot make");
+		return sbx_hint(err, "set workspace.mode to mount");
+	}
+	if (sbx_project_check(self->launch.request.project, err) < 0 || create_record(self, err) < 0)
+		return -1;
+	copy_strings(&self->record->masks, &policy->workspace.masks);
+	copy_strings(&self->record->unmask, &policy->workspace.unmask);
+	copy_strings(&self->record->review, &policy->workspace.review);
+	return sbx_sandbox_claim_project(self->record, err);
+}
+
+/* Receives a stage's reply, unless the command that wants the sandbox gives up first. */
+static int await(struct supervisor *self, struct sbx_stage *stage, void *reply, struct sbx_error *err)
+{
+	struct pollfd slots[] = {
+		{ .fd = stage->child.out, .events = POLLIN },
+		{ .fd = self->clients.items[0].connection, .events = POLLRDHUP },
+	};
+
+	if (SBX_RETRY(poll(slots, SBX_COUNT(slots), -1)) < 0)
+		return sbx_fail_errno(err, "wait for sbx-%s", stage->call->stage);
+	if (slots[1].revents)
+		return sbx_fail(err, "interrupted", "interrupted before the sandbox started");
+	return sbx_stage_receive(stage, reply, err);
+}
+
+static int ask_for_authority(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_ca_request) request = { .sandbox = sbx_strdup(self->record->name) };
+
+	if (self->launch.credentials.count == 0)
+		return 0;
+	SBX_EACH(credential, &self->launch.credentials)
+		sbx_strings_add_all(&request.hosts, &credential->hosts);
+	if (sbx_stage_start(&start->authority, &sbx_ca_issue, NULL, err) < 0)
+		return -1;
+	sbx_stage_send(&start->authority, &request);
+	return 0;
+}
+
+/* All that needs no walk of the project, and so is done during it. */
+static int plan_surroundings(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	const struct sbx_policy_request *origin = &self->record->request;
+	SBX_AUTO_FREE char *caches = sbx_project_path(origin->project, "caches");
+	struct sbx_mounts *mounts = &start->plan.mounts;
+	struct sbx_view_request request = {
+		.policy = &self->launch.policy,
+		.project = origin->project,
+		.search_path = self->launch.search_path,
+		.program = self->launch.program,
+		.caches = caches,
+	};
+
+	if ((origin->harness && sbx_harness_load(origin->harness, &self->harness, err) < 0) ||
+	    sbx_view_build(&request, &start->view, err) < 0)
+		return -1;
+	start->plan.hostname = sbx_strdup(self->record->name);
+	start->plan.home = sbx_place(SBX_PLACE_HOME, "");
+	make_placeholders(self);
+	build_environment(self, &start->view);
+	if (furnish_home(self, mounts, err) < 0)
+		return -1;
+	sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, origin->project, origin->project)->owned = true;
+	sbx_mounts_add_all(mounts, &start->view.mounts);
+	sbx_strings_add_all(&self->session.notices, &start->view.notices);
+	return cover_grants(self, &start->view, mounts, err);
+}
+
+static int make_plan(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	struct workspace_stages *stages = &start->workspace;
+	struct sbx_mounts *mounts = &start->plan.mounts;
+
+	ask_for_snapshot(&stages->snapshot, self->record, self->launch.policy.workspace.snapshot, NULL);
+	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
+	    await(self, &stages->snapshot, &start->taken, err) < 0)
+		return -1;
+	ask_gitdir(&stages->gitdir, self->record, &start->taken.hazards);
+	if (await(self, &stages->gitdir, &start->gitdir, err) < 0 ||
+	    (start->authority.call && await(self, &start->authority, &self->egress.ca, err) < 0) ||
+	    share_trust(self, mounts, err) < 0)
+		return -1;
+	return cover_project(self, &start->view, &start->taken.hazards, &start->gitdir, mounts, err);
+}
+
+/* From here on, whatever is killed, the next command knows that there is work to gather. */
+static int go_live(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	struct sbx_record *record = self->record;
+
+	record->live = true;
+	if (self->launch.policy.workspace.snapshot)
+		record->work.tree.before = sbx_strdup(start->taken.snapshot);
+	if (sbx_record_save(record, SBX_ATOMIC_ONLY, err) < 0)
+		return -1;
+	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
+	self->door = sbx_socket_listen(self->folder, SBX_CONTROL_SOCKET);
+	return self->door < 0 ? sbx_fail_errno(err, "listen for commands") : 0;
+}
+
+static int build_sandbox(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_started) started = { 0 };
+
+	if (open_record(self, err) < 0 || make_plan(self, start, err) < 0)
+		return -1;
+	sbx_stage_send(&start->runtime, &start->plan);
+	if (go_live(self, start, err) < 0 || await(self, &start->runtime, &started, err) < 0 ||
+	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
+		return -1;
+	set_variable(self, "USER", started.user);
+	set_variable(self, "LOGNAME", started.user);
+	sbx_strings_add_all(&self->session.notices, &started.warnings);
+	sbx_strings_add_all(&self->session.notices, &start->gitdir.notices);
+	sbx_strings_add_all(&self->session.masked, &start->gitdir.masked);
+	sbx_strings_add_all(&self->session.uncovered, &start->taken.uncovered);
+	log_open(self);
+	return 0;
+}
+
+int start_sandbox(struct supervisor *self, struct sbx_error *err)
+{
+	SBX_AUTO(start) start = { 0 };
+	struct sbx_error ignored;
+
+	if (start_stages(self, &start, err) < 0 ||
+	    sbx_stage_read_request(&sbx_launch_shape, &self->launch, err) < 0)
+		return -1;
+	if (build_sandbox(self, &start, err) == 0)
+		return 0;
+	sbx_close(&self->init);
+	start_release(&start);
+	if (self->folder >= 0) {
+		sbx_live_release(self->record->name);
+		if (sbx_record_delete(self->record, &ignored) < 0)
+			return sbx_hint(err, "%s", *err->hint ? err->hint : ignored.message);
+	}
+	return -1;
+}

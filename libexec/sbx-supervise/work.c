@@ -1,0 +1,85 @@
+/* Keeping track of what a sandbox does to its project. */
+#include "supervisor.h"
+
+#include "record/live.h"
+
+int workspace_stages_start(struct workspace_stages *stages, const struct sbx_call *gitdir,
+                           struct sbx_error *err)
+{
+	if (sbx_stage_start(&stages->snapshot, &sbx_snapshot_take, NULL, err) < 0)
+		return -1;
+	return sbx_stage_start(&stages->gitdir, gitdir, NULL, err);
+}
+
+void workspace_stages_release(struct workspace_stages *stages)
+{
+	sbx_stage_release(&stages->snapshot);
+	sbx_stage_release(&stages->gitdir);
+}
+
+void ask_for_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
+                      const char *since)
+{
+	SBX_AUTO_FREE char *folder = sbx_project_path(record->request.project, "snapshots");
+	struct sbx_take_request request = {
+		.project = record->request.project,
+		.store = folder,
+		.holder = store ? record->name : NULL,
+		.since = (char *)since,
+		.masks = record->masks,
+		.unmask = record->unmask,
+	};
+
+	sbx_stage_send(stage, &request);
+}
+
+void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
+                const struct sbx_hazards *hazards)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
+	SBX_AUTO_FREE char *cache = sbx_project_path(record->request.project, "git");
+	struct sbx_gitdir_request request = {
+		.project = record->request.project,
+		.sandbox = record->name,
+		.folder = folder,
+		.cache = cache,
+		.secrets = hazards->secrets,
+		.repositories = hazards->repositories,
+	};
+
+	sbx_stage_send(stage, &request);
+}
+
+static int take_stock(struct sbx_record *record, struct workspace_stages *stages,
+                      struct sbx_error *err)
+{
+	struct sbx_work *work = &record->work;
+	SBX_AUTO(sbx_taken) taken = { 0 };
+
+	ask_for_snapshot(&stages->snapshot, record, work->tree.before, work->tree.before);
+	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
+		return -1;
+	sbx_carried_release(&record->carried);
+	ask_gitdir(&stages->gitdir, record, &taken.hazards);
+	if (sbx_stage_receive(&stages->gitdir, &record->carried, err) < 0)
+		return -1;
+	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
+	if (!sbx_span_differs(&work->git))
+		sbx_replace(&work->git.before, sbx_strdup(record->carried.before));
+	sbx_replace(&work->git.after, sbx_strdup(record->carried.after));
+	return 0;
+}
+
+int gather_work(struct sbx_record *record, struct workspace_stages *stages, struct sbx_error *err)
+{
+	if (take_stock(record, stages, err) < 0) {
+		if (!*err->hint)
+			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again", record->name);
+		return sbx_prefix(err, "gathering the work of %s", record->name);
+	}
+	record->live = false;
+	if (sbx_record_save(record, sbx_work_any(&record->work) ? SBX_DURABLE : SBX_ATOMIC_ONLY, err) < 0)
+		return -1;
+	sbx_live_release(record->name);
+	return 0;
+}
