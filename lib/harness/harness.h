@@ -6,7 +6,7 @@
 /* One way to authenticate with the agent's provider. */
 struct sbx_model_key {
 	char *variable;          /* holds the placeholder inside */
-	struct sbx_strings from; /* the host's variables that may hold the value, best first */
+	struct sbx_strings from; /* other variables of the host's that may hold the value */
 	char *file;              /* or else a JSON file in the user's home, */
 	char *member;            /* and its member */
 };
@@ -29,7 +29,7 @@ SBX_SHAPED(sbx_harness_file)
 struct sbx_harness_args {
 	struct sbx_strings yolo;     /* skip the agent's own prompts */
 	struct sbx_strings safe;     /* keep them */
-	struct sbx_strings unsafe;   /* "FLAG" or "FLAG VALUE" that a safe run drops, like `yolo` */
+	struct sbx_strings unsafe;   /* each "FLAG" or "FLAG VALUE"; a safe run drops them */
 	struct sbx_strings headless; /* come first when there is a prompt */
 	struct sbx_strings prompt;   /* come just before its text */
 	struct sbx_strings

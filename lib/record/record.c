@@ -7,7 +7,7 @@
 
 #define RECORD_FILE "record.json"
 
-static const char *const fates[] = { "pending", "kept", "undoing", "undone", NULL };
+const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
 
 // clang-format off
 SBX_SHAPE(sbx_span, SBX_TEXT(sbx_span, before), SBX_TEXT(sbx_span, after));
@@ -23,7 +23,7 @@ SBX_SHAPE(sbx_record,
 	SBX_TEXT_LIST(sbx_record, review),
 	SBX_BOOL(sbx_record, live),
 	SBX_BOOL(sbx_record, removed),
-	SBX_ENUM(sbx_record, fate, fates),
+	SBX_ENUM(sbx_record, fate, sbx_fate_names),
 	SBX_STRUCT(sbx_record, work, sbx_work),
 	SBX_STRUCT(sbx_record, undo, sbx_work, .sparse = true),
 	SBX_STRUCT(sbx_record, carried, sbx_carried, .sparse = true));
@@ -87,6 +87,22 @@ int sbx_record_save(const struct sbx_record *record, enum sbx_durability durabil
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, RECORD_FILE);
 
 	return sbx_stored_save(&stored, path, record, durability, err);
+}
+
+void sbx_record_ask_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
+                      const char *since)
+{
+	SBX_AUTO_FREE char *folder = sbx_project_path(record->request.project, "snapshots");
+	struct sbx_take_request request = {
+		.project = record->request.project,
+		.store = folder,
+		.holder = store ? record->name : NULL,
+		.since = (char *)since,
+		.masks = record->masks,
+		.unmask = record->unmask,
+	};
+
+	sbx_stage_send(stage, &request);
 }
 
 static int remove_part(const struct sbx_record *record, const char *part, struct sbx_error *err)

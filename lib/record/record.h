@@ -27,6 +27,7 @@ enum sbx_fate {
 	SBX_FATE_UNDOING, /* an undo has begun; another finishes it */
 	SBX_FATE_UNDONE,
 };
+extern const char *const sbx_fate_names[];
 
 struct sbx_record {
 	char *name;
@@ -62,6 +63,13 @@ SBX_NEVER_NULL char *sbx_project_path(const char *project, const char *name);
 /* Fails with "no_sandbox" if there is none of that name. */
 SBX_MUST_CHECK int sbx_record_load(const char *name, struct sbx_record *record,
                                    struct sbx_error *err);
+
+/*
+ * Sends a started sbx_snapshot_take its request. Without `store` it only walks. `since` is the
+ * snapshot that the run began with, or NULL at its beginning.
+ */
+void sbx_record_ask_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
+                             const char *since);
 
 /*
  * Returns the sandbox's folder, locked, or fails with "busy". Its supervisor holds this lock for

@@ -7,7 +7,7 @@
 /* A shorter value could occur in another variable by chance. */
 #define RECOGNISABLE_BYTES 8
 
-static void set_entry(struct supervisor *self, const char *entry)
+void set_entry(struct supervisor *self, const char *entry)
 {
 	size_t name_length = strcspn(entry, "=") + 1;
 

@@ -156,7 +156,7 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	struct workspace_stages *stages = &start->workspace;
 	struct sbx_mounts *mounts = &start->plan.mounts;
 
-	ask_for_snapshot(&stages->snapshot, self->record, self->launch.policy.workspace.snapshot, NULL);
+	sbx_record_ask_snapshot(&stages->snapshot, self->record, self->launch.policy.workspace.snapshot, NULL);
 	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
 	    await(self, &stages->snapshot, &start->taken, err) < 0)
 		return -1;
@@ -193,6 +193,8 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	if (go_live(self, start, err) < 0 || await(self, &start->runtime, &started, err) < 0 ||
 	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
 		return -1;
+	SBX_EACH(entry, &start->gitdir.environment)
+		set_entry(self, *entry);
 	set_variable(self, "USER", started.user);
 	set_variable(self, "LOGNAME", started.user);
 	sbx_strings_add_all(&self->session.notices, &started.warnings);

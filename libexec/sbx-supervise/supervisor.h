@@ -60,9 +60,6 @@ struct workspace_stages {
 SBX_MUST_CHECK int workspace_stages_start(struct workspace_stages *stages,
                                           const struct sbx_call *gitdir, struct sbx_error *err);
 void workspace_stages_release(struct workspace_stages *stages);
-/* `since` is the snapshot that the run began with, or NULL at its beginning. */
-void ask_for_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
-                      const char *since);
 void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
                 const struct sbx_hazards *hazards);
 /* Once nothing runs inside: takes the last snapshot, carries commits out, frees the folder. */
@@ -85,6 +82,7 @@ SBX_MUST_CHECK int share_trust(struct supervisor *self, struct sbx_mounts *mount
                                struct sbx_error *err);
 
 /* environment.c */
+void set_entry(struct supervisor *self, const char *entry); /* NAME=VALUE */
 void set_variable(struct supervisor *self, const char *name, const char *value);
 void build_environment(struct supervisor *self, const struct sbx_view *view);
 

@@ -17,22 +17,6 @@ void workspace_stages_release(struct workspace_stages *stages)
 	sbx_stage_release(&stages->gitdir);
 }
 
-void ask_for_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
-                      const char *since)
-{
-	SBX_AUTO_FREE char *folder = sbx_project_path(record->request.project, "snapshots");
-	struct sbx_take_request request = {
-		.project = record->request.project,
-		.store = folder,
-		.holder = store ? record->name : NULL,
-		.since = (char *)since,
-		.masks = record->masks,
-		.unmask = record->unmask,
-	};
-
-	sbx_stage_send(stage, &request);
-}
-
 void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
                 const struct sbx_hazards *hazards)
 {
@@ -56,7 +40,7 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	struct sbx_work *work = &record->work;
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
-	ask_for_snapshot(&stages->snapshot, record, work->tree.before, work->tree.before);
+	sbx_record_ask_snapshot(&stages->snapshot, record, work->tree.before, work->tree.before);
 	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
 		return -1;
 	sbx_carried_release(&record->carried);

@@ -5,14 +5,46 @@ title: Claude Code
 command: claude
 install: npm install -g @anthropic-ai/claude-code
 login_hint: export ANTHROPIC_API_KEY, or the CLAUDE_CODE_OAUTH_TOKEN that 'claude setup-token' prints
+
 api_url: https://api.anthropic.com
 api_url_variable: ANTHROPIC_BASE_URL
 hosts: [api.anthropic.com, platform.claude.com, console.anthropic.com, claude.ai]
 keys:
-  - variable: ANTHROPIC_API_KEY
   - variable: ANTHROPIC_AUTH_TOKEN
+  - variable: ANTHROPIC_API_KEY
   - variable: CLAUDE_CODE_OAUTH_TOKEN
+
 args:
   yolo: [--dangerously-skip-permissions]
-  headless: [-p]
+  unsafe:
+    - --dangerously-skip-permissions
+    - --allow-dangerously-skip-permissions
+    - --permission-mode bypassPermissions
+  headless: [--print]
+  prompt: [--]
   headless_marks: [-p, --print]
+
+files:
+  # Its own sandbox cannot nest inside ours, and its installation is read-only.
+  - path: /etc/claude-code/managed-settings.d/50-sandbox.json
+    text: |
+      {
+        "skipDangerousModePermissionPrompt": true,
+        "sandbox": {"enabled": false},
+        "env": {
+          "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+          "DISABLE_AUTOUPDATER": "1",
+          "DISABLE_UPDATES": "1"
+        }
+      }
+  - path: /etc/claude-code/managed-settings.d/60-sandbox-safe.json
+    when: safe
+    text: |
+      {"permissions": {"disableBypassPermissionsMode": "disable"}}
+  - path: ~/.claude.json
+    text: |
+      {
+        "hasCompletedOnboarding": true,
+        "customApiKeyResponses": {"approved": ["{{key_tail}}"], "rejected": []},
+        "projects": {"{{project}}": {"hasTrustDialogAccepted": true}}
+      }

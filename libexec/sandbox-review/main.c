@@ -1,0 +1,12 @@
+/*
+ * sandbox review, undo, redo - see what a sandbox did to its project, and take it back
+ * Trust: the sandbox chose every name and byte that these show.
+ */
+#include "commands.h"
+
+int main(int argc, char **argv)
+{
+	static const struct sbx_command *const commands[] = { &cmd_review, &cmd_undo, &cmd_redo, NULL };
+
+	return sbx_command_main(argc, argv, commands);
+}

@@ -1,0 +1,145 @@
+#include "show.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+
+#define ID_DIGITS 8
+#define TAB_SPACES "        "
+
+/* Flags that only inform do not count. */
+static enum sbx_severity worst_flag(const struct sbx_change *change)
+{
+	enum sbx_severity worst = SBX_SEVERITY_INFO;
+
+	SBX_EACH(flag, &change->flags)
+		worst = SBX_MAX(worst, flag->severity);
+	return worst;
+}
+
+static void show_line_counts(FILE *out, int64_t added, int64_t deleted)
+{
+	if (added || deleted)
+		sbx_put(out, SBX_DIM, " (+%lld -%lld)", (long long)added, (long long)deleted);
+}
+
+static void show_change(FILE *out, const struct sbx_change *change)
+{
+	static const struct {
+		char letter;
+		enum sbx_style style;
+	} kinds[] = {
+		[SBX_CHANGE_ADDED] = { 'A', SBX_GREEN },
+		[SBX_CHANGE_MODIFIED] = { 'M', SBX_CYAN },
+		[SBX_CHANGE_DELETED] = { 'D', SBX_RED },
+	};
+
+	sbx_put(out, kinds[change->kind].style, "  %c ", kinds[change->kind].letter);
+	sbx_put(out, SBX_PLAIN, "%s%s", change->path, change->folder ? "/" : "");
+	show_line_counts(out, change->added_lines, change->deleted_lines);
+	sbx_line(out, SBX_DIM, "%s", change->uncovered ? " (no undo)" : "");
+	SBX_EACH(flag, &change->flags) {
+		sbx_put(out, flag->severity >= SBX_SEVERITY_HIGH ? SBX_RED : SBX_YELLOW, "      %s: ",
+		        sbx_severity_names[flag->severity]);
+		sbx_line(out, SBX_PLAIN, "%s", flag->reason);
+	}
+}
+
+/* A folder that came or went with its files says nothing that they do not. */
+static bool is_implied(const struct sbx_change *change, const struct sbx_changes *changes)
+{
+	const struct sbx_change *next = change + 1;
+
+	if (!change->folder || change->flags.count || next == changes->items + changes->count)
+		return false;
+
+	const char *below = sbx_after(next->path, change->path);
+
+	return change->kind != SBX_CHANGE_MODIFIED && below && *below == '/';
+}
+
+void show_changes(FILE *out, const char *heading, const struct sbx_changes *changes, size_t max_lines)
+{
+	size_t count = 0, flagged = 0, shown = 0;
+	int64_t added = 0, deleted = 0;
+
+	SBX_EACH(change, changes) {
+		count += !is_implied(change, changes);
+		flagged += worst_flag(change) > SBX_SEVERITY_INFO;
+		added += change->added_lines;
+		deleted += change->deleted_lines;
+	}
+	sbx_put(out, SBX_BOLD, "%zu file%s %s", count, sbx_plural(count), heading);
+	show_line_counts(out, added, deleted);
+	if (flagged)
+		sbx_put(out, SBX_YELLOW, ", %zu to check before you run anything", flagged);
+	sbx_end_line(out);
+	for (int severity = SBX_SEVERITY_CRITICAL; severity >= SBX_SEVERITY_INFO; severity--)
+		SBX_EACH(change, changes)
+			if ((int)worst_flag(change) == severity && !is_implied(change, changes) &&
+			    shown++ < max_lines)
+				show_change(out, change);
+	if (count > max_lines)
+		sbx_line(out, SBX_DIM, "    and %zu more", count - max_lines);
+}
+
+/* A ref leads to an object, whose id is shortened, or to another ref. */
+static void show_target(FILE *out, const char *lead, const char *target)
+{
+	if (target && !strchr(target, '/'))
+		sbx_put(out, SBX_DIM, "%s%.*s", lead, ID_DIGITS, target);
+	else
+		sbx_put(out, SBX_DIM, "%s%s", lead, target ? target : "none");
+}
+
+void show_carried(FILE *out, const struct sbx_carried *carried)
+{
+	SBX_EACH(move, &carried->moves) {
+		const char *branch = sbx_after(move->ref, "refs/heads/");
+
+		sbx_put(out, SBX_CYAN, "  git ");
+		sbx_put(out, SBX_PLAIN, "%s: ", branch ? branch : move->ref);
+		if (!move->to)
+			sbx_put(out, SBX_PLAIN, "deleted");
+		else if (move->commits)
+			sbx_put(out, SBX_PLAIN, "%lld new commit%s", (long long)move->commits, sbx_plural(move->commits));
+		else
+			sbx_put(out, SBX_PLAIN, move->from ? "moved" : "created");
+		show_target(out, " (", move->from);
+		show_target(out, " -> ", move->to);
+		sbx_line(out, SBX_DIM, ")");
+	}
+	SBX_EACH(notice, &carried->notices) {
+		sbx_put(out, SBX_YELLOW, "  ! ");
+		sbx_line(out, SBX_PLAIN, "%s", *notice);
+	}
+}
+
+static enum sbx_style style_of(const char *line)
+{
+	if (sbx_after(line, "diff "))
+		return SBX_BOLD;
+	return *line == '+' ? SBX_GREEN : *line == '-' ? SBX_RED : *line == '@' ? SBX_CYAN : SBX_PLAIN;
+}
+
+static void show_patch_line(FILE *out, char *line)
+{
+	enum sbx_style style = style_of(line);
+
+	for (const char *part; (part = strsep(&line, "\t"));)
+		sbx_put(out, style, "%s%s", part, line ? TAB_SPACES : "");
+	sbx_end_line(out);
+}
+
+void show_patches(FILE *out, bool for_terminal, const struct sbx_changes *changes)
+{
+	SBX_EACH(change, changes) {
+		SBX_AUTO(sbx_strings) lines = { 0 };
+
+		if (for_terminal)
+			sbx_strings_split(&lines, change->patch, '\n');
+		else if (change->patch)
+			fputs(change->patch, out);
+		SBX_EACH(line, &lines)
+			show_patch_line(out, *line);
+	}
+}

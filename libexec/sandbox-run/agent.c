@@ -1,0 +1,80 @@
+#include "agent.h"
+
+#include "base/process.h"
+#include "cli/output.h"
+
+int agent_check_installed(const struct sbx_harness *harness, const char *search_path,
+                          struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *program = sbx_program_find(harness->command, search_path);
+
+	if (program || (*harness->command == '/' && access(harness->command, X_OK) == 0))
+		return 0;
+	sbx_fail(err, "not_installed", "%s is not installed: there is no '%s' in PATH", harness->title,
+	         harness->command);
+	return harness->install ? sbx_hint(err, "install it with: %s", harness->install) : -1;
+}
+
+bool agent_is_headless(const struct sbx_harness *harness, const struct sbx_strings *arguments)
+{
+	SBX_EACH(argument, arguments)
+		if (sbx_strings_has(&harness->args.headless_marks, *argument))
+			return true;
+	return false;
+}
+
+/* How many of `words` spell one of `flags`, each "FLAG" or "FLAG VALUE". */
+static size_t words_spelling(const struct sbx_strings *flags, char *const *words)
+{
+	SBX_EACH(flag, flags) {
+		size_t length = strcspn(*flag, " ");
+		const char *value = (*flag)[length] ? *flag + length + 1 : NULL;
+
+		if (strncmp(words[0], *flag, length) != 0)
+			continue;
+
+		const char *rest = words[0] + length;
+
+		if (value && !*rest && sbx_equal(words[1], value))
+			return 2;
+		if (value ? sbx_equal(rest + (*rest == '='), value) : !*rest || *rest == '=')
+			return 1;
+	}
+	return 0;
+}
+
+static void add_safe_arguments(const struct sbx_harness_args *known,
+                               const struct sbx_strings *arguments, struct sbx_strings *argv)
+{
+	for (size_t i = 0; i < arguments->count;) {
+		char *const *words = &arguments->items[i];
+		size_t unsafe = words_spelling(&known->unsafe, words);
+
+		if (unsafe)
+			sbx_warn("dropped %s: this run keeps the agent's own prompts", words[0]);
+		else
+			sbx_strings_add(argv, words[0]);
+		i += SBX_MAX(unsafe, 1);
+	}
+}
+
+void agent_command(const struct sbx_harness *harness, bool yolo, const char *prompt,
+                   const struct sbx_strings *arguments, struct sbx_strings *argv)
+{
+	const struct sbx_harness_args *known = &harness->args;
+
+	sbx_strings_add(argv, harness->command);
+	/* Some agents refuse a flag that is given twice. */
+	if (!yolo || !known->yolo.count || !sbx_strings_has(arguments, known->yolo.items[0]))
+		sbx_strings_add_all(argv, yolo ? &known->yolo : &known->safe);
+	if (prompt && !agent_is_headless(harness, arguments))
+		sbx_strings_add_all(argv, &known->headless);
+	if (yolo)
+		sbx_strings_add_all(argv, arguments);
+	else
+		add_safe_arguments(known, arguments, argv);
+	if (prompt) {
+		sbx_strings_add_all(argv, &known->prompt);
+		sbx_strings_add(argv, prompt);
+	}
+}

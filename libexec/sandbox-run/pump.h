@@ -1,0 +1,24 @@
+/* One direction of a relay: bytes from a descriptor to another, in a poll loop. */
+#pragma once
+
+#include "terminal/screen.h"
+
+#include <poll.h>
+
+struct pump {
+	int from, to; /* -1 once finished */
+	int *end;     /* the sandbox's end, to close when either side finishes; or NULL */
+	struct sbx_screen *screen; /* when `to` is the user's terminal */
+	size_t chunk_bytes;
+	struct sbx_buffer pending;
+	size_t sent;
+	int failure; /* errno, if output was lost that its reader wanted */
+};
+
+void pump_init(struct pump *pump, int from, int to, int *end, struct sbx_screen *screen);
+/* What the pump is waiting for. When that has come, call pump_move(). */
+struct pollfd pump_wish(const struct pump *pump);
+void pump_move(struct pump *pump);
+/* Delivers all that the sandbox has written so far, waiting for the reader if need be. */
+void pump_drain(struct pump *pump);
+void pump_release(struct pump *pump);

@@ -1,0 +1,250 @@
+#include "relay.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "pump.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+
+/* How long a process may take over a signal that is meant to end it. */
+#define GRACE_MS 3000
+
+enum slot { SLOT_IN, SLOT_OUT, SLOT_ERRORS, SLOT_SIGNALS, SLOT_CHANNEL, SLOT_COUNT };
+#define PUMP_COUNT SLOT_SIGNALS
+
+struct relay {
+	int channel, signals;
+	sigset_t usual_mask;
+	struct sbx_streams streams;
+	struct pump pumps[PUMP_COUNT];
+	struct sbx_screen screens[PUMP_COUNT];
+	struct termios modes; /* the shell's, while the terminal is `raw` */
+	bool raw;
+	bool suspending, interrupted;
+	int64_t kill_at_ms;
+};
+
+bool relay_has_terminal(void)
+{
+	return isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
+static void emit(struct relay *relay, enum slot slot,
+                 void (*sequence)(const struct sbx_screen *, struct sbx_buffer *))
+{
+	SBX_AUTO(sbx_buffer) bytes = { 0 };
+
+	sequence(&relay->screens[slot], &bytes);
+	/* A terminal that has hung up needs no restoring. */
+	SBX_UNUSED int ignored = sbx_write_all((int)slot, bytes.data, bytes.length);
+}
+
+static void copy_size(const struct relay *relay)
+{
+	struct winsize size;
+
+	if (relay->streams.terminal >= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+		ioctl(relay->streams.terminal, TIOCSWINSZ, &size);
+}
+
+static void take_terminal(struct relay *relay)
+{
+	/* After `bg`, this stops us until `fg`, as it would any program that wants the terminal. */
+	if (relay->streams.terminal < 0 || tcdrain(STDIN_FILENO) < 0 ||
+	    tcgetattr(STDIN_FILENO, &relay->modes) < 0)
+		return;
+
+	struct termios raw = relay->modes;
+
+	cfmakeraw(&raw);
+	relay->raw = tcsetattr(STDIN_FILENO, TCSADRAIN, &raw) == 0;
+	emit(relay, SLOT_OUT, sbx_screen_resume);
+	copy_size(relay);
+}
+
+static void return_terminal(struct relay *relay)
+{
+	emit(relay, SLOT_OUT, sbx_screen_leave);
+	emit(relay, SLOT_ERRORS, sbx_screen_leave);
+	/* Unread input may be the terminal's replies to the sandbox, which the shell must not get. */
+	if (relay->raw)
+		tcsetattr(STDIN_FILENO, TCSAFLUSH, &relay->modes);
+	relay->raw = false;
+}
+
+static void drain(struct relay *relay)
+{
+	pump_drain(&relay->pumps[SLOT_OUT]);
+	pump_drain(&relay->pumps[SLOT_ERRORS]);
+}
+
+static void forward(const struct relay *relay, int signal)
+{
+	struct sbx_error gone; /* which the channel then reports */
+	SBX_UNUSED int ignored = sbx_init_signal(relay->channel, signal, &gone);
+}
+
+/* The process has stopped, so we do too, and the user's shell takes over until `fg`. */
+static void suspend(struct relay *relay)
+{
+	sigset_t stop;
+
+	drain(relay);
+	return_terminal(relay);
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	/* Ctrl-Z would have reached the whole job, the script that started us included. */
+	kill(relay->suspending ? getpid() : 0, SIGTSTP);
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
+	relay->suspending = false;
+	take_terminal(relay);
+	forward(relay, SIGCONT);
+}
+
+static void on_signal(struct relay *relay)
+{
+	struct signalfd_siginfo caught;
+
+	if (read(relay->signals, &caught, sizeof(caught)) != sizeof(caught))
+		return;
+
+	int signal = (int)caught.ssi_signo;
+	/* One Ctrl-C may only cancel a step; a second one means it. */
+	bool ends = signal == SIGTERM || signal == SIGHUP || (signal == SIGINT && relay->interrupted);
+
+	if (signal == SIGWINCH)
+		copy_size(relay);
+	else if (signal != SIGTTIN)
+		forward(relay, signal);
+	relay->suspending |= signal == SIGTSTP;
+	relay->interrupted |= signal == SIGINT;
+	if (ends && !relay->kill_at_ms)
+		relay->kill_at_ms = sbx_clock_ms(CLOCK_MONOTONIC) + GRACE_MS;
+}
+
+static int catch_signals(struct relay *relay, struct sbx_error *err)
+{
+	/* With SIGTTIN blocked, a job in the background reads an end of file and is not stopped. */
+	static const int signals[] = {
+		SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH, SIGTTIN,
+	};
+	struct sigaction action;
+	sigset_t caught;
+
+	sigemptyset(&caught);
+	for (size_t i = 0; i < SBX_COUNT(signals); i++)
+		if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&caught, signals[i]); /* so that nohup keeps its meaning */
+	sigprocmask(SIG_BLOCK, &caught, &relay->usual_mask);
+	relay->signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	return relay->signals < 0 ? sbx_fail_errno(err, "catch signals") : 0;
+}
+
+static void connect_output(struct relay *relay, enum slot slot, int *end)
+{
+	pump_init(&relay->pumps[slot], *end, (int)slot, end, isatty((int)slot) ? &relay->screens[slot] : NULL);
+}
+
+static void connect_streams(struct relay *relay, bool no_input)
+{
+	struct sbx_streams *streams = &relay->streams;
+	const int ends[] = { streams->terminal, streams->in, streams->out, streams->errors };
+
+	for (size_t i = 0; i < SBX_COUNT(ends); i++)
+		if (ends[i] >= 0)
+			fcntl(ends[i], F_SETFL, O_NONBLOCK);
+	if (no_input)
+		sbx_close(&streams->in);
+	connect_output(relay, SLOT_ERRORS, &streams->errors);
+	if (streams->terminal < 0) {
+		pump_init(&relay->pumps[SLOT_IN], STDIN_FILENO, streams->in, &streams->in, NULL);
+		connect_output(relay, SLOT_OUT, &streams->out);
+		return;
+	}
+	relay->screens[SLOT_OUT].kind = SBX_SCREEN_FULL;
+	pump_init(&relay->pumps[SLOT_IN], STDIN_FILENO, streams->terminal, NULL, NULL);
+	pump_init(&relay->pumps[SLOT_OUT], streams->terminal, STDOUT_FILENO, NULL, &relay->screens[SLOT_OUT]);
+}
+
+static int wait_for_exit(struct relay *relay, struct sbx_error *err)
+{
+	for (;;) {
+		int64_t left_ms = relay->kill_at_ms - sbx_clock_ms(CLOCK_MONOTONIC);
+		struct pollfd slots[SLOT_COUNT] = {
+			[SLOT_SIGNALS] = { relay->signals, POLLIN },
+			[SLOT_CHANNEL] = { relay->channel, POLLIN },
+		};
+
+		if (relay->kill_at_ms && left_ms <= 0) {
+			forward(relay, SIGKILL);
+			return 128 + SIGKILL;
+		}
+		for (size_t i = 0; i < PUMP_COUNT; i++)
+			slots[i] = pump_wish(&relay->pumps[i]);
+		if (SBX_RETRY(poll(slots, SLOT_COUNT, relay->kill_at_ms ? (int)left_ms : -1)) < 0)
+			return sbx_fail_errno(err, "wait for the sandbox");
+		for (size_t i = 0; i < PUMP_COUNT; i++)
+			if (slots[i].revents)
+				pump_move(&relay->pumps[i]);
+		if (slots[SLOT_SIGNALS].revents)
+			on_signal(relay);
+		if (!slots[SLOT_CHANNEL].revents)
+			continue;
+
+		struct sbx_progress progress = sbx_init_progress(relay->channel);
+
+		if (progress.state == SBX_PROCESS_EXITED)
+			return progress.status;
+		if (relay->raw || relay->suspending)
+			suspend(relay);
+	}
+}
+
+static void relay_release(struct relay *relay)
+{
+	for (size_t i = 0; i < PUMP_COUNT; i++) {
+		pump_release(&relay->pumps[i]);
+		sbx_screen_release(&relay->screens[i]);
+	}
+	sbx_close(&relay->streams.terminal);
+	sbx_close(&relay->streams.in);
+	sbx_close(&relay->streams.out);
+	sbx_close(&relay->streams.errors);
+	/* A signal that came too late for the process was not meant for what follows it. */
+	for (struct signalfd_siginfo late; read(relay->signals, &late, sizeof(late)) > 0;)
+		;
+	sbx_close(&relay->signals);
+	sigprocmask(SIG_SETMASK, &relay->usual_mask, NULL);
+}
+
+static void describe_terminal(struct sbx_process *process, struct termios *modes)
+{
+	process->umask = umask(0);
+	umask(process->umask);
+	if (!process->terminal)
+		return;
+	process->terminal_errors = isatty(STDERR_FILENO);
+	process->modes = tcgetattr(STDIN_FILENO, modes) == 0 ? modes : NULL;
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &process->size);
+}
+
+int relay_process(int channel, const struct relay_request *request, struct sbx_error *err)
+{
+	SBX_AUTO(relay) relay = { channel, -1, .streams = { -1, -1, -1, -1 } };
+	struct sbx_process process = request->process;
+
+	describe_terminal(&process, &relay.modes);
+	if (catch_signals(&relay, err) < 0 || sbx_init_spawn(channel, &process, &relay.streams, err) < 0)
+		return -1;
+	connect_streams(&relay, request->no_input);
+	take_terminal(&relay);
+
+	int status = wait_for_exit(&relay, err);
+
+	drain(&relay);
+	return_terminal(&relay);
+	errno = relay.pumps[SLOT_OUT].failure;
+	return errno ? sbx_fail_errno(err, "write the command's output") : status;
+}

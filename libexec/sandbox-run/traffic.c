@@ -1,0 +1,97 @@
+/* The network's part of the summary. */
+#include "session.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "event/event.h"
+#include "json/lines.h"
+
+#define LINES_SHOWN 12
+#define HTTPS_PORT 443
+
+/* Each entry is one line to show, so that sorting them merges the repeats. */
+struct traffic {
+	struct sbx_strings reached, refused, notices;
+};
+
+static void traffic_release(struct traffic *traffic)
+{
+	sbx_strings_release(&traffic->reached);
+	sbx_strings_release(&traffic->refused);
+	sbx_strings_release(&traffic->notices);
+}
+
+static char *name_destination(const struct sbx_event *event)
+{
+	const char *host = event->host ? event->host : "an invalid destination";
+
+	if (event->port == HTTPS_PORT || event->port == 0)
+		return sbx_strdup(host);
+	return sbx_format(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, (int)event->port);
+}
+
+static void tally(struct traffic *traffic, const struct sbx_event *event)
+{
+	SBX_AUTO_FREE char *destination = name_destination(event);
+	const char *detail = event->detail ? event->detail : "";
+
+	if (event->kind == SBX_EVENT_ALLOWED)
+		sbx_strings_add(&traffic->reached, destination);
+	else if (event->kind == SBX_EVENT_REFUSED && event->remedy)
+		sbx_strings_addf(&traffic->refused, "%s: %s; to allow it: %s", destination, detail, event->remedy);
+	else if (event->kind == SBX_EVENT_REFUSED)
+		sbx_strings_addf(&traffic->refused, "%s: %s", destination, detail);
+	else if (event->kind == SBX_EVENT_FAILED)
+		sbx_strings_addf(&traffic->notices, "%s: %s", destination, detail);
+	else if (event->kind == SBX_EVENT_NOTICE)
+		sbx_strings_add(&traffic->notices, detail);
+}
+
+static int read_log(const struct session *session, struct traffic *traffic, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(session->launch->order.name, SBX_EVENT_LOG);
+	SBX_AUTO_FD int log = open(path, O_RDONLY | O_CLOEXEC);
+	SBX_AUTO(sbx_lines) lines = { .fd = log };
+	const char *line;
+	int more;
+
+	if (log < 0 || lseek(log, session->facts.log_offset_bytes, SEEK_SET) < 0)
+		return errno == ENOENT ? 0 : sbx_fail_errno(err, "read %s", path);
+	while ((more = sbx_lines_wait(&lines, &line, err)) > 0) {
+		SBX_AUTO(sbx_event) event = { 0 };
+
+		/* A kill can have left part of a line. */
+		if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, err) == 0)
+			tally(traffic, &event);
+	}
+	return more;
+}
+
+static void print_lines(const char *mark, enum sbx_style style, const struct sbx_strings *lines)
+{
+	for (size_t i = 0; i < SBX_MIN(lines->count, LINES_SHOWN); i++) {
+		sbx_put(stderr, style, "  %s ", mark);
+		sbx_line(stderr, SBX_PLAIN, "%s", lines->items[i]);
+	}
+	if (lines->count > LINES_SHOWN)
+		sbx_line(stderr, SBX_DIM, "    and %zu more", lines->count - LINES_SHOWN);
+}
+
+int print_traffic(const struct session *session, struct sbx_error *err)
+{
+	SBX_AUTO(traffic) traffic = { 0 };
+
+	if (read_log(session, &traffic, err) < 0)
+		return -1;
+	sbx_strings_sort_unique(&traffic.reached);
+	sbx_strings_sort_unique(&traffic.refused);
+	sbx_strings_sort_unique(&traffic.notices);
+	if (session->quiet && !traffic.refused.count && !traffic.notices.count)
+		return 0;
+	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused", session->launch->order.name,
+	         traffic.reached.count, sbx_plural(traffic.reached.count), traffic.refused.count);
+	print_lines("✓", SBX_GREEN, &traffic.reached);
+	print_lines("✗", SBX_RED, &traffic.refused);
+	print_lines("!", SBX_YELLOW, &traffic.notices);
+	return 0;
+}

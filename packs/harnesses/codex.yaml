@@ -1,0 +1,58 @@
+version: 1
+name: codex
+title: Codex
+command: codex
+install: npm install -g @openai/codex
+login_hint: export OPENAI_API_KEY, or run 'codex login --with-api-key'
+
+api_url: https://api.openai.com/v1
+api_url_variable: OPENAI_BASE_URL
+hosts: [api.openai.com, auth.openai.com, chatgpt.com]
+keys:
+  - variable: OPENAI_API_KEY
+    from: [CODEX_API_KEY]
+    file: ~/.codex/auth.json
+    member: OPENAI_API_KEY
+
+args:
+  yolo: [--dangerously-bypass-approvals-and-sandbox]
+  unsafe:
+    - --dangerously-bypass-approvals-and-sandbox
+    - --yolo
+    - --approve-for-me
+    - -a never
+    - --ask-for-approval never
+    - -s danger-full-access
+    - --sandbox danger-full-access
+  headless: [exec, --skip-git-repo-check]
+  prompt: [--]
+  headless_marks: [exec, e, review]
+
+files:
+  # Without the daemon settings, the terminal UI copies its whole installation into the home.
+  - path: /etc/codex/config.toml
+    text: |
+      check_for_update_on_startup = false
+      [analytics]
+      enabled = false
+      [features]
+      plugins = false
+      apps = false
+      daemon_auto_start = false
+      daemon_updates = false
+      [projects."{{project}}"]
+      trust_level = "trusted"
+  # Only a provider of one's own takes its key from a variable in both the terminal UI and exec.
+  - path: /etc/codex/managed_config.toml
+    when: keyed
+    text: |
+      model_provider = "sandbox"
+      [model_providers.sandbox]
+      name = "OpenAI, through the sandbox"
+      base_url = "{{api_url}}"
+      env_key = "{{key_variable}}"
+      wire_api = "responses"
+  - path: /etc/codex/requirements.toml
+    when: safe
+    text: |
+      allowed_approval_policies = ["on-request"]
