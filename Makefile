@@ -42,7 +42,7 @@ C_HEADERS = $(wildcard lib/*/*.h libexec/*/*.h tests/*/*.h)
 SCRIPTS = $(wildcard .ci/run packaging/*.sh tests/run tests/*.sh tests/*.bats tests/*/*.sh \
 	tests/*/*.bash tests/*/*.bats)
 
-.PHONY: all programs test-programs install clean format lint demo test test-agents bench
+.PHONY: all programs test-programs install clean format lint demo test-setup test test-agents bench
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -58,7 +58,7 @@ $(OBJ)/libsbx.a: $(call objects,lib/*/*.c) $(wildcard lib/*/)
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)
 
-link = @mkdir -p $(@D) && echo "link $@" && $(CC) $(CFLAGS) $(LINK_FLAGS) $(LDFLAGS) -o $@ $^ \
+link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LINK_FLAGS) $(LDFLAGS) -o $@ $^ \
 	$(if $(filter $@,$(STATIC)),-static-pie,-pie -pthread $(LIBRARIES))
 
 $(BUILD)/bin/sandbox: $(OBJ)/bin/sandbox.o $(OBJ)/libsbx.a
@@ -92,8 +92,30 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
-test: test-programs
-	tests/run $(BUILD)
+# Each of these first installs the packages that it needs, so the build is a second step.
+demo:
+	@packaging/install-packages.sh build demo
+	@$(MAKE) -s -j"$$(nproc)" programs
+	@packaging/demo.sh $(BUILD)
+
+test-setup:
+	@packaging/install-packages.sh build demo test
+	@$(MAKE) -s -j"$$(nproc)" all test-programs
+
+test: test-setup
+	@tests/run $(BUILD)
+
+$(BUILD)/agents/package.json: tests/agents/package.json
+	@packaging/install-packages.sh agents
+	install -D -m 644 $< $@
+	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
+
+test-agents: test-setup $(BUILD)/agents/package.json
+	@tests/run $(BUILD) tests/agents/*.bats
+
+bench: test-setup $(BUILD)/agents/package.json
+	@packaging/install-packages.sh bench
+	@tests/run $(BUILD) -- tests/bench/bench.py $(ROWS)
 
 # `make format lint FILES="a.c b.h c.bats"` takes only those.
 FILES = $(C_SOURCES) $(C_HEADERS) $(SCRIPTS)

@@ -10,7 +10,6 @@
 #include "init/client.h"
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
 #define FIRST_CONNECTION 3
 
@@ -58,9 +57,7 @@ static int run(SBX_UNUSED const void *request, void *record, struct sbx_error *e
 		log_notice(&self, "the sandbox was stopped: %s", trouble.message);
 	if (stop_sandbox(&self, err) < 0)
 		return -1;
-	/* All that is left is sbx-init, whose namespaces the kernel has been taking down. */
-	while (wait(NULL) > 0)
-		;
+	/* sbx-init is exiting. Nobody need wait the 10 ms that the kernel takes over its namespaces. */
 	sbx_close(&self.folder);
 	return 0;
 }

@@ -1,0 +1,215 @@
+#!/usr/bin/env bats
+# sandbox run without a terminal.
+# shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+
+load helpers/common
+
+sandbox_count() {
+	find "$STATE/sandboxes" -mindepth 1 -maxdepth 1 | wc -l
+}
+
+# Starts `sandbox run --name box` on a script that ends by waiting, and sets $runner.
+start_waiting() {
+	sandbox run --name box -- sh -c "$1; echo ready; exec sleep 600" >"$HOME/out" 2>"$HOME/err" 3>&- &
+	runner=$!
+	eventually grep -q ready "$HOME/out"
+}
+
+finish_runner() {
+	status=0
+	wait "$runner" || status=$?
+}
+
+descendants() {
+	local child
+	for child in $(pgrep -P "$1"); do
+		echo "$child"
+		descendants "$child"
+	done
+}
+
+all_gone() {
+	! ps -o stat= -p "$1" | grep -qv Z
+}
+
+@test "binary input and output pass unchanged, and stderr stays apart" {
+	head -c 5000000 /dev/urandom >"$HOME/input"
+	sandbox run -- sh -c 'cat; echo oops >&2' <"$HOME/input" 2>"$HOME/err" | cmp - "$HOME/input"
+	assert_equal "$(<"$HOME/err")" oops
+}
+
+@test "arguments arrive as they were given" {
+	run -0 sandbox run -- printf '[%s]' '' 'a b' $'\xff\n' '%41' -- --name
+	assert_equal "$output" $'[][a b][\xff\n][%41][--][--name]'
+}
+
+@test "the exit status is the command's" {
+	run -7 sandbox run -- sh -c 'exit 7'
+	run -139 sandbox run -- sh -c 'kill -SEGV $$'
+	run -127 sandbox run -- no-such-program
+	assert_contains "$output" no-such-program
+	touch plain
+	run -126 sandbox run -- ./plain
+}
+
+@test "a reader that leaves early ends the command" {
+	run -0 bash -c 'sandbox run -- yes | head -n 1; echo "${PIPESTATUS[0]}"'
+	assert_equal "$output" $'y\n141'
+}
+
+@test "output that cannot be written is an error" {
+	run -1 sh -c 'sandbox run -- echo lost >/dev/full'
+	assert_contains "$output" 'No space left'
+}
+
+@test "a run that changes nothing says nothing and leaves nothing" {
+	make_repository
+	before=$(find . -printf '%p %T@\n')
+	run -0 sandbox run -- true
+	assert_equal "$output" ''
+	assert_equal "$(find . -printf '%p %T@\n')" "$before"
+	assert_equal "$(sandbox_count)" 0
+}
+
+@test "the environment is built, not inherited" {
+	run -0 env CANARY=host sandbox run --name box --env MODE=test -- env
+	refute_contains "$output" CANARY
+	assert_contains "$output" MODE=test
+	assert_contains "$output" SANDBOX_NAME=box
+	assert_contains "$output" "HOME=$HOME"
+}
+
+@test "a credential is a placeholder inside, under any name" {
+	echo 'env: {pass: [ALIAS]}' | write_config
+	export TOKEN=real-value-1234 ALIAS=https://real-value-1234@example.org
+	run -0 sandbox run -- env
+	assert_contains "$output" real-value
+	run -0 sandbox run --keep --credential TOKEN=api.example.org -- env
+	refute_contains "$output" real-value
+	assert_contains "$output" TOKEN=sandbox-placeholder-
+	run -1 grep -r real-value "$STATE"
+}
+
+@test "a credential that is not set is named" {
+	run -1 sandbox run --credential ABSENT=api.example.org -- true
+	assert_contains "$output" 'export ABSENT'
+}
+
+@test "--keep keeps the sandbox and its name" {
+	sandbox run --keep --name box -- true
+	run -1 sandbox run --name box -- true
+	assert_contains "$output" 'a sandbox called box already'
+	sandbox review box
+}
+
+@test "bad usage names the fix" {
+	run -2 sandbox run
+	assert_contains "$output" 'sandbox run claude'
+	run -2 sandbox run --keep --rm -- true
+	run -2 sandbox run --name 'My Box' -- true
+	assert_contains "$output" lowercase
+	run -2 sandbox run --nmae x -- true
+	assert_contains "$output" 'did you mean --name?'
+	run -2 sandbox run cluade --prompt hi
+	assert_contains "$output" 'did you mean claude?'
+	run -2 sandbox run claude
+	assert_contains "$output" --prompt
+}
+
+@test "an agent that is missing gets its install command" {
+	! command -v codex || skip 'Codex is installed system-wide'
+	run -1 sandbox run codex --prompt hi
+	assert_contains "$output" 'npm install -g @openai/codex'
+}
+
+@test "a harness is a YAML file, and --safe drops what skips its prompts" {
+	mkdir -p "$CONFIG/harnesses"
+	cat >"$CONFIG/harnesses/toy.yaml" <<-'END'
+		version: 1
+		name: toy
+		title: Toy
+		command: echo
+		args: {yolo: [--yolo], unsafe: [--yolo, --ask never], headless: [task]}
+	END
+	run -0 --separate-stderr sandbox run toy --prompt hi -- --ask never
+	assert_equal "$output" '--yolo task --ask never hi'
+	run -0 --separate-stderr sandbox run toy --safe --prompt hi -- --ask never --ask=never --yolo --ask always
+	assert_equal "$output" 'task --ask always hi'
+	assert_contains "$stderr" 'dropped --yolo'
+}
+
+@test "--context is readable but not writable, and its secrets are hidden" {
+	mkdir "$HOME/library"
+	echo shared >"$HOME/library/code"
+	echo KEY=canary >"$HOME/library/.env"
+	run -1 sandbox run -- cat "$HOME/library/code"
+	run -2 sandbox run --context ../library -- sh -c 'cd ../library; cat code .env; echo >code'
+	assert_contains "$output" shared
+	assert_contains "$output" 'Read-only file system'
+	refute_contains "$output" canary
+}
+
+@test "SIGTERM reaches the command, and the session still ends properly" {
+	start_waiting 'touch file'
+	kill "$runner"
+	finish_runner
+	assert_equal "$status" 143
+	assert_contains "$(<"$HOME/err")" '1 file changed'
+}
+
+@test "SIGKILL of the command line leaves no process, and the work is gathered" {
+	start_waiting 'touch file; (setsid sleep 601 &)'
+	processes=$(descendants "$runner" | paste -sd,)
+	run ! all_gone "$processes"
+	kill -9 "$runner"
+	eventually all_gone "$processes"
+	sandbox undo box --yes
+	[[ ! -e file ]]
+}
+
+@test "SIGKILL of everything leaves no process or file, and loses no commit" {
+	make_repository
+	before=$(tree_state)
+	start_waiting 'git commit -q --allow-empty -m inside'
+	processes=$(descendants "$runner" | paste -sd,)
+	kill -9 "$runner" "$(pgrep -P "$runner" sbx-supervise)"
+	eventually all_gone "$processes"
+	assert_equal "$(tree_state)" "$before"
+	sandbox run -- true
+	assert_equal "$(git log -1 --format=%s)" inside
+}
+
+@test "when the supervisor is killed, the run says so and gathers the work itself" {
+	start_waiting 'touch file'
+	kill -9 "$(pgrep -P "$runner" sbx-supervise)"
+	finish_runner
+	assert_equal "$status" 137
+	assert_contains "$(<"$HOME/err")" 'supervisor was killed'
+	assert_contains "$(<"$HOME/err")" '1 file changed'
+}
+
+@test "one folder has one running sandbox, nested folders included" {
+	mkdir below ../beside
+	start_waiting true
+	run -1 env -C below sandbox run -- true
+	assert_contains "$output" 'box is at work in this folder'
+	env -C ../beside sandbox run -- true
+	kill "$runner"
+	finish_runner
+	env -C below sandbox run -- true
+}
+
+@test "a program in the project never runs on the host" {
+	make_repository
+	mkdir -p node_modules/.bin
+	for program in git sbx-snapshot; do
+		printf '#!/bin/sh\ntouch %s/ran\n' "$HOME" >node_modules/.bin/$program
+		chmod +x node_modules/.bin/$program
+	done
+	export PATH=$PWD/node_modules/.bin:$PATH SANDBOX_HELPER_PATH=$PWD/node_modules/.bin
+	sandbox run --name box -- /usr/bin/git commit -q --allow-empty -m inside
+	sandbox undo box --yes
+	[[ ! -e $HOME/ran ]]
+	git status
+	[[ -e $HOME/ran ]]
+}
