@@ -37,7 +37,7 @@ assert_as_before() {
 @test "review gives JSON, and a patch that git applies" {
 	misbehave
 	run -0 sandbox review box -o json
-	assert_equal "$(jq -c '[.changes[].path] | sort' <<<"$output")" '["README.md","notes.txt","package.json"]'
+	assert_equal "$(jq -c '[.stints[0].changes[].path] | sort' <<<"$output")" '["README.md","notes.txt","package.json"]'
 	sandbox review box --diff | git apply --reverse
 	assert_equal "$(<notes.txt)" draft
 }
@@ -101,7 +101,7 @@ assert_as_before() {
 	sandbox run --name box -- sh -c 'touch file; exec sleep 600' 3>&- &
 	eventually test -e file
 	run -0 sandbox review box
-	assert_contains "$output" '1 file changed so far'
+	assert_contains "$output" '1 file changed'
 	sandbox undo box --yes
 	wait
 	assert_as_before

@@ -10,6 +10,8 @@
 
 /* Deeper folders are moved up before they are removed, which bounds descriptors and stack. */
 #define REMOVE_MAX_DEPTH 64
+#define LOCK_TRIES 400
+#define LOCK_PAUSE_US 5000
 
 int sbx_open_beneath(int root, const char *path, int flags, mode_t mode)
 {
@@ -172,10 +174,15 @@ int sbx_tree_remove(int at, const char *path, struct sbx_error *err)
 int sbx_lock(int at, const char *path, enum sbx_lock_wait wait, struct sbx_error *err)
 {
 	SBX_AUTO_FD int lock = openat(at, path, O_RDONLY | O_CLOEXEC);
+	int tries = wait == SBX_LOCK_BRIEFLY ? LOCK_TRIES : 1;
 
-	if (lock >= 0 &&
-	    SBX_RETRY(flock(lock, LOCK_EX | (wait == SBX_LOCK_TRY ? LOCK_NB : 0))) == 0)
-		return sbx_take_fd(&lock);
+	while (lock >= 0) {
+		if (SBX_RETRY(flock(lock, LOCK_EX | (wait == SBX_LOCK_WAIT ? 0 : LOCK_NB))) == 0)
+			return sbx_take_fd(&lock);
+		if (errno != EWOULDBLOCK || --tries == 0)
+			break;
+		usleep(LOCK_PAUSE_US);
+	}
 	if (errno == EWOULDBLOCK)
 		return sbx_fail(err, "busy", "%s is in use by another command", path);
 	return sbx_fail_errno(err, "lock %s", path);

@@ -42,7 +42,8 @@ SBX_MUST_CHECK int sbx_tree_remove(int at, const char *path, struct sbx_error *e
 
 enum sbx_lock_wait {
 	SBX_LOCK_TRY,
-	SBX_LOCK_WAIT
+	SBX_LOCK_BRIEFLY, /* for two seconds: enough for a holder that is only passing through */
+	SBX_LOCK_WAIT,
 };
 
 /* Returns a descriptor that holds an exclusive lock on a file or folder, or fails with "busy". */

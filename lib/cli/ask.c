@@ -54,3 +54,16 @@ int sbx_ask(const char *letters, const char *format, ...)
 		sigaction(signals[i], &saved[i], NULL);
 	return letter == '\n' ? letters[0] : letter;
 }
+
+int sbx_confirm(struct sbx_error *err, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	SBX_AUTO_FREE char *question = sbx_vformat(format, arguments);
+	va_end(arguments);
+
+	int answer = sbx_ask("ny", "%s [y/N]", question);
+
+	return answer == 'y' ? 0 : sbx_fail(err, answer < 0 ? "interrupted" : "declined", "nothing was changed");
+}

@@ -1,7 +1,7 @@
 /* Questions, asked on stderr and answered on stdin with a letter and Enter. */
 #pragma once
 
-#include "base/base.h"
+#include "base/error.h"
 
 /* True when a person is there to answer. */
 bool sbx_can_ask(void);
@@ -11,3 +11,6 @@ bool sbx_can_ask(void);
  * first of them. Returns -1 for Ctrl-C, a hang-up or the end of the input.
  */
 SBX_PRINTF(2) int sbx_ask(const char *letters, const char *format, ...);
+
+/* Asks a question whose default is no. Fails with "declined" or "interrupted" unless it is yes. */
+SBX_MUST_CHECK SBX_PRINTF(2) int sbx_confirm(struct sbx_error *err, const char *format, ...);

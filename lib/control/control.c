@@ -4,19 +4,39 @@
 
 #include <sys/mman.h>
 
-static const char *const verbs[] = { "join", "leave", "stop", "joined", "left", NULL };
+static const char *const verbs[] = {
+	"join", "attach", "set_up", "leave", "detach", "stop", "ask", "joined", "left", "state", NULL,
+};
 
 // clang-format off
 SBX_SHAPE(sbx_session,
+	SBX_BYTES(sbx_session, project),
+	SBX_TEXT(sbx_session, harness),
+	SBX_BYTES(sbx_session, program),
+	SBX_BYTES(sbx_session, pack),
+	SBX_ENUM(sbx_session, network, sbx_network_mode_names),
+	SBX_ENUM(sbx_session, on_exit, sbx_on_exit_names),
+	SBX_BOOL(sbx_session, yolo),
+	SBX_BOOL(sbx_session, snapshot),
+	SBX_BOOL(sbx_session, keep_headless),
+	SBX_BOOL(sbx_session, detach_on_hangup),
+	SBX_BYTES(sbx_session, model_origin),
+	SBX_TEXT(sbx_session, setup_command),
+	SBX_BYTES_LIST(sbx_session, arguments),
 	SBX_BYTES_LIST(sbx_session, environment),
+	SBX_STRUCT_LIST(sbx_session, credentials, sbx_binding),
 	SBX_BYTES_LIST(sbx_session, masked),
 	SBX_BYTES_LIST(sbx_session, uncovered),
 	SBX_BYTES_LIST(sbx_session, notices),
-	SBX_INT(sbx_session, log_offset_bytes));
+	SBX_INT(sbx_session, log_offset_bytes),
+	SBX_INT(sbx_session, attached),
+	SBX_INT(sbx_session, detached),
+	SBX_INT(sbx_session, idle_since_ms));
 
 SBX_SHAPE(sbx_control_message,
 	SBX_ENUM(sbx_control_message, verb, verbs, .required = true),
-	SBX_STRUCT(sbx_control_message, session, sbx_session, .sparse = true));
+	SBX_STRUCT(sbx_control_message, session, sbx_session, .sparse = true),
+	SBX_BYTES(sbx_control_message, modes));
 // clang-format on
 
 int sbx_control_connect(const char *sandbox, struct sbx_error *err)
@@ -78,6 +98,23 @@ int sbx_control_receive(int connection, struct sbx_control_message *message, str
 	    sbx_shape_parse(&sbx_control_message_shape, text.data, text.length, message, err) < 0)
 		return -1;
 	return 1;
+}
+
+int sbx_control_ask(const char *sandbox, struct sbx_session *state, struct sbx_error *err)
+{
+	SBX_AUTO_FD int connection = sbx_control_connect(sandbox, err);
+	SBX_AUTO(sbx_control_message) reply = { 0 };
+	SBX_AUTO(sbx_fds) fds = { 0 };
+
+	if (connection < 0)
+		return sbx_equal(err->code, "not_running") ? 0 : -1;
+	if (sbx_control_say(connection, SBX_CONTROL_ASK, err) < 0)
+		return 0;
+
+	int received = sbx_control_receive(connection, &reply, &fds, err);
+
+	sbx_shape_copy(&sbx_session_shape, &reply.session, state);
+	return received;
 }
 
 int sbx_control_stop(const char *sandbox, struct sbx_error *err)

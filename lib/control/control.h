@@ -2,30 +2,46 @@
 #pragma once
 
 #include "base/socket.h"
-#include "json/shape.h"
+#include "policy/policy.h"
 
 #define SBX_CONTROL_SOCKET "control"
 
 enum sbx_control_verb {
-	SBX_CONTROL_JOIN,   /* begins a session; answered with JOINED */
-	SBX_CONTROL_LEAVE,  /* ends it; answered with LEFT, or by stopping if it was the last */
+	SBX_CONTROL_JOIN,   /* begins a session, or gets it another channel; answered with JOINED */
+	SBX_CONTROL_ATTACH, /* the same, but it takes over a detached terminal if there is one */
+	SBX_CONTROL_SET_UP, /* the setup command has succeeded */
+	SBX_CONTROL_LEAVE,  /* ends the session; answered with LEFT, or by stopping if it was the last */
+	SBX_CONTROL_DETACH, /* leaves, and hands over its process: the channel, then what it writes to */
 	SBX_CONTROL_STOP,   /* the connection closes once the sandbox has stopped */
-	SBX_CONTROL_JOINED, /* carries an sbx_session, and a channel to sbx-init */
+	SBX_CONTROL_ASK,    /* is answered with STATE */
+	SBX_CONTROL_JOINED, /* carries a session and a channel, and after ATTACH perhaps a terminal */
 	SBX_CONTROL_LEFT,
+	SBX_CONTROL_STATE, /* carries a session, without beginning one */
 };
 
+/* What a session needs to know of its sandbox. */
 struct sbx_session {
-	struct sbx_strings environment;
-	struct sbx_strings masked;
-	struct sbx_strings uncovered;
-	struct sbx_strings notices;
+	char *project, *harness, *program, *pack;
+	enum sbx_network_mode network;
+	enum sbx_on_exit on_exit;
+	bool yolo, snapshot, keep_headless, detach_on_hangup;
+	char *model_origin;
+	char *setup_command; /* if it is this session's to run */
+	struct sbx_strings arguments, environment;
+	struct {
+		SBX_LIST(struct sbx_binding);
+	} credentials;
+	struct sbx_strings masked, uncovered, notices;
 	int64_t log_offset_bytes; /* where this session's events begin */
+	int64_t attached, detached; /* how many sessions and processes there are */
+	int64_t idle_since_ms;      /* when the last of them ended */
 };
 SBX_SHAPED(sbx_session)
 
 struct sbx_control_message {
 	enum sbx_control_verb verb;
 	struct sbx_session session;
+	char *modes; /* what sets a terminal up again for a detached process */
 };
 SBX_SHAPED(sbx_control_message)
 
@@ -42,5 +58,8 @@ SBX_MUST_CHECK int sbx_control_say(int connection, enum sbx_control_verb verb,
 SBX_MUST_CHECK int sbx_control_receive(int connection, struct sbx_control_message *message,
                                        struct sbx_fds *fds, struct sbx_error *err);
 
+/* Returns 1 with the state of a running sandbox, 0 if it is not running, or -1. */
+SBX_MUST_CHECK int sbx_control_ask(const char *sandbox, struct sbx_session *state,
+                                   struct sbx_error *err);
 /* Returns 1 once a running sandbox has stopped, 0 if it was not running, or -1. */
 SBX_MUST_CHECK int sbx_control_stop(const char *sandbox, struct sbx_error *err);

@@ -2,28 +2,32 @@
 
 #include "record/live.h"
 
+static const char *const undo_points[] = { "auto", "new", "old", NULL };
+
 // clang-format off
 SBX_SHAPE(sbx_launch,
 	SBX_TEXT(sbx_launch, name, .required = true),
 	SBX_BOOL(sbx_launch, create),
-	SBX_STRUCT(sbx_launch, request, sbx_policy_request, .required = true),
+	SBX_BOOL(sbx_launch, stay),
+	SBX_ENUM(sbx_launch, undo_point, undo_points),
+	SBX_STRUCT(sbx_launch, recipe, sbx_recipe, .required = true),
 	SBX_STRUCT(sbx_launch, policy, sbx_policy, .required = true),
 	SBX_STRUCT_LIST(sbx_launch, credentials, sbx_credential),
 	SBX_TEXT(sbx_launch, api_url),
-	SBX_BYTES(sbx_launch, search_path),
-	SBX_BYTES(sbx_launch, program));
+	SBX_BYTES(sbx_launch, model_origin),
+	SBX_BYTES(sbx_launch, search_path));
 
 SBX_SHAPE(sbx_sandbox_name, SBX_TEXT(sbx_sandbox_name, name, .required = true));
 
 const struct sbx_call sbx_supervise_run =
-	{ "supervise", "run", &sbx_launch_shape, &sbx_record_shape };
+	{ "supervise", "run", &sbx_launch_shape, &sbx_sandbox_name_shape };
 const struct sbx_call sbx_supervise_settle =
-	{ "supervise", "settle", &sbx_sandbox_name_shape, &sbx_record_shape };
+	{ "supervise", "settle", &sbx_sandbox_name_shape, &sbx_sandbox_name_shape };
 // clang-format on
 
 static int settle(const char *name, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_record) settled = { 0 };
+	SBX_AUTO(sbx_sandbox_name) settled = { 0 };
 
 	return sbx_stage_call(&sbx_supervise_settle, &(struct sbx_sandbox_name){ (char *)name },
 	                      &settled, err);
@@ -41,16 +45,32 @@ int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_re
 		if (!record->live)
 			return sbx_take_fd(&lock);
 		sbx_close(&lock);
+		sbx_program_distrust(sbx_record_project(record));
 		if (settle(name, err) < 0)
 			return -1;
 	}
+}
+
+int sbx_sandbox_inspect(const char *name, struct sbx_record *record, struct sbx_error *err)
+{
+	if (sbx_record_load(name, record, err) < 0)
+		return -1;
+	if (!record->live)
+		return 0;
+
+	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_TRY, record, err);
+
+	if (lock >= 0 || !sbx_equal(err->code, "busy"))
+		return lock < 0 ? -1 : 0;
+	sbx_record_release(record);
+	return sbx_record_load(name, record, err);
 }
 
 int sbx_sandbox_claim_project(const struct sbx_record *record, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *other = NULL;
 
-	while (sbx_live_claim(record->name, record->request.project, &other, err) < 0) {
+	while (sbx_live_claim(record->name, sbx_record_project(record), &other, err) < 0) {
 		SBX_AUTO(sbx_record) theirs = { 0 };
 		struct sbx_error why;
 

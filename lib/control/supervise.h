@@ -4,15 +4,24 @@
 #include "egress/egress.h"
 #include "record/record.h"
 
+/* Which snapshot undo goes back to, when a sandbox starts again. */
+enum sbx_undo_point {
+	SBX_UNDO_POINT_AUTO, /* a new one, unless that would lose the way back from pending work */
+	SBX_UNDO_POINT_NEW,  /* a new one: the work so far is accepted */
+	SBX_UNDO_POINT_OLD,  /* the old one, even if its work was accepted */
+};
+
 struct sbx_launch {
 	char *name;
-	bool create;                       /* a new sandbox, of which `request` is the origin */
-	struct sbx_policy_request request;
+	bool create;
+	bool stay; /* running, when it has no session */
+	enum sbx_undo_point undo_point;
+	struct sbx_recipe recipe;
 	struct sbx_policy policy;
 	struct sbx_credentials credentials; /* names, values and hosts; it makes the placeholders */
 	char *api_url;                      /* where the harness finds its model */
+	char *model_origin;                 /* where its key was found */
 	char *search_path;                  /* the user's PATH, with the project's own folders */
-	char *program;
 };
 SBX_SHAPED(sbx_launch)
 
@@ -22,11 +31,11 @@ struct sbx_sandbox_name {
 SBX_SHAPED(sbx_sandbox_name)
 
 /*
- * sbx_launch -> sbx_record, once the sandbox has stopped, which it does when its last session
+ * sbx_launch -> sbx_sandbox_name, once the sandbox has stopped, which it does when its last session
  * ends. Descriptor 3 is the control connection of the first; see control.h.
  */
 extern const struct sbx_call sbx_supervise_run;
-/* sbx_sandbox_name -> sbx_record. Gathers the work of a sandbox whose supervisor was killed. */
+/* sbx_sandbox_name, both ways. Gathers the work of a sandbox whose supervisor was killed. */
 extern const struct sbx_call sbx_supervise_settle;
 
 /*
@@ -35,6 +44,10 @@ extern const struct sbx_call sbx_supervise_settle;
  */
 SBX_MUST_CHECK int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait,
                                        struct sbx_record *record, struct sbx_error *err);
+
+/* Loads the record of a sandbox, running or not, as it truly is: `live` only if it does run. */
+SBX_MUST_CHECK int sbx_sandbox_inspect(const char *name, struct sbx_record *record,
+                                       struct sbx_error *err);
 
 /* Like sbx_live_claim(), but it first clears away any holder that no longer runs. */
 SBX_MUST_CHECK int sbx_sandbox_claim_project(const struct sbx_record *record,

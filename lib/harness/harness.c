@@ -31,7 +31,13 @@ SBX_SHAPE(sbx_harness_args,
 	SBX_TEXT_LIST(sbx_harness_args, unsafe),
 	SBX_TEXT_LIST(sbx_harness_args, headless),
 	SBX_TEXT_LIST(sbx_harness_args, prompt),
-	SBX_TEXT_LIST(sbx_harness_args, headless_marks));
+	SBX_TEXT_LIST(sbx_harness_args, headless_marks),
+	SBX_TEXT_LIST(sbx_harness_args, resume),
+	SBX_TEXT_LIST(sbx_harness_args, switches),
+	SBX_TEXT_LIST(sbx_harness_args, transient),
+	SBX_TEXT(sbx_harness_args, model),
+	SBX_TEXT(sbx_harness_args, provider),
+	SBX_TEXT(sbx_harness_args, agent));
 
 SBX_SHAPE(sbx_harness,
 	SBX_INT(sbx_harness, version, .required = true),

@@ -27,13 +27,16 @@ struct sbx_harness_file {
 SBX_SHAPED(sbx_harness_file)
 
 struct sbx_harness_args {
-	struct sbx_strings yolo;     /* skip the agent's own prompts */
-	struct sbx_strings safe;     /* keep them */
-	struct sbx_strings unsafe;   /* each "FLAG" or "FLAG VALUE"; a safe run drops them */
-	struct sbx_strings headless; /* come first when there is a prompt */
-	struct sbx_strings prompt;   /* come just before its text */
-	struct sbx_strings
-		headless_marks; /* any of these among the arguments means no terminal UI */
+	struct sbx_strings yolo;           /* skip the agent's own prompts */
+	struct sbx_strings safe;           /* keep them */
+	struct sbx_strings unsafe;         /* each "FLAG" or "FLAG VALUE"; a safe run drops them */
+	struct sbx_strings headless;       /* come first when there is a prompt */
+	struct sbx_strings prompt;         /* come just before its text */
+	struct sbx_strings headless_marks; /* any of these means that there is no terminal UI */
+	struct sbx_strings resume;         /* continue the last conversation */
+	struct sbx_strings switches;       /* options that take no value */
+	struct sbx_strings transient;      /* options that are not remembered for the next session */
+	char *model, *provider, *agent;    /* the options that choose these */
 };
 SBX_SHAPED(sbx_harness_args)
 

@@ -5,28 +5,48 @@
 #include "json/stored.h"
 #include "workspace/snapshot.h"
 
-#define RECORD_FILE "record.json"
-
 const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
+
+const char *const sbx_job_state_names[] = { "none", "running", "finished", "interrupted", NULL };
 
 // clang-format off
 SBX_SHAPE(sbx_span, SBX_TEXT(sbx_span, before), SBX_TEXT(sbx_span, after));
 SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_span), SBX_STRUCT(sbx_work, git, sbx_span));
 
+SBX_SHAPE(sbx_stint,
+	SBX_STRUCT(sbx_stint, work, sbx_work),
+	SBX_ENUM(sbx_stint, fate, sbx_fate_names),
+	SBX_STRUCT(sbx_stint, undo, sbx_work, .sparse = true),
+	SBX_STRUCT(sbx_stint, carried, sbx_carried, .sparse = true),
+	SBX_BYTES_LIST(sbx_stint, masked),
+	SBX_BYTES_LIST(sbx_stint, visible));
+
+SBX_SHAPE(sbx_recipe,
+	SBX_STRUCT(sbx_recipe, request, sbx_policy_request, .required = true),
+	SBX_BYTES(sbx_recipe, program),
+	SBX_BYTES_LIST(sbx_recipe, arguments),
+	SBX_BYTES_LIST(sbx_recipe, labels));
+
 SBX_SHAPE(sbx_record,
 	SBX_TEXT(sbx_record, name, .required = true),
-	SBX_INT(sbx_record, created_ms),
 	SBX_TEXT(sbx_record, seed, .required = true),
-	SBX_STRUCT(sbx_record, request, sbx_policy_request, .required = true),
-	SBX_TEXT_LIST(sbx_record, masks),
-	SBX_TEXT_LIST(sbx_record, unmask),
-	SBX_TEXT_LIST(sbx_record, review),
+	SBX_STRUCT(sbx_record, recipe, sbx_recipe, .required = true),
+	SBX_INT(sbx_record, created_ms),
+	SBX_INT(sbx_record, started_ms),
+	SBX_INT(sbx_record, stopped_ms),
+	SBX_TEXT(sbx_record, setup_command),
+	SBX_BYTES(sbx_record, pack),
+	SBX_ENUM(sbx_record, network, sbx_network_mode_names),
+	SBX_BYTES_LIST(sbx_record, masks),
+	SBX_BYTES_LIST(sbx_record, unmask),
+	SBX_BYTES_LIST(sbx_record, review),
+	SBX_TEXT_LIST(sbx_record, layers),
 	SBX_BOOL(sbx_record, live),
+	SBX_BYTES(sbx_record, ending),
 	SBX_BOOL(sbx_record, removed),
-	SBX_ENUM(sbx_record, fate, sbx_fate_names),
-	SBX_STRUCT(sbx_record, work, sbx_work),
-	SBX_STRUCT(sbx_record, undo, sbx_work, .sparse = true),
-	SBX_STRUCT(sbx_record, carried, sbx_carried, .sparse = true));
+	SBX_ENUM(sbx_record, job, sbx_job_state_names),
+	SBX_INT(sbx_record, job_status),
+	SBX_STRUCT_LIST(sbx_record, stints, sbx_stint));
 // clang-format on
 
 static const struct sbx_stored stored = { &sbx_record_shape, .format = 1 };
@@ -58,12 +78,14 @@ static int fail_missing(const char *name, struct sbx_error *err)
 
 int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(name, RECORD_FILE);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(name, SBX_RECORD_FILE);
 
 	if (sbx_name_check(name, err) < 0)
 		return -1;
 	if (sbx_stored_load(&stored, path, record, err) < 0)
 		return err->number == ENOENT ? fail_missing(name, err) : -1;
+	if (!record->stints.count || !sbx_equal(record->name, name) || !sbx_record_project(record))
+		return sbx_fail(err, "bad_value", "%s is damaged: it is not the record of %s", path, name);
 	return 0;
 }
 
@@ -84,25 +106,17 @@ int sbx_record_lock(const char *name, enum sbx_lock_wait wait, struct sbx_error 
 int sbx_record_save(const struct sbx_record *record, enum sbx_durability durability,
                     struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, RECORD_FILE);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, SBX_RECORD_FILE);
 
 	return sbx_stored_save(&stored, path, record, durability, err);
 }
 
-void sbx_record_ask_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
-                      const char *since)
+bool sbx_record_has_pending(const struct sbx_record *record)
 {
-	SBX_AUTO_FREE char *folder = sbx_project_path(record->request.project, "snapshots");
-	struct sbx_take_request request = {
-		.project = record->request.project,
-		.store = folder,
-		.holder = store ? record->name : NULL,
-		.since = (char *)since,
-		.masks = record->masks,
-		.unmask = record->unmask,
-	};
-
-	sbx_stage_send(stage, &request);
+	SBX_EACH(stint, &record->stints)
+		if (sbx_work_any(&stint->work) && (stint->fate == SBX_FATE_PENDING || stint->fate == SBX_FATE_UNDOING))
+			return true;
+	return false;
 }
 
 static int remove_part(const struct sbx_record *record, const char *part, struct sbx_error *err)
@@ -122,10 +136,10 @@ int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
 
 int sbx_record_delete(const struct sbx_record *record, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(record->request.project, "snapshots");
+	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
 
 	/* The record goes first, so that nothing ever names a snapshot that is gone. */
-	if (remove_part(record, RECORD_FILE, err) < 0 ||
+	if (remove_part(record, SBX_RECORD_FILE, err) < 0 ||
 	    sbx_snapshot_release_holder(store, record->name, err) < 0)
 		return -1;
 	return remove_part(record, "", err);

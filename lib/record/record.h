@@ -6,7 +6,11 @@
 #include "workspace/gitdir.h"
 
 #define SBX_NAME_MAX_BYTES 63
-#define SBX_EVENT_LOG "events.jsonl" /* in the sandbox's folder */
+
+/* In the sandbox's folder. */
+#define SBX_RECORD_FILE "record.json"
+#define SBX_EVENT_LOG "events.jsonl"
+#define SBX_OUTPUT_LOG "output.log"   /* what detached runs wrote; the older part has ".1" added */
 
 /* Two states of something, by their ids. Undo leads from `after` back to `before`. */
 struct sbx_span {
@@ -20,7 +24,7 @@ struct sbx_work {
 };
 SBX_SHAPED(sbx_work)
 
-/* What became of the sandbox's work. */
+/* What became of a piece of work. */
 enum sbx_fate {
 	SBX_FATE_PENDING,
 	SBX_FATE_KEPT,
@@ -29,20 +33,70 @@ enum sbx_fate {
 };
 extern const char *const sbx_fate_names[];
 
+/*
+ * The work of one or more runs with no edit of the user's between them. Keeping such stretches
+ * apart is what lets undo take back all that the sandbox did and nothing that the user did.
+ */
+struct sbx_stint {
+	struct sbx_work work;
+	enum sbx_fate fate;
+	struct sbx_work undo; /* what the last undo of it changed, for redo */
+	struct sbx_carried carried;
+	struct sbx_strings masked, visible; /* the secrets that were hidden, and the committed ones */
+};
+SBX_SHAPED(sbx_stint)
+
+/* The last process that ran with nobody attached. */
+enum sbx_job_state { SBX_JOB_NONE, SBX_JOB_RUNNING, SBX_JOB_FINISHED, SBX_JOB_INTERRUPTED };
+extern const char *const sbx_job_state_names[];
+
+/* What the user asked for when the sandbox was made. */
+struct sbx_recipe {
+	struct sbx_policy_request request;
+	char *program;                /* the command, if it is no harness */
+	struct sbx_strings arguments; /* the harness's options, which every session gets */
+	struct sbx_strings labels;    /* KEY=VALUE */
+};
+SBX_SHAPED(sbx_recipe)
+
 struct sbx_record {
 	char *name;
-	int64_t created_ms;
 	char *seed; /* its placeholders follow from this, so they outlast a restart */
-	struct sbx_policy_request request;
-	struct sbx_strings masks, unmask, review; /* as they were when it last started */
+	struct sbx_recipe recipe;
+	int64_t created_ms, started_ms, stopped_ms;
+	char *setup_command; /* once it has succeeded, or "" if there was none */
+
+	/* As of its last start. */
+	char *pack;
+	enum sbx_network_mode network;
+	struct sbx_strings masks, unmask, review;
+	struct sbx_strings layers; /* of protection */
+
 	bool live;    /* it has started, and its work has not been gathered since */
+	char *ending; /* why it stopped, unless its sessions simply ended */
 	bool removed; /* only its undo point is left */
-	enum sbx_fate fate;
-	struct sbx_work work;
-	struct sbx_work undo; /* what the last undo changed, for redo */
-	struct sbx_carried carried;
+	enum sbx_job_state job;
+	int64_t job_status;
+	struct {
+		SBX_LIST(struct sbx_stint);
+	} stints; /* oldest first; a stored record has at least one */
 };
 SBX_SHAPED(sbx_record)
+
+struct sbx_records {
+	SBX_LIST(struct sbx_record);
+};
+void sbx_records_release(struct sbx_records *records);
+
+static inline const char *sbx_record_project(const struct sbx_record *record)
+{
+	return record->recipe.request.project;
+}
+
+static inline struct sbx_stint *sbx_record_stint(const struct sbx_record *record)
+{
+	return &record->stints.items[record->stints.count - 1];
+}
 
 static inline bool sbx_span_differs(const struct sbx_span *span)
 {
@@ -54,6 +108,9 @@ static inline bool sbx_work_any(const struct sbx_work *work)
 	return sbx_span_differs(&work->tree) || sbx_span_differs(&work->git);
 }
 
+/* True if it has changed the project in ways that nobody has accepted or undone. */
+bool sbx_record_has_pending(const struct sbx_record *record);
+
 SBX_MUST_CHECK int sbx_name_check(const char *name, struct sbx_error *err);
 
 /* A path in the sandbox's own folder, or in the one that a project's sandboxes share. */
@@ -64,12 +121,22 @@ SBX_NEVER_NULL char *sbx_project_path(const char *project, const char *name);
 SBX_MUST_CHECK int sbx_record_load(const char *name, struct sbx_record *record,
                                    struct sbx_error *err);
 
+/* Adds the records of the sandboxes on `project`, by name. A damaged one is passed over. */
+SBX_MUST_CHECK int sbx_record_find(const char *project, struct sbx_records *records,
+                                   struct sbx_error *err);
+/* The first of `words`, or else the one sandbox of the current folder. The caller frees it. */
+SBX_MUST_CHECK char *sbx_record_choose(const struct sbx_strings *words, struct sbx_error *err);
+
 /*
- * Sends a started sbx_snapshot_take its request. Without `store` it only walks. `since` is the
- * snapshot that the run began with, or NULL at its beginning.
+ * Sends a started sbx_snapshot_take its request. Without `store` it only walks. `stint` is the one
+ * that the snapshot ends, or NULL.
  */
 void sbx_record_ask_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
-                             const char *since);
+                             const struct sbx_stint *stint);
+/* Takes a snapshot that ends `stint` now, and gives its id to *snapshot. */
+SBX_MUST_CHECK int sbx_record_take_snapshot(const struct sbx_record *record,
+                                            const struct sbx_stint *stint, char **snapshot,
+                                            struct sbx_error *err);
 
 /*
  * Returns the sandbox's folder, locked, or fails with "busy". Its supervisor holds this lock for

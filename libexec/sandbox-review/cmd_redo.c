@@ -4,17 +4,16 @@
 
 static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
-	return revert(arguments->words.items[0], REDO, flags, err);
+	return revert(&arguments->words, REDO, flags, err);
 }
 
 const struct sbx_command cmd_redo = {
 	.name = "redo",
-	.usage = "NAME [OPTION...]",
+	.usage = "[NAME] [OPTION...]",
 	.summary = "Bring back what an undo took away",
 	.examples = (const char *const[]){ "sandbox redo myapp-7f3a", NULL },
 	.options = revert_options,
 	.flags_size = sizeof(struct revert_flags),
-	.min_words = 1,
 	.max_words = 1,
 	.run = run,
 };

@@ -4,17 +4,16 @@
 
 static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
-	return revert(arguments->words.items[0], UNDO, flags, err);
+	return revert(&arguments->words, UNDO, flags, err);
 }
 
 const struct sbx_command cmd_undo = {
 	.name = "undo",
-	.usage = "NAME [OPTION...]",
+	.usage = "[NAME] [OPTION...]",
 	.summary = "Put the project back as it was before a sandbox ran",
 	.examples = (const char *const[]){ "sandbox undo myapp-7f3a --preview", "sandbox undo myapp-7f3a --yes", NULL },
 	.options = revert_options,
 	.flags_size = sizeof(struct revert_flags),
-	.min_words = 1,
 	.max_words = 1,
 	.run = run,
 };

@@ -35,6 +35,7 @@ struct job {
 	enum direction direction;
 	const struct revert_flags *flags;
 	struct sbx_record record;
+	struct sbx_stint *stint; /* the one being taken back */
 	int lock;
 	bool claimed;
 };
@@ -54,16 +55,16 @@ static const char *verb_of(const struct job *job)
 
 static const struct sbx_work *work_of(const struct job *job)
 {
-	return job->direction == UNDO ? &job->record.work : &job->record.undo;
+	return job->direction == UNDO ? &job->stint->work : &job->stint->undo;
 }
 
 static int restore_files(const struct job *job, bool preview, struct sbx_restored *files,
                          struct sbx_error *err)
 {
 	const struct sbx_record *record = &job->record;
-	SBX_AUTO_FREE char *store = sbx_project_path(record->request.project, "snapshots");
+	SBX_AUTO_FREE char *store = sbx_project_path(record->recipe.request.project, "snapshots");
 	struct sbx_restore_request request = {
-		.project = record->request.project,
+		.project = record->recipe.request.project,
 		.store = store,
 		.holder = record->name,
 		.from = work_of(job)->tree.after,
@@ -83,9 +84,9 @@ static int restore_git(const struct job *job, bool preview, struct sbx_carried *
 {
 	const struct sbx_record *record = &job->record;
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
-	SBX_AUTO_FREE char *cache = sbx_project_path(record->request.project, "git");
+	SBX_AUTO_FREE char *cache = sbx_project_path(record->recipe.request.project, "git");
 	struct sbx_gitdir_restore_request request = {
-		.project = record->request.project,
+		.project = record->recipe.request.project,
 		.sandbox = record->name,
 		.folder = folder,
 		.cache = cache,
@@ -124,8 +125,6 @@ static void print_outcome(const struct job *job, const struct reverted *outcome)
 	SBX_EACH(path, &outcome->files.uncovered)
 		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and no snapshot covers it", *path);
 	show_carried(stdout, &outcome->git);
-	if (outcome->done && job->direction == UNDO)
-		sbx_line(stdout, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.", job->record.name);
 }
 
 static int confirm(const struct job *job, const char *question, struct sbx_error *err)
@@ -136,77 +135,86 @@ static int confirm(const struct job *job, const char *question, struct sbx_error
 		sbx_fail(err, "usage", "nobody is there to confirm the %s", verb_of(job));
 		return sbx_hint(err, "run 'sandbox %s %s --yes'", verb_of(job), job->record.name);
 	}
-
-	int answer = sbx_ask("ny", "%s [y/N]", question);
-
-	return answer == 'y' ? 0 : sbx_fail(err, answer < 0 ? "interrupted" : "declined", "nothing was changed");
+	return sbx_confirm(err, "%s", question);
 }
 
 static int acquire(struct job *job, const char *name, struct sbx_error *err)
 {
-	job->lock = sbx_sandbox_acquire(name, SBX_LOCK_TRY, &job->record, err);
-	if (job->lock >= 0 || !sbx_equal(err->code, "busy") || job->flags->preview)
-		return job->lock < 0 ? -1 : 0;
-	if (sbx_record_load(name, &job->record, err) < 0)
+	if (sbx_sandbox_inspect(name, &job->record, err) < 0)
 		return -1;
+	if (job->record.live && job->flags->preview) {
+		sbx_fail(err, "busy", "%s is still running", name);
+		return sbx_hint(err, "'sandbox review %s' shows what it has changed so far", name);
+	}
 	if (job->record.live && (confirm(job, "The sandbox is running. Stop it?", err) < 0 ||
 	                         sbx_control_stop(name, err) < 0))
 		return -1;
-	job->lock = sbx_sandbox_acquire(name, SBX_LOCK_WAIT, &job->record, err);
-	return job->lock < 0 ? -1 : 0;
+	job->lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &job->record, err);
+	if (job->lock < 0)
+		return -1;
+	sbx_program_distrust(sbx_record_project(&job->record));
+	job->claimed = sbx_sandbox_claim_project(&job->record, err) == 0;
+	return job->claimed ? 0 : -1;
 }
 
-/* Returns 1 if there is something to take back, 0 if not, or -1. */
-static int check_fate(const struct job *job, struct sbx_error *err)
+static int check_fates(const struct job *job, struct sbx_error *err)
 {
-	const struct sbx_record *record = &job->record;
+	const char *name = job->record.name;
 
-	if (job->direction == REDO && record->fate == SBX_FATE_UNDOING) {
-		sbx_fail(err, "unfinished", "the undo of %s was cut short", record->name);
-		return sbx_hint(err, "finish it first: sandbox undo %s", record->name);
+	SBX_EACH(stint, &job->record.stints) {
+		if (job->direction == REDO && stint->fate == SBX_FATE_UNDOING) {
+			sbx_fail(err, "unfinished", "the undo of %s was cut short", name);
+			return sbx_hint(err, "finish it first: sandbox undo %s", name);
+		}
+		if (!stint->work.tree.before)
+			return sbx_fail(err, "no_snapshot", "%s ran without a snapshot, so it cannot be undone", name);
 	}
-	if (!record->work.tree.before)
-		return sbx_fail(err, "no_snapshot", "%s ran without a snapshot, so it cannot be undone", record->name);
-	if (job->direction == REDO)
-		return record->fate == SBX_FATE_UNDONE;
-	return record->fate != SBX_FATE_UNDONE && sbx_work_any(&record->work);
+	return 0;
+}
+
+/* Undo goes from the newest stint to the oldest, and redo the other way. */
+static struct sbx_stint *next_stint(const struct job *job)
+{
+	struct sbx_stint *next = NULL;
+
+	SBX_EACH(stint, &job->record.stints) {
+		if (job->direction == REDO && stint->fate == SBX_FATE_UNDONE)
+			return stint;
+		if (job->direction == UNDO && stint->fate != SBX_FATE_UNDONE && sbx_work_any(&stint->work))
+			next = stint;
+	}
+	return next;
 }
 
 /* Names the way back before anything moves, so that no kill can lose it. */
 static int begin_undo(struct job *job, struct sbx_error *err)
 {
-	struct sbx_record *record = &job->record;
-	SBX_AUTO(sbx_stage) stage = { 0 };
-	SBX_AUTO(sbx_taken) taken = { 0 };
+	struct sbx_stint *stint = job->stint;
 
-	if (job->direction != UNDO || record->fate == SBX_FATE_UNDOING)
+	if (job->direction != UNDO || stint->fate == SBX_FATE_UNDOING)
 		return 0;
-	if (sbx_stage_start(&stage, &sbx_snapshot_take, NULL, err) < 0)
+	sbx_work_release(&stint->undo);
+	if (sbx_record_take_snapshot(&job->record, stint, &stint->undo.tree.before, err) < 0)
 		return -1;
-	sbx_record_ask_snapshot(&stage, record, true, record->work.tree.before);
-	if (sbx_stage_receive(&stage, &taken, err) < 0)
-		return -1;
-	sbx_work_release(&record->undo);
-	record->undo.tree.before = SBX_TAKE(taken.snapshot);
-	record->fate = SBX_FATE_UNDOING;
-	return sbx_record_save(record, SBX_DURABLE, err);
+	stint->fate = SBX_FATE_UNDOING;
+	return sbx_record_save(&job->record, SBX_DURABLE, err);
 }
 
 static int conclude(struct job *job, const struct reverted *outcome, struct sbx_error *err)
 {
-	struct sbx_record *record = &job->record;
+	struct sbx_stint *stint = job->stint;
 	const struct sbx_carried *git = &outcome->git;
 
-	record->fate = job->direction == UNDO ? SBX_FATE_UNDONE : SBX_FATE_PENDING;
+	stint->fate = job->direction == UNDO ? SBX_FATE_UNDONE : SBX_FATE_PENDING;
 	if (job->direction == UNDO) {
 		/* An undo that only finishes another finds the repository put back already. */
 		bool moved = !sbx_equal(git->before, git->after);
 
-		sbx_replace(&record->undo.tree.after, sbx_strdup(outcome->files.after));
-		sbx_replace(&record->undo.git.before, sbx_strdup(moved ? git->before : record->work.git.after));
-		sbx_replace(&record->undo.git.after, sbx_strdup(git->after));
+		sbx_replace(&stint->undo.tree.after, sbx_strdup(outcome->files.after));
+		sbx_replace(&stint->undo.git.before, sbx_strdup(moved ? git->before : stint->work.git.after));
+		sbx_replace(&stint->undo.git.after, sbx_strdup(git->after));
 	}
-	return sbx_record_save(record, SBX_DURABLE, err);
+	return sbx_record_save(&job->record, SBX_DURABLE, err);
 }
 
 static int carry_out(struct job *job, struct sbx_error *err)
@@ -218,30 +226,43 @@ static int carry_out(struct job *job, struct sbx_error *err)
 	    restore_git(job, false, &outcome.git, err) < 0 || conclude(job, &outcome, err) < 0)
 		return -1;
 	print_outcome(job, &outcome);
-	return SBX_EXIT_OK;
+	return 0;
 }
 
-int revert(const char *name, enum direction direction, const struct revert_flags *flags,
-           struct sbx_error *err)
+static int revert_stint(struct job *job, struct sbx_error *err)
 {
-	SBX_AUTO(job) job = { direction, flags, .lock = -1 };
+	const struct revert_flags *flags = job->flags;
 	SBX_AUTO(reverted) plan = { 0 };
-	int needed = acquire(&job, name, err) < 0 ? -1 : check_fate(&job, err);
 
-	if (needed == 0 && !sbx_report_as_json(&flags->report, &reverted_shape, &plan))
-		sbx_line(stdout, SBX_PLAIN, "There is nothing to %s.", verb_of(&job));
-	if (needed <= 0)
-		return needed;
-	sbx_program_distrust(job.record.request.project);
-	if (sbx_sandbox_claim_project(&job.record, err) < 0)
-		return -1;
-	job.claimed = true;
-	if (restore_files(&job, true, &plan.files, err) < 0 || refuse_conflicts(&job, &plan.files, err) < 0 ||
-	    restore_git(&job, true, &plan.git, err) < 0)
+	if (restore_files(job, true, &plan.files, err) < 0 || refuse_conflicts(job, &plan.files, err) < 0 ||
+	    restore_git(job, true, &plan.git, err) < 0)
 		return -1;
 	if (flags->preview || (!flags->yes && flags->report.format == SBX_OUTPUT_TEXT))
-		print_outcome(&job, &plan);
+		print_outcome(job, &plan);
 	if (flags->preview)
+		return 0;
+	return confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ? -1 : carry_out(job, err);
+}
+
+int revert(const struct sbx_strings *words, enum direction direction, const struct revert_flags *flags,
+           struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = sbx_record_choose(words, err);
+	SBX_AUTO(job) job = { direction, flags, .lock = -1 };
+
+	if (!name || acquire(&job, name, err) < 0 || check_fates(&job, err) < 0)
+		return -1;
+	if (!next_stint(&job)) {
+		if (!sbx_report_as_json(&flags->report, &reverted_shape, &(struct reverted){ 0 }))
+			sbx_line(stdout, SBX_PLAIN, "There is nothing to %s.", verb_of(&job));
 		return SBX_EXIT_OK;
-	return confirm(&job, direction == UNDO ? "Undo?" : "Redo?", err) < 0 ? -1 : carry_out(&job, err);
+	}
+	do {
+		job.stint = next_stint(&job);
+		if (revert_stint(&job, err) < 0)
+			return -1;
+	} while (!flags->preview && next_stint(&job));
+	if (direction == UNDO && !flags->preview)
+		sbx_line(stderr, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.", name);
+	return SBX_EXIT_OK;
 }

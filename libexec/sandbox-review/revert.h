@@ -12,5 +12,5 @@ struct revert_flags {
 
 extern const struct sbx_option revert_options[];
 
-SBX_MUST_CHECK int revert(const char *name, enum direction direction,
+SBX_MUST_CHECK int revert(const struct sbx_strings *words, enum direction direction,
                           const struct revert_flags *flags, struct sbx_error *err);

@@ -23,6 +23,49 @@ bool agent_is_headless(const struct sbx_harness *harness, const struct sbx_strin
 	return false;
 }
 
+/* How many words the option at `words` takes up, or 0 if it is none. */
+static size_t option_size(const struct sbx_harness *harness, char *const *words)
+{
+	if (!words || !words[0] || *words[0] != '-' || sbx_equal(words[0], "--"))
+		return 0;
+	if (strchr(words[0], '=') || sbx_strings_has(&harness->args.switches, words[0]))
+		return 1;
+	return words[1] && *words[1] != '-' ? 2 : 1;
+}
+
+static bool has_option(const struct sbx_strings *words, const char *option)
+{
+	size_t length = strcspn(option, "=");
+
+	SBX_EACH(word, words)
+		if (strncmp(*word, option, length) == 0 && strcspn(*word, "=") == length)
+			return true;
+	return false;
+}
+
+static void add_options_but(const struct sbx_harness *harness, const struct sbx_strings *arguments,
+                            const struct sbx_strings *unwanted, struct sbx_strings *options)
+{
+	size_t size;
+
+	for (char **words = arguments->items; (size = option_size(harness, words)); words += size)
+		for (size_t i = 0; i < size && !has_option(unwanted, words[0]); i++)
+			sbx_strings_add(options, words[i]);
+}
+
+void agent_lasting_options(const struct sbx_harness *harness, const struct sbx_strings *arguments,
+                           struct sbx_strings *options)
+{
+	add_options_but(harness, arguments, &harness->args.transient, options);
+}
+
+void agent_merge_options(const struct sbx_harness *harness, const struct sbx_strings *remembered,
+                         const struct sbx_strings *arguments, struct sbx_strings *merged)
+{
+	add_options_but(harness, remembered, arguments, merged);
+	sbx_strings_add_all(merged, arguments);
+}
+
 /* How many of `words` spell one of `flags`, each "FLAG" or "FLAG VALUE". */
 static size_t words_spelling(const struct sbx_strings *flags, char *const *words)
 {

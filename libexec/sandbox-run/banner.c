@@ -23,25 +23,32 @@ static void print_names(const char *label, const struct sbx_strings *names)
 	sbx_end_line(stderr);
 }
 
-static void print_credentials(const struct launch *launch)
+static bool is_model_key(const struct sbx_harness *harness, const char *name)
 {
-	if (launch->harness.keys.count && !launch->model.variable) {
+	SBX_EACH(key, &harness->keys)
+		if (sbx_equal(key->variable, name))
+			return true;
+	return false;
+}
+
+static void print_credentials(const struct session *session)
+{
+	const struct sbx_harness *harness = &session->harness;
+	const char *origin = session->facts.model_origin;
+
+	if (harness->keys.count && !origin) {
 		print_label("model");
 		sbx_line(stderr, SBX_YELLOW, "no key found, and a login inside is readable to the agent");
-		print_label("");
-		sbx_line(stderr, SBX_PLAIN, "%s", launch->harness.login_hint ? launch->harness.login_hint : "");
+		if (harness->login_hint)
+			sbx_line(stderr, SBX_PLAIN, "%11s%s", "", harness->login_hint);
 	}
-	SBX_EACH(credential, &launch->order.credentials) {
+	SBX_EACH(credential, &session->facts.credentials) {
 		SBX_AUTO_FREE char *hosts = sbx_strings_join(&credential->hosts, ", ");
+		bool is_model = origin && is_model_key(harness, credential->name);
 
-		if (sbx_equal(credential->name, launch->model.variable)) {
-			print_label("model");
-			sbx_put(stderr, SBX_PLAIN, "%s", launch->model.origin);
-		} else {
-			print_label("secret");
-			sbx_put(stderr, SBX_PLAIN, "$%s", credential->name);
-		}
-		sbx_line(stderr, SBX_PLAIN, " stays outside and goes only to %s", hosts);
+		print_label(is_model ? "model" : "secret");
+		sbx_line(stderr, SBX_PLAIN, "%s%s stays outside and goes only to %s", is_model ? "" : "$",
+		         is_model ? origin : credential->name, hosts);
 	}
 }
 
@@ -52,21 +59,24 @@ static void print_setting(const struct session *session)
 		[SBX_NETWORK_ALLOWLIST] = "allowed hosts only",
 		[SBX_NETWORK_OPEN] = "open, but for blocked hosts",
 	};
-	const struct launch *launch = session->launch;
-	const struct sbx_policy *policy = &launch->order.policy;
-	SBX_AUTO_FREE char *project = sbx_place_shorten(launch->order.request.project);
+	const struct sbx_session *facts = &session->facts;
+	const char *title = session->harness.title ? session->harness.title : facts->program;
+	SBX_AUTO_FREE char *project = sbx_place_shorten(facts->project);
 
-	sbx_put(stderr, SBX_BOLD, "sandbox %s", launch->order.name);
-	sbx_line(stderr, SBX_PLAIN, ": %s in %s",
-	         launch->harness.title ? launch->harness.title : launch->order.program, project);
+	sbx_put(stderr, SBX_BOLD, "sandbox %s", session_name(session));
+	sbx_line(stderr, SBX_PLAIN, ": %s%s%s", title ? title : "", title ? " in " : "", project);
 	print_label("network");
-	sbx_line(stderr, SBX_PLAIN, "%s (pack %s)", networks[policy->network.mode], policy->pack);
-	print_credentials(launch);
-	print_names("hidden", &session->facts.masked);
-	print_names("no undo", &session->facts.uncovered);
-	if (!policy->workspace.snapshot) {
+	sbx_line(stderr, SBX_PLAIN, "%s (pack %s)", networks[facts->network], facts->pack);
+	print_credentials(session);
+	print_names("hidden", &facts->masked);
+	print_names("no undo", &facts->uncovered);
+	if (!facts->snapshot) {
 		print_label("no undo");
 		sbx_line(stderr, SBX_PLAIN, "no snapshot was taken");
+	}
+	if (session->terminal) {
+		print_label("detach");
+		sbx_line(stderr, SBX_PLAIN, "Ctrl-\\");
 	}
 }
 

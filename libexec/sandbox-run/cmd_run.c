@@ -1,107 +1,121 @@
 /* sandbox run */
 #include "commands.h"
-#include "session.h"
+#include "recipe.h"
+#include "resume.h"
 
-#include "base/path.h"
-#include "base/random.h"
-
-#include <ctype.h>
-
-#define SUFFIX_DIGITS 4
+#include "cli/ask.h"
 
 struct run_flags {
-	const char *name, *prompt;
-	bool keep, remove, yes;
-	struct sbx_policy_flags policy;
+	const char *prompt;
+	bool keep, remove, yes, detach, fresh;
+	enum scope scope;
+	struct recipe_flags recipe;
 };
 
-/* The folder's name, as far as a sandbox's name can spell it, and a suffix that is still free. */
-static char *invent_name(const char *project)
-{
-	char stem[SBX_NAME_MAX_BYTES - SUFFIX_DIGITS] = "";
-	size_t length = 0;
-
-	for (const char *c = sbx_path_name(project); *c && length < sizeof(stem) - 1; c++) {
-		if (isalnum((unsigned char)*c))
-			stem[length++] = (char)tolower((unsigned char)*c);
-		else if (length && stem[length - 1] != '-')
-			stem[length++] = '-';
-	}
-	if (length && stem[length - 1] == '-')
-		stem[--length] = '\0';
-	for (;;) {
-		SBX_AUTO_FREE char *suffix = sbx_random_hex(SUFFIX_DIGITS);
-		SBX_AUTO_FREE char *name = sbx_format("%s-%s", length ? stem : "sandbox", suffix);
-		SBX_AUTO_FREE char *folder = sbx_sandbox_path(name, "");
-
-		if (access(folder, F_OK) < 0)
-			return SBX_TAKE(name);
-	}
-}
-
-static int check_usage(const struct run_flags *flags, const struct sbx_arguments *arguments,
+static int check_flags(const struct run_flags *flags, const struct sbx_arguments *arguments,
                        struct sbx_error *err)
 {
-	bool has_harness = arguments->words.count;
-
-	if (!has_harness && !arguments->passed.count) {
+	if (!arguments->words.count && !arguments->passed.count) {
 		sbx_fail(err, "usage", "say what to run");
 		return sbx_hint(err, "an agent: sandbox run claude; any command: sandbox run -- make test");
 	}
-	if (flags->keep && flags->remove)
-		return sbx_fail(err, "usage", "--keep and --rm contradict each other");
-	if (flags->prompt && !has_harness)
+	if (flags->remove && (flags->keep || flags->detach))
+		return sbx_fail(err, "usage", "--rm contradicts %s", flags->keep ? "--keep" : "--detach");
+	if (flags->scope != SCOPE_SESSION && (flags->recipe.name || flags->fresh))
+		return sbx_fail(err, "usage", "--scope chooses the sandbox, so it cannot go with --name or --new");
+	if (flags->prompt && !arguments->words.count)
 		return sbx_fail(err, "usage", "--prompt is for an agent, as in: sandbox run claude --prompt TEXT");
-	if (has_harness && !flags->prompt && !arguments->passed.count && !relay_has_terminal()) {
-		sbx_fail(err, "usage", "an interactive agent needs a terminal");
-		return sbx_hint(err, "give it a task instead: sandbox run %s --prompt TEXT",
-		                arguments->words.items[0]);
-	}
-	return flags->name ? sbx_name_check(flags->name, err) : 0;
+	return 0;
 }
 
-static int order_sandbox(struct launch *launch, const struct run_flags *flags,
-                         const struct sbx_arguments *arguments, struct sbx_error *err)
+static int choose_terminal(struct session *session, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *project = getcwd(NULL, 0);
+	const struct sbx_harness *harness = &session->harness;
+	bool headless = session->prompt || agent_is_headless(harness, &session->arguments);
 
-	if (!project)
-		return sbx_fail_errno(err, "find the current folder");
-	if (launch_begin(launch, project, err) < 0 ||
-	    sbx_policy_request_add_flags(&launch->order.request, &flags->policy, err) < 0)
+	session->terminal = !headless && !session->detach && relay_has_terminal();
+	session->quiet = !harness->name && !session->terminal;
+	/* Other arguments, such as --version, may well need no terminal. */
+	if (!harness->name || headless || session->terminal || (session->arguments.count && !session->detach))
+		return 0;
+	sbx_fail(err, "usage", session->detach ? "--detach needs a task" : "an interactive agent needs a terminal");
+	return sbx_hint(err, "give it one: sandbox run %s --prompt TEXT", harness->name);
+}
+
+/* The variable alone could have been exported on the host, and must never switch us off there. */
+static bool is_inside_sandbox(void)
+{
+	SBX_AUTO(sbx_buffer) name = { 0 };
+	struct sbx_error ignored;
+
+	return getenv("SANDBOX_NAME") && sbx_file_read(AT_FDCWD, "/proc/1/comm", SBX_KIB, &name, &ignored) == 0 &&
+	       sbx_equal(name.data, "sbx-init\n");
+}
+
+static int run_directly(const struct session *session, struct sbx_error *err)
+{
+	struct sbx_strings argv = session->command;
+	struct sbx_harness bare = session->harness;
+
+	/* Whether the agent may skip its prompts was settled for the sandbox that we are in. */
+	bare.args.yolo = (struct sbx_strings){ 0 };
+	if (bare.name)
+		agent_command(&bare, true, session->prompt, &session->arguments, &argv);
+	execvp(argv.items[0], argv.items);
+	return sbx_fail_errno(err, "run %s", argv.items[0]);
+}
+
+/* Sets *name if the scope's sandbox exists, and otherwise has it made under that name. */
+static int find_scoped(struct session *session, enum scope scope, char **name, struct sbx_error *err)
+{
+	struct sbx_launch *order = &session->launch.order;
+	SBX_AUTO(sbx_record) record = { 0 };
+	SBX_AUTO(sbx_strings) missing = { 0 };
+
+	order->name = recipe_scoped_name(&order->recipe, scope);
+	if (sbx_record_load(order->name, &record, err) < 0)
+		return sbx_equal(err->code, "no_sandbox") ? 0 : -1;
+	recipe_missing_flags(&order->recipe, &record.recipe, &missing);
+	if (missing.count) {
+		sbx_fail(err, "usage", "%s was made without %s", order->name, missing.items[0]);
+		return sbx_hint(err, "drop the flag, or start afresh with 'sandbox delete %s'", order->name);
+	}
+	*name = sbx_strdup(order->name);
+	return 0;
+}
+
+static int enter(struct session *session, const struct run_flags *flags, struct sbx_error *err)
+{
+	struct launch *launch = &session->launch;
+	bool may_offer = session->harness.name && session->terminal && !flags->recipe.name &&
+	                 !flags->fresh && !flags->remove && !flags->yes && sbx_can_ask();
+	SBX_AUTO_FREE char *existing = NULL;
+
+	launch_distrust(launch, launch->order.recipe.request.project);
+	if (flags->scope != SCOPE_SESSION ? find_scoped(session, flags->scope, &existing, err) < 0
+	                                  : may_offer && offer_to_resume(&launch->order.recipe, &existing, err) < 0)
 		return -1;
-	launch->order.create = true;
-	launch->order.name = flags->name ? sbx_strdup(flags->name) : invent_name(project);
-	if (!arguments->words.count)
-		launch->order.program = sbx_strdup(arguments->passed.items[0]);
-	else if (launch_load_harness(launch, arguments->words.items[0], err) < 0)
-		return -1;
-	return launch_commit(launch, flags->yes, err);
+	if (existing)
+		return launch_resume(launch, existing, session->harness.name, err);
+	session->remove_by_default = flags->scope == SCOPE_SESSION && !session->terminal && !flags->keep;
+	return recipe_create(session, err);
 }
 
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
 	const struct run_flags *flags = parsed;
-	SBX_AUTO(launch) launch = LAUNCH_INIT;
-	SBX_AUTO(session) session = { .launch = &launch, .assume_yes = flags->yes };
-	struct sbx_process *process = &session.relay.process;
+	SBX_AUTO(session) session = SESSION_INIT;
 
-	if (check_usage(flags, arguments, err) < 0 || order_sandbox(&launch, flags, arguments, err) < 0)
+	session.prompt = flags->prompt;
+	session.detach = flags->detach;
+	session.remove = flags->remove;
+	session.assume_yes = flags->yes;
+	if (check_flags(flags, arguments, err) < 0 || recipe_read(&session, &flags->recipe, arguments, err) < 0)
 		return -1;
-
-	const struct sbx_harness *harness = &launch.harness;
-	const struct sbx_policy *policy = &launch.order.policy;
-
-	if (harness->name)
-		agent_command(harness, policy->harness.yolo, flags->prompt, &arguments->passed, &process->argv);
-	else
-		sbx_strings_add_all(&process->argv, &arguments->passed);
-	process->terminal = relay_has_terminal() && !flags->prompt &&
-	                    !agent_is_headless(harness, &arguments->passed);
-	/* An agent reads a pipe to its end before it starts, and a terminal has no end. */
-	session.relay.no_input = harness->name && isatty(STDIN_FILENO);
-	session.quiet = !harness->name && !process->terminal;
-	session.remove = flags->remove || (!process->terminal && !flags->keep && !policy->keep_headless);
+	if (is_inside_sandbox())
+		return run_directly(&session, err);
+	if (choose_terminal(&session, err) < 0 || enter(&session, flags, err) < 0)
+		return -1;
 	return session_run(&session, err);
 }
 
@@ -109,21 +123,25 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 const struct sbx_command cmd_run = {
 	.name = "run",
 	.usage = "[HARNESS] [OPTION...] [-- ARGUMENT...]",
-	.summary = "Run an agent, or any command, in a new sandbox on this folder",
+	.summary = "Run an agent, or any command, in a sandbox on this folder",
 	.examples = (const char *const[]){
 		"sandbox run claude",
-		"sandbox run codex --prompt 'fix the failing tests'",
+		"sandbox run codex --detach --prompt 'fix the failing tests'",
 		"sandbox run claude --credential STRIPE_KEY=api.stripe.com -- --model sonnet",
 		"sandbox run -- npm test",
 		NULL,
 	},
 	.options = (const struct sbx_option[]){
-		{ "name", 0, "NAME", "what to call the sandbox", SBX_INTO(run_flags, name) },
 		{ "prompt", 'p', "TEXT", "give the agent one task, and no terminal", SBX_INTO(run_flags, prompt) },
+		{ "detach", 'd', .help = "leave it running in the background", SBX_INTO(run_flags, detach) },
 		{ "keep", .help = "keep the sandbox after a headless run", SBX_INTO(run_flags, keep) },
 		{ "rm", .help = "delete the sandbox at the end", SBX_INTO(run_flags, remove) },
 		{ "yes", 'y', .help = "ask nothing, and keep the changes", SBX_INTO(run_flags, yes) },
-		SBX_OPTION_GROUP(run_flags, policy, sbx_policy_options),
+		{ "new", .help = "do not offer to resume a sandbox", SBX_INTO(run_flags, fresh) },
+		{ "scope", 0, "session|agent|shared", "a new sandbox, one per agent, or one for all",
+		  SBX_INTO(run_flags, scope),
+		  .choices = (const char *const[]){ "session", "agent", "shared", NULL } },
+		SBX_OPTION_GROUP(run_flags, recipe, recipe_options),
 		{ 0 },
 	},
 	.flags_size = sizeof(struct run_flags),

@@ -7,8 +7,10 @@
 
 #include <signal.h>
 
+#define OVERTAKEN (-2)
+
 /* Runs `sandbox COMMAND NAME FLAG`, whose text is ours and so goes to stderr. */
-static int run_command(const char *command, const char *name, const char *flag, struct sbx_error *err)
+static int run_sibling(const char *command, const char *name, const char *flag, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *file = sbx_format("sandbox-%s", command);
 	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, file);
@@ -36,7 +38,7 @@ static int ask_fate(const char *name, struct sbx_error *err)
 	int answer;
 
 	while ((answer = sbx_ask("kudyn", "[K]eep the changes, [u]ndo them, or see the [d]iff?")) == 'd')
-		if (run_command("review", name, "--diff", err) < 0)
+		if (run_sibling("review", name, "--diff", err) < 0)
 			return -1;
 	if (answer < 0) {
 		sbx_fail(err, "interrupted", "nothing was decided, and the changes are still there");
@@ -48,9 +50,9 @@ static int ask_fate(const char *name, struct sbx_error *err)
 static int choose_fate(const struct session *session, const struct sbx_record *record,
                        struct sbx_error *err)
 {
-	enum sbx_on_exit setting = session->launch->order.policy.workspace.on_exit;
+	enum sbx_on_exit setting = session->facts.on_exit;
 
-	if (!record->work.tree.before)
+	if (!session->facts.snapshot)
 		return SBX_FATE_KEPT;
 	if (setting == SBX_ON_EXIT_UNDO)
 		return SBX_FATE_UNDONE;
@@ -64,52 +66,92 @@ static int settle_changes(const struct session *session, const struct sbx_record
                           struct sbx_error *err)
 {
 	/* If the review fails, it says why, and the question is still worth asking. */
-	if (run_command("review", record->name, "--summary", err) < 0)
+	if (run_sibling("review", record->name, "--summary", err) < 0)
 		return -1;
 
 	int fate = choose_fate(session, record, err);
-	int status = fate == SBX_FATE_UNDONE ? run_command("undo", record->name, "--yes", err) : 0;
+	int status = fate == SBX_FATE_UNDONE ? run_sibling("undo", record->name, "--yes", err) : 0;
 
 	if (status > 0)
 		return sbx_fail(err, "undo_failed", "the changes are still there");
 	return status < 0 ? -1 : fate;
 }
 
-static int dispose(const struct session *session, struct sbx_record *record, bool kept,
-                   struct sbx_error *err)
+static void print_way_back(const struct session *session, const struct sbx_record *record)
 {
-	bool changed = sbx_work_any(&record->work);
-	SBX_AUTO_FREE char *name = sbx_strdup(record->name);
-	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_TRY, record, err);
+	SBX_AUTO_FREE char *resume = sbx_strings_join(&session->harness.args.resume, " ");
+	const char *name = record->name;
 
-	/* Another command has the sandbox now, or has deleted it. */
-	if (lock < 0)
-		return sbx_equal(err->code, "busy") || sbx_equal(err->code, "no_sandbox") ? 0 : -1;
-	if (session->remove && (kept || !changed) && !record->carried.stranded)
-		return sbx_record_delete(record, err);
-	if (changed && record->fate == SBX_FATE_PENDING && record->work.tree.before)
-		sbx_line(stderr, SBX_DIM, "The changes are in the project. See them: sandbox review %s --diff; "
-		         "take them back: sandbox undo %s", name, name);
-	if (kept)
-		record->fate = SBX_FATE_KEPT;
-	if (session->remove)
-		return sbx_record_strip(record, err);
-	return kept ? sbx_record_save(record, SBX_DURABLE, err) : 0;
+	if (sbx_record_has_pending(record) && session->facts.snapshot) {
+		sbx_line(stderr, SBX_DIM, "See the changes:  sandbox review %s --diff", name);
+		sbx_line(stderr, SBX_DIM, "Take them back:   sandbox undo %s", name);
+	}
+	if (record->removed || session->quiet)
+		return;
+	sbx_line(stderr, SBX_DIM, "Go back in:       sandbox connect %s", name);
+	/* The line that the agent itself prints works only inside, where the conversation is. */
+	if (*resume && !session->shell)
+		sbx_line(stderr, SBX_DIM, "Continue talking: sandbox connect %s -- %s", name, resume);
 }
 
-int end_session(const struct session *session, struct sbx_record *record, struct sbx_error *err)
+/* True if deleting the sandbox would lose nothing that the user may yet want. */
+static bool is_spent(const struct sbx_record *record)
 {
+	SBX_EACH(stint, &record->stints)
+		if (stint->carried.stranded || (sbx_work_any(&stint->work) && stint->fate != SBX_FATE_KEPT))
+			return false;
+	return true;
+}
+
+/* With the lock held. */
+static int dispose(const struct session *session, struct sbx_record *record, bool accepted,
+                   struct sbx_error *err)
+{
+	SBX_EACH(stint, &record->stints)
+		if (accepted && stint->fate == SBX_FATE_PENDING)
+			stint->fate = SBX_FATE_KEPT;
+	if (session->remove && is_spent(record))
+		return sbx_record_delete(record, err);
+	if (session->remove ? sbx_record_strip(record, err) < 0
+	                    : accepted && sbx_record_save(record, SBX_DURABLE, err) < 0)
+		return -1;
+	print_way_back(session, record);
+	return 0;
+}
+
+/* Returns the lock, OVERTAKEN if another command has started or deleted the sandbox since, or -1. */
+static int reacquire(const struct session *session, struct sbx_record *record, struct sbx_error *err)
+{
+	int lock = sbx_sandbox_acquire(session_name(session), SBX_LOCK_BRIEFLY, record, err);
+
+	return lock < 0 && (sbx_equal(err->code, "busy") || sbx_equal(err->code, "no_sandbox")) ? OVERTAKEN : lock;
+}
+
+int end_session(const struct session *session, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_record) record = { 0 };
+	SBX_AUTO_FD int lock = reacquire(session, &record, err);
 	int fate = SBX_FATE_PENDING;
 
+	if (lock == OVERTAKEN)
+		sbx_warn("another command has taken %s over", session_name(session));
+	if (lock < 0)
+		return lock == OVERTAKEN ? 0 : -1;
+	if (record.ending)
+		sbx_warn("%s has stopped: %s", record.name, record.ending);
 	if (print_traffic(session, err) < 0)
 		return -1;
-	if (sbx_work_any(&record->work)) {
-		fate = settle_changes(session, record, err);
+	if (sbx_record_has_pending(&record)) {
+		sbx_close(&lock);
+		if ((fate = settle_changes(session, &record, err)) < 0)
+			return -1;
+		if ((lock = reacquire(session, &record, err)) < 0)
+			return lock == OVERTAKEN ? 0 : -1;
 	} else {
-		if (!session->quiet && record->work.tree.before)
+		if (!session->quiet && session->facts.snapshot)
 			sbx_line(stderr, SBX_BOLD, "No files changed");
-		SBX_EACH(notice, &record->carried.notices)
+		SBX_EACH(notice, &sbx_record_stint(&record)->carried.notices)
 			sbx_warn("%s", *notice);
 	}
-	return fate < 0 ? -1 : dispose(session, record, fate == SBX_FATE_KEPT, err);
+	return dispose(session, &record, fate == SBX_FATE_KEPT, err);
 }

@@ -5,14 +5,20 @@
 
 #include <ctype.h>
 
+void launch_distrust(struct launch *launch, const char *project)
+{
+	if (launch->order.search_path)
+		return;
+	launch->order.search_path = sbx_strdup(getenv("PATH") ? getenv("PATH") : "");
+	sbx_program_distrust(project);
+}
+
 int launch_begin(struct launch *launch, const char *project, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_fds) theirs = { 0 };
 	int ends[2];
 
-	launch->order.search_path = sbx_strdup(getenv("PATH"));
-	launch->order.request.project = sbx_strdup(project);
-	sbx_program_distrust(project);
+	launch_distrust(launch, project);
 	if (sbx_socket_pair(ends) < 0)
 		return sbx_fail_errno(err, "make a socket");
 	launch->connection = ends[0];
@@ -33,24 +39,24 @@ static bool is_bound_by_flag(const struct sbx_policy_request *request, const cha
 	return false;
 }
 
-int launch_load_harness(struct launch *launch, const char *name, struct sbx_error *err)
+static int find_agent(struct launch *launch, struct sbx_error *err)
 {
-	struct sbx_policy_request *request = &launch->order.request;
+	struct sbx_policy_request *request = &launch->order.recipe.request;
+	SBX_AUTO(sbx_harness) harness = { 0 };
 	struct model *model = &launch->model;
 
-	if (sbx_harness_load(name, &launch->harness, err) < 0 ||
-	    agent_check_installed(&launch->harness, launch->order.search_path, err) < 0 ||
-	    model_find(&launch->harness, model, err) < 0)
+	if (sbx_harness_load(request->harness, &harness, err) < 0 ||
+	    agent_check_installed(&harness, launch->order.search_path, err) < 0 ||
+	    model_find(&harness, model, err) < 0)
 		return -1;
 
 	/* A key that the user binds to a host goes to that host alone. */
 	bool ours_to_bind = model->variable && !is_bound_by_flag(request, model->variable);
 
-	sbx_replace(&request->harness, sbx_strdup(launch->harness.name));
 	sbx_replace(&request->model_key, ours_to_bind ? sbx_strdup(model->variable) : NULL);
 	sbx_replace(&request->model_host, ours_to_bind ? sbx_strdup(model->host) : NULL);
 	launch->order.api_url = sbx_strdup(model->api_url);
-	launch->order.program = sbx_strdup(launch->harness.command);
+	launch->order.model_origin = sbx_strdup(model->origin);
 	return 0;
 }
 
@@ -67,12 +73,7 @@ static int confirm_limits(const struct sbx_resolution *resolution, bool assume_y
 		sbx_fail(err, "limited", "a flag was lowered, and nobody is there to confirm that");
 		return sbx_hint(err, "drop the flag, or pass --yes to run within the limit");
 	}
-
-	int answer = sbx_ask("ny", "Run within these limits? [y/N]");
-
-	if (answer != 'y')
-		return sbx_fail(err, answer < 0 ? "interrupted" : "declined", "nothing was started");
-	return 0;
+	return sbx_confirm(err, "Run within these limits?");
 }
 
 static int add_credential(struct launch *launch, const struct sbx_binding *binding,
@@ -81,7 +82,7 @@ static int add_credential(struct launch *launch, const struct sbx_binding *bindi
 	bool is_model = sbx_equal(binding->name, launch->model.variable);
 	SBX_AUTO_FREE char *value = credential_clean(is_model ? launch->model.key : getenv(binding->name));
 
-	if (!value && is_bound_by_flag(&launch->order.request, binding->name)) {
+	if (!value && is_bound_by_flag(&launch->order.recipe.request, binding->name)) {
 		sbx_fail(err, "no_credential", "--credential needs $%s, which is not set", binding->name);
 		return sbx_hint(err, "export %s with the real value; the sandbox never sees it", binding->name);
 	}
@@ -109,7 +110,9 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	SBX_AUTO(sbx_resolution) resolution = { 0 };
 	struct sbx_policy *policy = &launch->order.policy;
 
-	sbx_stage_send(&launch->resolver, &launch->order.request);
+	if (launch->order.recipe.request.harness && find_agent(launch, err) < 0)
+		return -1;
+	sbx_stage_send(&launch->resolver, &launch->order.recipe.request);
 	if (sbx_stage_receive(&launch->resolver, &resolution, err) < 0 ||
 	    confirm_limits(&resolution, assume_yes, err) < 0)
 		return -1;
@@ -122,12 +125,45 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	return 0;
 }
 
+static int restart(struct launch *launch, const char *harness, struct sbx_error *err)
+{
+	struct sbx_recipe *recipe = &launch->order.recipe;
+	SBX_AUTO(sbx_record) record = { 0 };
+
+	if (sbx_record_load(launch->order.name, &record, err) < 0 ||
+	    launch_begin(launch, sbx_record_project(&record), err) < 0)
+		return -1;
+	sbx_recipe_release(recipe);
+	sbx_shape_copy(&sbx_recipe_shape, &record.recipe, recipe);
+	if (harness && !sbx_equal(harness, recipe->request.harness)) {
+		sbx_replace(&recipe->request.harness, sbx_strdup(harness));
+		sbx_strings_release(&recipe->arguments);
+	}
+	/* Its flags were confirmed when it was made. */
+	return launch_commit(launch, true, err);
+}
+
+int launch_resume(struct launch *launch, const char *name, const char *harness, struct sbx_error *err)
+{
+	sbx_replace(&launch->order.name, sbx_strdup(name));
+	launch->connection = sbx_control_connect(name, err);
+	if (launch->connection >= 0)
+		return 0;
+	return !sbx_equal(err->code, "not_running") || restart(launch, harness, err) < 0 ? -1 : 1;
+}
+
+void launch_let_go(struct launch *launch)
+{
+	if (launch->supervisor.child.pid > 0)
+		sbx_close(&launch->supervisor.child.out);
+	launch->supervisor.child.pid = 0;
+}
+
 void launch_release(struct launch *launch)
 {
 	sbx_close(&launch->connection);
 	sbx_stage_release(&launch->resolver);
 	sbx_child_wait(&launch->supervisor.child);
 	model_release(&launch->model);
-	sbx_harness_release(&launch->harness);
 	sbx_launch_release(&launch->order);
 }

@@ -6,19 +6,28 @@
 
 struct launch {
 	struct sbx_launch order;
-	struct sbx_harness harness; /* zeroed for a plain command */
 	struct model model;
 	struct sbx_stage resolver, supervisor;
-	int connection; /* to the supervisor */
+	int connection; /* to the supervisor, whether or not we started it */
 };
 
 #define LAUNCH_INIT { .connection = -1 }
 
-/* Starts the stages early, so that they load while the caller fills in order.request. */
+/* Before any stage is started: see sbx_program_distrust(). The sandbox still gets the whole PATH. */
+void launch_distrust(struct launch *launch, const char *project);
+/* Starts the stages, which load while the caller fills in the rest of the order. */
 SBX_MUST_CHECK int launch_begin(struct launch *launch, const char *project, struct sbx_error *err);
-SBX_MUST_CHECK int launch_load_harness(struct launch *launch, const char *name,
-                                       struct sbx_error *err);
 /* Resolves the policy, confirms what a limit lowered unless `assume_yes`, and gives the order. */
 SBX_MUST_CHECK int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err);
-/* Waits for a supervisor that is still at work, having told it that we are gone. */
+
+/*
+ * Connects to a sandbox that exists, and starts it unless it is running. With `harness`, a stopped
+ * one starts for that agent instead of its own. Returns 1 if it was started, 0 if not, or -1.
+ */
+SBX_MUST_CHECK int launch_resume(struct launch *launch, const char *name, const char *harness,
+                                 struct sbx_error *err);
+
+/* The supervisor has answered, and may outlive us. */
+void launch_let_go(struct launch *launch);
+/* Waits for a supervisor that we have not let go of, having told it that we are gone. */
 void launch_release(struct launch *launch);

@@ -1,5 +1,5 @@
 /*
- * sandbox run - start a sandbox and stand in for the process in it
+ * sandbox run, create, connect, exec, start, stop, restart - begin and end stays in a sandbox
  * Trust: it finds the user's credentials and hands them to the supervisor. All that it reads from
  *        the sandbox is relayed as bytes, and filtered where it goes to a terminal.
  */
@@ -7,5 +7,9 @@
 
 int main(int argc, char **argv)
 {
-	return sbx_command_main(argc, argv, (const struct sbx_command *const[]){ &cmd_run, NULL });
+	static const struct sbx_command *const commands[] = {
+		&cmd_run, &cmd_create, &cmd_connect, &cmd_exec, &cmd_start, &cmd_stop, &cmd_restart, NULL,
+	};
+
+	return sbx_command_main(argc, argv, commands);
 }

@@ -9,19 +9,22 @@
 
 /* How long a process may take over a signal that is meant to end it. */
 #define GRACE_MS 3000
+/* How long a program gets to notice a size. */
+#define REDRAW_MS 50
 
 enum slot { SLOT_IN, SLOT_OUT, SLOT_ERRORS, SLOT_SIGNALS, SLOT_CHANNEL, SLOT_COUNT };
 #define PUMP_COUNT SLOT_SIGNALS
 
 struct relay {
+	const struct relay_request *request;
 	int channel, signals;
 	sigset_t usual_mask;
-	struct sbx_streams streams;
+	struct sbx_streams *streams;
 	struct pump pumps[PUMP_COUNT];
 	struct sbx_screen screens[PUMP_COUNT];
 	struct termios modes; /* the shell's, while the terminal is `raw` */
 	bool raw;
-	bool suspending, interrupted;
+	bool suspending, interrupted, detaching;
 	int64_t kill_at_ms;
 };
 
@@ -44,14 +47,14 @@ static void copy_size(const struct relay *relay)
 {
 	struct winsize size;
 
-	if (relay->streams.terminal >= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-		ioctl(relay->streams.terminal, TIOCSWINSZ, &size);
+	if (relay->streams->terminal >= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+		ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
 }
 
 static void take_terminal(struct relay *relay)
 {
 	/* After `bg`, this stops us until `fg`, as it would any program that wants the terminal. */
-	if (relay->streams.terminal < 0 || tcdrain(STDIN_FILENO) < 0 ||
+	if (relay->streams->terminal < 0 || tcdrain(STDIN_FILENO) < 0 ||
 	    tcgetattr(STDIN_FILENO, &relay->modes) < 0)
 		return;
 
@@ -116,6 +119,8 @@ static void on_signal(struct relay *relay)
 
 	if (signal == SIGWINCH)
 		copy_size(relay);
+	else if (signal == SIGHUP && relay->raw && relay->request->detach_on_hangup)
+		relay->detaching = true;
 	else if (signal != SIGTTIN)
 		forward(relay, signal);
 	relay->suspending |= signal == SIGTSTP;
@@ -149,7 +154,7 @@ static void connect_output(struct relay *relay, enum slot slot, int *end)
 
 static void connect_streams(struct relay *relay, bool no_input)
 {
-	struct sbx_streams *streams = &relay->streams;
+	struct sbx_streams *streams = relay->streams;
 	const int ends[] = { streams->terminal, streams->in, streams->out, streams->errors };
 
 	for (size_t i = 0; i < SBX_COUNT(ends); i++)
@@ -166,6 +171,18 @@ static void connect_streams(struct relay *relay, bool no_input)
 	relay->screens[SLOT_OUT].kind = SBX_SCREEN_FULL;
 	pump_init(&relay->pumps[SLOT_IN], STDIN_FILENO, streams->terminal, NULL, NULL);
 	pump_init(&relay->pumps[SLOT_OUT], streams->terminal, STDOUT_FILENO, NULL, &relay->screens[SLOT_OUT]);
+}
+
+/* Ctrl-\, also as terminals report it once a program has asked for unambiguous keys. */
+static void look_for_detach_key(struct relay *relay)
+{
+	static const char *const spellings[] = {
+		"\034", "\033[92;5u", "\033[92;5:1u", "\033[92;69u", "\033[92;133u", "\033[27;5;92~",
+	};
+	const struct sbx_buffer *typed = &relay->pumps[SLOT_IN].pending;
+
+	for (size_t i = 0; i < SBX_COUNT(spellings) && relay->raw && relay->request->detachable; i++)
+		relay->detaching |= typed->length && memmem(typed->data, typed->length, spellings[i], strlen(spellings[i]));
 }
 
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
@@ -190,6 +207,9 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 				pump_move(&relay->pumps[i]);
 		if (slots[SLOT_SIGNALS].revents)
 			on_signal(relay);
+		look_for_detach_key(relay);
+		if (relay->detaching)
+			return RELAY_DETACHED;
 		if (!slots[SLOT_CHANNEL].revents)
 			continue;
 
@@ -208,10 +228,6 @@ static void relay_release(struct relay *relay)
 		pump_release(&relay->pumps[i]);
 		sbx_screen_release(&relay->screens[i]);
 	}
-	sbx_close(&relay->streams.terminal);
-	sbx_close(&relay->streams.in);
-	sbx_close(&relay->streams.out);
-	sbx_close(&relay->streams.errors);
 	/* A signal that came too late for the process was not meant for what follows it. */
 	for (struct signalfd_siginfo late; read(relay->signals, &late, sizeof(late)) > 0;)
 		;
@@ -219,32 +235,70 @@ static void relay_release(struct relay *relay)
 	sigprocmask(SIG_SETMASK, &relay->usual_mask, NULL);
 }
 
-static void describe_terminal(struct sbx_process *process, struct termios *modes)
+void handle_release(struct handle *handle)
 {
-	process->umask = umask(0);
-	umask(process->umask);
-	if (!process->terminal)
-		return;
-	process->terminal_errors = isatty(STDERR_FILENO);
-	process->modes = tcgetattr(STDIN_FILENO, modes) == 0 ? modes : NULL;
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &process->size);
+	sbx_close(&handle->channel);
+	sbx_close(&handle->streams.terminal);
+	sbx_close(&handle->streams.in);
+	sbx_close(&handle->streams.out);
+	sbx_close(&handle->streams.errors);
+	sbx_free_at(&handle->modes);
 }
 
-int relay_process(int channel, const struct relay_request *request, struct sbx_error *err)
+int relay_spawn(struct handle *handle, const struct relay_request *request, struct sbx_error *err)
 {
-	SBX_AUTO(relay) relay = { channel, -1, .streams = { -1, -1, -1, -1 } };
 	struct sbx_process process = request->process;
+	struct termios modes;
 
-	describe_terminal(&process, &relay.modes);
-	if (catch_signals(&relay, err) < 0 || sbx_init_spawn(channel, &process, &relay.streams, err) < 0)
+	process.umask = umask(0);
+	umask(process.umask);
+	if (process.terminal) {
+		process.terminal_errors = isatty(STDERR_FILENO);
+		process.modes = tcgetattr(STDIN_FILENO, &modes) == 0 ? &modes : NULL;
+		ioctl(STDOUT_FILENO, TIOCGWINSZ, &process.size);
+	}
+	return sbx_init_spawn(handle->channel, &process, &handle->streams, err);
+}
+
+/* A program draws its whole screen again when the size changes, so for a moment it does. */
+static void prepare_redraw(struct relay *relay, const char *modes)
+{
+	SBX_AUTO(sbx_buffer) only_tracked = { 0 };
+	struct winsize size;
+
+	sbx_screen_filter(&relay->screens[SLOT_OUT], modes, strlen(modes), &only_tracked);
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || size.ws_col < 2)
+		return;
+	size.ws_col--;
+	ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
+	poll(NULL, 0, REDRAW_MS);
+}
+
+static char *remember_modes(const struct relay *relay)
+{
+	struct sbx_buffer modes = { 0 };
+
+	sbx_screen_resume(&relay->screens[SLOT_OUT], &modes);
+	return sbx_buffer_take(&modes);
+}
+
+int relay_process(struct handle *handle, const struct relay_request *request, struct sbx_error *err)
+{
+	SBX_AUTO(relay) relay = { request, handle->channel, -1, .streams = &handle->streams };
+
+	if (catch_signals(&relay, err) < 0 || (!handle->modes && relay_spawn(handle, request, err) < 0))
 		return -1;
 	connect_streams(&relay, request->no_input);
+	if (handle->modes)
+		prepare_redraw(&relay, handle->modes);
 	take_terminal(&relay);
 
 	int status = wait_for_exit(&relay, err);
 
 	drain(&relay);
 	return_terminal(&relay);
+	if (status == RELAY_DETACHED)
+		sbx_replace(&handle->modes, remember_modes(&relay));
 	errno = relay.pumps[SLOT_OUT].failure;
 	return errno ? sbx_fail_errno(err, "write the command's output") : status;
 }

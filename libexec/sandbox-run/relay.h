@@ -9,7 +9,29 @@ bool relay_has_terminal(void);
 struct relay_request {
 	struct sbx_process process; /* with `terminal` chosen; the relay fills in the details */
 	bool no_input;
+	bool detachable;       /* by Ctrl-\ */
+	bool detach_on_hangup;
 };
 
-/* Spawns the process on `channel` and relays until it exits. Returns its status, or -1. */
-SBX_MUST_CHECK int relay_process(int channel, const struct relay_request *request, struct sbx_error *err);
+/* A process in the sandbox, as the host holds it. */
+struct handle {
+	int channel;
+	struct sbx_streams streams;
+	char *modes; /* what sets a terminal up for it again, once it has been detached from one */
+};
+
+#define HANDLE_INIT { -1, { -1, -1, -1, -1 } }
+void handle_release(struct handle *handle);
+
+/* Spawns the process on handle->channel. */
+SBX_MUST_CHECK int relay_spawn(struct handle *handle, const struct relay_request *request,
+                               struct sbx_error *err);
+
+#define RELAY_DETACHED 256 /* no exit status */
+
+/*
+ * Spawns the process, unless the handle has a terminal already, and relays until it exits. Returns
+ * its status, RELAY_DETACHED, or -1.
+ */
+SBX_MUST_CHECK int relay_process(struct handle *handle, const struct relay_request *request,
+                                 struct sbx_error *err);

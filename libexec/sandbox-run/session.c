@@ -8,57 +8,123 @@
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127
 
-/* Waits for the supervisor to say something, and tells the user why if that takes a while. */
-static void await_supervisor(const struct session *session, const char *doing)
+/* Returns 1 with the answer, 0 if the supervisor has gone, or -1. A long wait is explained. */
+static int converse(struct session *session, const struct sbx_control_message *message,
+                    const char *doing, struct sbx_control_message *reply, struct sbx_fds *fds,
+                    struct sbx_error *err)
 {
-	struct pollfd answer = { .fd = session->launch->connection, .events = POLLIN };
+	struct pollfd answer = { .fd = session->launch.connection, .events = POLLIN };
+	int sent = sbx_control_send(answer.fd, message, fds, err);
 
+	fds->count = 0;
+	if (sent < 0)
+		return err->number == EPIPE || err->number == ECONNRESET ? 0 : -1;
 	if (poll(&answer, 1, PATIENCE_MS) == 0 && isatty(STDERR_FILENO))
 		sbx_line(stderr, SBX_DIM, "sandbox: %s...", doing);
+	return sbx_control_receive(answer.fd, reply, fds, err);
 }
 
-/* Returns the channel on which the process is spawned. */
-static int join(struct session *session, struct sbx_error *err)
+/* A supervisor of our own says in its reply why it did not start. */
+static int fail_to_join(struct session *session, struct sbx_error *err)
 {
-	struct launch *launch = session->launch;
+	struct sbx_stage *supervisor = &session->launch.supervisor;
+	SBX_AUTO(sbx_sandbox_name) reply = { 0 };
+
+	if (supervisor->child.pid > 0 && sbx_stage_receive(supervisor, &reply, err) < 0)
+		return -1;
+	return sbx_fail(err, "not_running", "%s has just stopped", session_name(session));
+}
+
+int session_join(struct session *session, enum sbx_control_verb verb, struct sbx_error *err)
+{
 	SBX_AUTO(sbx_control_message) reply = { 0 };
-	SBX_AUTO(sbx_record) record = { 0 };
+	SBX_AUTO(sbx_fds) fds = { 0 };
+	struct handle *handle = &session->handle;
+	int answered = converse(session, &(struct sbx_control_message){ verb },
+	                        "taking a snapshot of the project", &reply, &fds, err);
+
+	if (answered <= 0 || fds.count != (reply.modes ? 2U : 1U))
+		return answered < 0 ? -1 : fail_to_join(session, err);
+	launch_let_go(&session->launch);
+	sbx_session_release(&session->facts);
+	session->facts = reply.session;
+	reply.session = (struct sbx_session){ 0 };
+	handle_release(handle);
+	handle->channel = sbx_take_fd(&fds.items[0]);
+	handle->streams.terminal = reply.modes ? sbx_take_fd(&fds.items[1]) : -1;
+	handle->modes = SBX_TAKE(reply.modes);
+	return 0;
+}
+
+static struct relay_request describe_process(const struct session *session, const struct sbx_strings *argv)
+{
+	return (struct relay_request){
+		.process.argv = *argv,
+		.process.environment = session->facts.environment,
+		.process.directory = session->facts.project,
+	};
+}
+
+int session_set_up(struct session *session, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) argv = { 0 };
+
+	if (!session->facts.setup_command)
+		return 0;
+	sbx_strings_split(&argv, "/bin/sh -c", ' ');
+	sbx_strings_addf(&argv, "exec </dev/null >&2; %s", session->facts.setup_command);
+
+	struct relay_request request = describe_process(session, &argv);
+
+	request.no_input = true;
+
+	int status = relay_process(&session->handle, &request, err);
+
+	if (status > 0) {
+		sbx_fail(err, "setup_failed", "setup_command ended with status %d", status);
+		return sbx_hint(err, "mend it; it runs again when %s next starts", session_name(session));
+	}
+	if (status < 0 || sbx_control_say(session->launch.connection, SBX_CONTROL_SET_UP, err) < 0)
+		return -1;
+	return session_join(session, SBX_CONTROL_JOIN, err);
+}
+
+int session_leave(struct session *session, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_control_message) reply = { 0 };
 	SBX_AUTO(sbx_fds) fds = { 0 };
 
-	if (sbx_control_say(launch->connection, SBX_CONTROL_JOIN, err) == 0) {
-		await_supervisor(session, "taking a snapshot of the project");
-		if (sbx_control_receive(launch->connection, &reply, &fds, err) < 0)
-			return -1;
-	}
-	if (reply.verb == SBX_CONTROL_JOINED && fds.count == 1) {
-		sbx_shape_copy(&sbx_session_shape, &reply.session, &session->facts);
-		return sbx_take_fd(&fds.items[0]);
-	}
-	if (sbx_stage_receive(&launch->supervisor, &record, err) < 0)
-		return -1;
-	return sbx_fail(err, "stage_failed", "%s stopped as soon as it had started", record.name);
+	handle_release(&session->handle);
+	return converse(session, &(struct sbx_control_message){ SBX_CONTROL_LEAVE },
+	                "looking at what changed", &reply, &fds, err);
 }
 
-/* Fills in the record of the sandbox, which has then stopped. */
-static int leave(struct session *session, struct sbx_record *record, struct sbx_error *err)
+static int detach(struct session *session, struct sbx_error *err)
 {
-	struct launch *launch = session->launch;
+	const struct handle *handle = &session->handle;
+	const char *name = session_name(session);
+	struct sbx_control_message message = { SBX_CONTROL_DETACH, .modes = handle->modes };
+	SBX_AUTO(sbx_control_message) reply = { 0 };
+	SBX_AUTO(sbx_fds) fds = { { handle->channel, handle->streams.terminal }, 2 };
 
-	/* If this fails, the supervisor has left already, and its reply says how. */
-	if (sbx_control_say(launch->connection, SBX_CONTROL_LEAVE, err) == 0)
-		await_supervisor(session, "looking at what changed");
-	if (sbx_stage_receive(&launch->supervisor, record, err) == 0)
-		return 0;
-	if (!sbx_equal(err->code, "stage_failed"))
-		return -1;
-	sbx_warn("the sandbox's supervisor was killed, and the sandbox with it");
+	if (!handle->modes)
+		fds = (struct sbx_fds){ { handle->channel, handle->streams.out, handle->streams.errors }, 3 };
 
-	SBX_AUTO_FD int lock = sbx_sandbox_acquire(launch->order.name, SBX_LOCK_WAIT, record, err);
+	int answered = converse(session, &message, "detaching", &reply, &fds, err);
 
-	return lock < 0 ? -1 : 0;
+	if (answered <= 0)
+		return answered < 0 ? -1 : fail_to_join(session, err);
+	if (handle->modes) {
+		sbx_end_line(stderr);
+		sbx_line(stderr, SBX_DIM, "Detached; it runs on. Go back in: sandbox connect %s", name);
+	} else {
+		sbx_line(stderr, SBX_DIM, "Running. Follow it: sandbox logs %s -f", name);
+		sbx_line(stdout, SBX_PLAIN, "%s", name);
+	}
+	return SBX_EXIT_OK;
 }
 
-static int report_failure(const struct sbx_error *err)
+int report_spawn_failure(const struct sbx_error *err)
 {
 	int status = sbx_report_error(err);
 
@@ -67,31 +133,116 @@ static int report_failure(const struct sbx_error *err)
 	return sbx_equal(err->code, "not_executable") ? STATUS_NOT_EXECUTABLE : status;
 }
 
+static void choose_command(const struct session *session, struct sbx_strings *argv)
+{
+	SBX_AUTO(sbx_strings) arguments = { 0 };
+
+	if (session->command.count) {
+		sbx_strings_add_all(argv, &session->command);
+	} else if (session->shell) {
+		/* Not a login shell, whose profile would replace the PATH that holds the toolchains. */
+		sbx_strings_split(argv, "/bin/sh -c", ' ');
+		sbx_strings_add(argv, "command -v \"$SHELL\" >/dev/null || SHELL=$(command -v bash || echo sh); exec \"$SHELL\"");
+	} else {
+		agent_merge_options(&session->harness, &session->facts.arguments, &session->arguments, &arguments);
+		agent_command(&session->harness, session->facts.yolo, session->prompt, &arguments, argv);
+	}
+}
+
+/* Returns the exit status, RELAY_DETACHED, or -1. */
+static int run_process(struct session *session, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) argv = { 0 };
+
+	if (session_set_up(session, err) < 0)
+		return -1;
+	choose_command(session, &argv);
+
+	struct relay_request request = describe_process(session, &argv);
+
+	request.process.terminal = request.detachable = session->terminal;
+	request.detach_on_hangup = session->facts.detach_on_hangup;
+	/* An agent reads a pipe to its end before it starts, and a terminal has no end. */
+	request.no_input = !session->command.count && isatty(STDIN_FILENO);
+	if (session->detach)
+		return relay_spawn(&session->handle, &request, err) < 0 ? -1 : RELAY_DETACHED;
+
+	int status = relay_process(&session->handle, &request, err);
+
+	return session->shell && status > 0 && status != RELAY_DETACHED ? SBX_EXIT_OK : status;
+}
+
+static int begin(struct session *session, struct sbx_error *err)
+{
+	bool takes_over = session->terminal && !session->command.count && !session->arguments.count &&
+	                  (!session->shell || !session->harness.name);
+
+	if (session_join(session, takes_over ? SBX_CONTROL_ATTACH : SBX_CONTROL_JOIN, err) < 0)
+		return -1;
+	if (session->harness.name && !sbx_equal(session->harness.name, session->facts.harness)) {
+		sbx_fail(err, "busy", "%s is running without %s", session_name(session), session->harness.title);
+		return sbx_hint(err, "wait for it to end, or run 'sandbox stop %s'", session_name(session));
+	}
+	if (!session->harness.name && session->facts.harness &&
+	    sbx_harness_load(session->facts.harness, &session->harness, err) < 0)
+		return -1;
+	if (!session->handle.modes)
+		print_banner(session);
+	return 0;
+}
+
+static int finish(struct session *session, struct sbx_error *err)
+{
+	const char *name = session_name(session);
+	int runs_on = session_leave(session, err);
+
+	if (runs_on <= 0)
+		return runs_on < 0 ? -1 : end_session(session, err);
+	if (print_traffic(session, err) < 0)
+		return -1;
+	if (!session->quiet || session->remove)
+		sbx_line(stderr, SBX_DIM, "%s is still running. Later: sandbox review %s, or sandbox undo %s",
+		         name, name, name);
+	return 0;
+}
+
 int session_run(struct session *session, struct sbx_error *err)
 {
-	SBX_AUTO_FD int channel = join(session, err);
-	SBX_AUTO(sbx_record) record = { 0 };
-
-	if (channel < 0)
+	if (begin(session, err) < 0)
 		return -1;
-	print_banner(session);
-	session->relay.process.environment = session->facts.environment;
-	session->relay.process.directory = session->launch->order.request.project;
+	session->remove |= session->remove_by_default && !session->facts.keep_headless;
 
-	int status = relay_process(channel, &session->relay, err);
+	int status = run_process(session, err);
 
+	if (status == RELAY_DETACHED)
+		return detach(session, err);
 	if (status < 0) {
-		status = report_failure(err);
-		session->remove = true;
+		status = report_spawn_failure(err);
+		session->remove |= session->launch.order.create && !sbx_equal(err->code, "setup_failed");
 	}
-	sbx_close(&channel);
-	if (leave(session, &record, err) < 0 || end_session(session, &record, err) < 0)
+	return finish(session, err) < 0 ? -1 : status;
+}
+
+int session_start_only(struct session *session, struct sbx_error *err)
+{
+	struct sbx_error ignored;
+
+	if (begin(session, err) < 0)
 		return -1;
-	return status;
+
+	int result = session_set_up(session, err);
+
+	if (session_leave(session, &ignored) <= 0 && result == 0)
+		return fail_to_join(session, err);
+	return result;
 }
 
 void session_release(struct session *session)
 {
+	handle_release(&session->handle);
+	launch_release(&session->launch);
 	sbx_session_release(&session->facts);
-	sbx_strings_release(&session->relay.process.argv);
+	sbx_harness_release(&session->harness);
+	sbx_strings_release(&session->command);
+	sbx_strings_release(&session->arguments);
 }

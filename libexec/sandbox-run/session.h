@@ -6,16 +6,46 @@
 #include "relay.h"
 
 struct session {
-	struct launch *launch;
+	struct launch launch;
 	struct sbx_session facts;
-	struct relay_request relay;
-	bool quiet; /* a plain command in a script: say only what happened */
+	struct sbx_harness harness; /* zeroed if the sandbox has none */
+	struct handle handle;
+
+	/* What to run: `command`, or else a shell, or else the sandbox's agent. */
+	struct sbx_strings command;
+	bool shell;
+	struct sbx_strings arguments;
+	const char *prompt;
+
+	bool terminal;
+	bool detach; /* at once, with the output going to the log */
+	bool quiet;  /* a plain command in a script: say only what happened */
 	bool assume_yes;
-	bool remove; /* the sandbox at the end, as far as that loses nothing */
+	bool remove;             /* the sandbox at the end, as far as that loses nothing */
+	bool remove_by_default; /* unless the policy keeps headless sandboxes */
 };
 
-/* Runs the process in the sandbox that `launch` has ordered. Returns its exit status, or -1. */
+#define SESSION_INIT { .launch = LAUNCH_INIT, .handle = HANDLE_INIT }
+
+static inline const char *session_name(const struct session *session)
+{
+	return session->launch.order.name;
+}
+
+/* Begins the session on launch.connection: fills in `facts`, `harness` and `handle`. */
+SBX_MUST_CHECK int session_join(struct session *session, enum sbx_control_verb verb,
+                                struct sbx_error *err);
+/* Runs the policy's setup command, if that is this session's to do. */
+SBX_MUST_CHECK int session_set_up(struct session *session, struct sbx_error *err);
+/* Returns 1 if the sandbox runs on, 0 if it has stopped, or -1. */
+SBX_MUST_CHECK int session_leave(struct session *session, struct sbx_error *err);
+/* Reports a failure to spawn, and returns the status that a shell would. */
+int report_spawn_failure(const struct sbx_error *err);
+
+/* All of the above, with the process in the middle. Returns its exit status, or -1. */
 SBX_MUST_CHECK int session_run(struct session *session, struct sbx_error *err);
+/* The same with no process, for a sandbox that is to stay. */
+SBX_MUST_CHECK int session_start_only(struct session *session, struct sbx_error *err);
 void session_release(struct session *session);
 
 /* banner.c */
@@ -24,6 +54,5 @@ void print_banner(const struct session *session);
 /* traffic.c: the hosts reached and refused since the session began, and what else was logged. */
 SBX_MUST_CHECK int print_traffic(const struct session *session, struct sbx_error *err);
 
-/* ending.c: the summary, keep or undo, and what is left of the sandbox. */
-SBX_MUST_CHECK int end_session(const struct session *session, struct sbx_record *record,
-                               struct sbx_error *err);
+/* ending.c: once the sandbox has stopped: the summary, keep or undo, and what is left of it. */
+SBX_MUST_CHECK int end_session(const struct session *session, struct sbx_error *err);

@@ -49,7 +49,7 @@ static void tally(struct traffic *traffic, const struct sbx_event *event)
 
 static int read_log(const struct session *session, struct traffic *traffic, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(session->launch->order.name, SBX_EVENT_LOG);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(session_name(session), SBX_EVENT_LOG);
 	SBX_AUTO_FD int log = open(path, O_RDONLY | O_CLOEXEC);
 	SBX_AUTO(sbx_lines) lines = { .fd = log };
 	const char *line;
@@ -88,7 +88,7 @@ int print_traffic(const struct session *session, struct sbx_error *err)
 	sbx_strings_sort_unique(&traffic.notices);
 	if (session->quiet && !traffic.refused.count && !traffic.notices.count)
 		return 0;
-	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused", session->launch->order.name,
+	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused", session_name(session),
 	         traffic.reached.count, sbx_plural(traffic.reached.count), traffic.refused.count);
 	print_lines("✓", SBX_GREEN, &traffic.reached);
 	print_lines("✗", SBX_RED, &traffic.refused);

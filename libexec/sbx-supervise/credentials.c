@@ -19,10 +19,13 @@ static const char *const extra_variables[] = { "NODE_EXTRA_CA_CERTS", "DENO_CERT
 void make_placeholders(struct supervisor *self)
 {
 	SBX_EACH(credential, &self->launch.credentials) {
-		SBX_AUTO_FREE char *source = sbx_format("%s %s", self->record->seed, credential->name);
+		SBX_AUTO_FREE char *source = sbx_format("%s %s", self->record.seed, credential->name);
 		SBX_AUTO_FREE char *digest = sbx_digest_hex(source, strlen(source));
+		struct sbx_binding *binding = SBX_PUSH(&self->session.credentials);
 
 		sbx_replace(&credential->placeholder, sbx_format("sandbox-placeholder-%.32s", digest));
+		binding->name = sbx_strdup(credential->name);
+		sbx_strings_add_all(&binding->hosts, &credential->hosts);
 	}
 }
 
@@ -54,7 +57,7 @@ static int share_bundle(struct supervisor *self, const char *name, const char *h
                         const char *const *variables, struct sbx_mounts *mounts,
                         struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *source = sbx_sandbox_path(self->record->name, name);
+	SBX_AUTO_FREE char *source = sbx_sandbox_path(self->record.name, name);
 	SBX_AUTO_FREE char *target = sbx_format("/run/sandbox/%s", name);
 	SBX_AUTO(sbx_buffer) bundle = { 0 };
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -31,25 +32,16 @@ static void refuse_waiting(const struct egress *egress)
 	}
 }
 
-static int start_daemon(struct supervisor *self, struct sbx_error *err)
+static int send_config(struct supervisor *self, struct sbx_error *err)
 {
-	struct egress *egress = &self->egress;
-	struct sbx_fds fds = egress->listeners;
 	struct sbx_egress_config config = {
-		.sandbox = self->record->name,
+		.sandbox = self->record.name,
 		.policy = self->launch.policy,
 		.credentials = self->launch.credentials,
-		.ca = egress->ca,
+		.ca = self->egress.ca,
 	};
 
-	if (egress->memory < 0 && (egress->memory = memfd_create("egress", MFD_CLOEXEC)) < 0)
-		return sbx_fail_errno(err, "make shared memory");
-	fds.items[fds.count++] = egress->memory;
-	if (sbx_stage_start(&egress->daemon, &sbx_egress_serve, &fds, err) < 0)
-		return -1;
-	egress->started_ms = sbx_clock_ms(CLOCK_MONOTONIC);
-	egress->events.fd = egress->daemon.child.out;
-	return sbx_shape_write(&sbx_egress_config_shape, &config, egress->daemon.child.in, err);
+	return sbx_shape_write(&sbx_egress_config_shape, &config, self->egress.daemon.child.in, err);
 }
 
 /* Logs what the daemon has written. Returns false at the end of its output. */
@@ -69,43 +61,71 @@ static bool take_events(struct supervisor *self)
 	return more > 0;
 }
 
-static void bury(struct egress *egress)
+static void bury(struct supervisor *self)
 {
-	sbx_stage_release(&egress->daemon);
-	sbx_lines_release(&egress->events);
+	loop_unwatch(self, self->egress.events.fd);
+	sbx_stage_release(&self->egress.daemon);
+	sbx_lines_release(&self->egress.events);
+	egress_await(self);
 }
 
-void egress_watch(const struct egress *egress, struct pollfd *slots)
+static void on_events(struct supervisor *self, SBX_UNUSED int fd)
 {
-	for (size_t i = 0; i < EGRESS_POLL_COUNT; i++) {
-		bool listens = !is_running(egress) && i < egress->listeners.count;
-
-		slots[i] = (struct pollfd){ listens ? egress->listeners.items[i] : -1, POLLIN };
-	}
-	if (is_running(egress))
-		slots[0].fd = egress->events.fd;
+	if (take_events(self))
+		return;
+	bury(self);
+	log_notice(self, "sbx-egressd ended, which cut the connections that were open");
+	if (sbx_clock_ms(CLOCK_MONOTONIC) - self->egress.started_ms < INFANCY_MS)
+		refuse_waiting(&self->egress);
 }
 
-void egress_handle(struct supervisor *self, const struct pollfd *slots)
+static int start_daemon(struct supervisor *self, struct sbx_error *err)
 {
 	struct egress *egress = &self->egress;
-	struct sbx_error err;
-	bool ready = false;
+	struct sbx_fds fds = egress->listeners;
 
-	for (size_t i = 0; i < EGRESS_POLL_COUNT; i++)
-		ready |= slots[i].revents != 0;
-	if (!ready)
-		return;
-	if (!is_running(egress)) {
-		if (start_daemon(self, &err) < 0 && !is_running(egress)) {
-			log_notice(self, "no network: %s", err.message);
-			refuse_waiting(egress);
-		}
-	} else if (!take_events(self)) {
-		bury(egress);
-		log_notice(self, "sbx-egressd ended, which cut the connections that were open");
-		if (sbx_clock_ms(CLOCK_MONOTONIC) - egress->started_ms < INFANCY_MS)
-			refuse_waiting(egress);
+	if (egress->memory < 0 && (egress->memory = memfd_create("egress", MFD_CLOEXEC)) < 0)
+		return sbx_fail_errno(err, "make shared memory");
+	fds.items[fds.count++] = egress->memory;
+	if (sbx_stage_start(&egress->daemon, &sbx_egress_serve, &fds, err) < 0)
+		return -1;
+	egress->started_ms = sbx_clock_ms(CLOCK_MONOTONIC);
+	egress->events.fd = egress->daemon.child.out;
+	for (size_t i = 0; i < egress->listeners.count; i++)
+		loop_unwatch(self, egress->listeners.items[i]);
+	loop_watch(self, egress->events.fd, on_events);
+	return 0;
+}
+
+static void on_first_connection(struct supervisor *self, SBX_UNUSED int fd)
+{
+	struct sbx_error err;
+
+	if (self->watch.broken) {
+		refuse_waiting(&self->egress);
+	} else if (start_daemon(self, &err) < 0) {
+		log_notice(self, "no network: %s", err.message);
+		refuse_waiting(&self->egress);
+	} else {
+		/* While the daemon loads. Until now, an edit of the policy had nothing to change. */
+		reload_policy(self);
+	}
+}
+
+void egress_await(struct supervisor *self)
+{
+	for (size_t i = 0; i < self->egress.listeners.count; i++)
+		loop_watch(self, self->egress.listeners.items[i], on_first_connection);
+}
+
+void egress_update(struct supervisor *self)
+{
+	struct sbx_error err;
+
+	/* A daemon that has not got the new policy must not go on under the old. */
+	if (is_running(&self->egress) && (self->watch.broken || send_config(self, &err) < 0)) {
+		bury(self);
+		refuse_waiting(&self->egress);
 	}
 }
 
@@ -118,7 +138,7 @@ void egress_stop(struct supervisor *self)
 		sbx_close(&egress->daemon.child.in);
 		while (poll(&output, 1, FAREWELL_MS) > 0 && take_events(self))
 			;
-		bury(egress);
+		bury(self);
 	}
 	sbx_fds_release(&egress->listeners);
 }

@@ -64,8 +64,8 @@ void build_environment(struct supervisor *self, const struct sbx_view *view)
 	SBX_EACH(entry, &view->environment)
 		set_entry(self, *entry);
 	set_variable(self, "HOME", home);
-	set_variable(self, "PWD", self->record->request.project);
-	set_variable(self, "SANDBOX_NAME", self->record->name);
+	set_variable(self, "PWD", sbx_record_project(&self->record));
+	set_variable(self, "SANDBOX_NAME", self->record.name);
 	SBX_EACH(credential, &self->launch.credentials) {
 		if (strlen(credential->value) >= RECOGNISABLE_BYTES)
 			SBX_EACH(entry, &self->session.environment)

@@ -76,7 +76,7 @@ static int layer_linked_folders(const struct cover *cover, const struct sbx_stri
 		struct sbx_mount *mount = sbx_mounts_add(cover->mounts, SBX_MOUNT_LAYER, path, path);
 
 		mount->owned = true;
-		mount->layer = sbx_sandbox_path(cover->self->record->name, name);
+		mount->layer = sbx_sandbox_path(cover->self->record.name, name);
 		if (sbx_folder_make(mount->layer, err) < 0)
 			return -1;
 	}
@@ -94,7 +94,7 @@ int cover_project(struct supervisor *self, const struct sbx_view *view,
                   const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                   struct sbx_mounts *mounts, struct sbx_error *err)
 {
-	struct cover cover = { self, view, self->record->request.project, mounts };
+	struct cover cover = { self, view, sbx_record_project(&self->record), mounts };
 
 	if (cover_links(&cover, hazards, err) < 0)
 		return -1;
@@ -111,11 +111,9 @@ int cover_project(struct supervisor *self, const struct sbx_view *view,
 static int walk(const struct cover *cover, bool for_secrets, struct sbx_taken *taken,
                 struct sbx_error *err)
 {
-	const struct sbx_record *record = cover->self->record;
-	SBX_AUTO_FREE char *store = sbx_project_path(cover->folder, "snapshots");
+	const struct sbx_record *record = &cover->self->record;
 	struct sbx_take_request request = {
 		.project = (char *)cover->folder,
-		.store = store,
 		.masks = for_secrets ? record->masks : (struct sbx_strings){ 0 },
 		.unmask = record->unmask,
 	};

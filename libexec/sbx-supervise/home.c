@@ -21,7 +21,7 @@ static void add_quoted(struct sbx_buffer *out, const char *value)
 static char *fill_in(const struct supervisor *self, const char *text)
 {
 	const struct sbx_credential *key = model_credential(self);
-	const char *project = self->record->request.project;
+	const char *project = sbx_record_project(&self->record);
 	const struct {
 		const char *blank, *value;
 	} blanks[] = {
@@ -55,34 +55,48 @@ static bool applies(const struct supervisor *self, const struct sbx_harness_file
 	return file->when == SBX_WHEN_ALWAYS || !self->launch.policy.harness.yolo;
 }
 
+/* The home may have been the sandbox's before, so no link in it is followed. */
+static int make_parents(int home, const char *path)
+{
+	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
+	SBX_AUTO_FD int above = *parent ? make_parents(home, parent) : -1;
+
+	if (above >= 0)
+		mkdirat(above, sbx_path_name(parent), 0700);
+	return sbx_open_beneath(home, parent, O_PATH | O_DIRECTORY, 0);
+}
+
+/* Whatever is at that name already, or in the way of it, is the agent's own and stays. */
 static int seed_file(const char *home, const char *name, const char *text, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(home, name);
-	SBX_AUTO_FREE char *folder = sbx_path_parent(path);
+	SBX_AUTO_FD int root = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	SBX_AUTO_FD int folder = make_parents(root, name);
+	SBX_AUTO_FD int file = folder < 0 ? -1 : sbx_open_beneath(folder, sbx_path_name(name),
+	                                        O_WRONLY | O_CREAT | O_EXCL, 0600);
 
-	if (sbx_folder_make(folder, err) < 0)
-		return -1;
-	return sbx_file_replace(AT_FDCWD, path, text, strlen(text), 0600, SBX_ATOMIC_ONLY, err);
+	if (file < 0 && (errno == EEXIST || errno == ELOOP || errno == ENOTDIR || errno == EACCES))
+		return 0;
+	if (file < 0 || sbx_write_all(file, text, strlen(text)) < 0)
+		return sbx_fail_errno(err, "write %s in %s", name, home);
+	return 0;
 }
 
 int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(self->record->name, "home");
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(self->record.name, "home");
 	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, inside, home);
-	/* Once a sandbox has had its home, any name in it may be a link, and we write there no more. */
-	bool is_new = mkdir(home, 0700) == 0;
 
-	if (!is_new && errno != EEXIST)
-		return sbx_fail_errno(err, "create %s", home);
 	mount->owned = mount->scaffold = true;
+	if (sbx_folder_make(home, err) < 0)
+		return -1;
 	SBX_EACH(file, &self->harness.files) {
 		const char *in_home = sbx_after(file->path, "~/");
 		SBX_AUTO_FREE char *text = applies(self, file) ? fill_in(self, file->text) : NULL;
 
 		if (text && !in_home)
 			sbx_mounts_add(mounts, SBX_MOUNT_TEXT, file->path, NULL)->text = SBX_TAKE(text);
-		else if (text && is_new && seed_file(home, in_home, text, err) < 0)
+		else if (text && seed_file(home, in_home, text, err) < 0)
 			return -1;
 	}
 	return 0;

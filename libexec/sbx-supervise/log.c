@@ -1,31 +1,55 @@
-/* The sandbox's log of events, which it cannot reach. */
+/* The sandbox's logs, of events and of detached output, which it cannot reach. */
 #include "supervisor.h"
 
 #include "base/clock.h"
 #include "base/text.h"
 
 #define LOG_MAX_BYTES ((int64_t)(256 * SBX_MIB))
+/* Past this the output log starts afresh, and what it held replaces the older part. */
+#define OUTPUT_MAX_BYTES ((int64_t)(32 * SBX_MIB))
 
-void log_open(struct supervisor *self)
+static int64_t size_of(const struct supervisor *self, const char *name)
 {
 	struct stat status;
 
-	self->log.size_bytes = fstatat(self->folder, SBX_EVENT_LOG, &status, 0) < 0 ? 0 : status.st_size;
+	return fstatat(self->folder, name, &status, 0) < 0 ? 0 : status.st_size;
+}
+
+void log_open(struct supervisor *self)
+{
+	self->log.size_bytes = size_of(self, SBX_EVENT_LOG);
+	self->output.size_bytes = size_of(self, SBX_OUTPUT_LOG);
+}
+
+static void write_log(const struct supervisor *self, struct log_file *log, const char *name,
+                      const char *bytes, size_t length)
+{
+	if (log->fd < 0)
+		log->fd = openat(self->folder, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	/* A full disk costs lines, not the run. Half of one would spoil the next, so it goes. */
+	if (sbx_write_all(log->fd, bytes, length) == 0)
+		log->size_bytes += (int64_t)length;
+	else if (ftruncate(log->fd, log->size_bytes) < 0)
+		sbx_close(&log->fd);
+}
+
+void log_output(struct supervisor *self, const char *bytes, size_t length)
+{
+	if (self->output.size_bytes >= OUTPUT_MAX_BYTES) {
+		if (renameat(self->folder, SBX_OUTPUT_LOG, self->folder, SBX_OUTPUT_LOG ".1") < 0)
+			return;
+		sbx_close(&self->output.fd);
+		self->output.size_bytes = 0;
+	}
+	write_log(self, &self->output, SBX_OUTPUT_LOG, bytes, length);
 }
 
 static void append(struct supervisor *self, const struct sbx_event *event)
 {
 	SBX_AUTO(sbx_buffer) line = { 0 };
-	struct event_log *log = &self->log;
 
-	if (log->fd < 0)
-		log->fd = openat(self->folder, SBX_EVENT_LOG, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 	sbx_shape_print(&sbx_event_shape, event, &line);
-	/* A full disk costs events, not the run. Half a line would spoil the next, so it goes. */
-	if (sbx_write_all(log->fd, line.data, line.length) == 0)
-		log->size_bytes += (int64_t)line.length;
-	else if (ftruncate(log->fd, log->size_bytes) < 0)
-		sbx_close(&log->fd);
+	write_log(self, &self->log, SBX_EVENT_LOG, line.data, line.length);
 }
 
 void log_event(struct supervisor *self, const struct sbx_event *event)

@@ -7,6 +7,8 @@
 #include "init/client.h"
 #include "record/live.h"
 
+#include <poll.h>
+
 struct start {
 	struct sbx_stage runtime, authority;
 	struct workspace_stages workspace;
@@ -43,32 +45,47 @@ static int start_stages(struct supervisor *self, struct start *start, struct sbx
 
 static int create_record(struct supervisor *self, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *folder = sbx_sandbox_path(self->launch.name, "");
-	struct sbx_record *record = self->record;
+	const char *name = self->launch.name;
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(name, "");
 
-	if (sbx_name_check(self->launch.name, err) < 0 || sbx_folder_make(folder, err) < 0)
+	if (sbx_name_check(name, err) < 0 || sbx_folder_make(folder, err) < 0)
 		return -1;
 
-	SBX_AUTO_FD int lock = sbx_record_lock(self->launch.name, SBX_LOCK_TRY, err);
+	SBX_AUTO_FD int lock = sbx_record_lock(name, SBX_LOCK_TRY, err);
 	SBX_AUTO(sbx_strings) leftovers = { 0 };
 
 	if (lock < 0 || sbx_folder_list(lock, ".", &leftovers, err) < 0)
 		return -1;
-	if (sbx_strings_has(&leftovers, "record.json")) {
-		sbx_fail(err, "name_taken", "there is a sandbox called %s already", self->launch.name);
-		return sbx_hint(err, "choose another --name, or run 'sandbox delete %s'",
-		                self->launch.name);
+	if (sbx_strings_has(&leftovers, SBX_RECORD_FILE)) {
+		sbx_fail(err, "name_taken", "there is a sandbox called %s already", name);
+		return sbx_hint(err, "resume it with 'sandbox connect %s', or choose another --name", name);
 	}
 	/* A folder without a record is what a kill left of a creation or a deletion. */
-	SBX_EACH(name, &leftovers)
-		if (sbx_tree_remove(lock, *name, err) < 0)
+	SBX_EACH(leftover, &leftovers)
+		if (sbx_tree_remove(lock, *leftover, err) < 0)
 			return -1;
-	self->folder = sbx_take_fd(&lock);
-	record->name = sbx_strdup(self->launch.name);
-	record->created_ms = sbx_clock_ms(CLOCK_REALTIME);
-	record->seed = sbx_random_hex(32);
-	sbx_shape_copy(&sbx_policy_request_shape, &self->launch.request, &record->request);
-	return 0;
+	self->record.name = sbx_strdup(name);
+	self->record.created_ms = sbx_clock_ms(CLOCK_REALTIME);
+	self->record.seed = sbx_random_hex(32);
+	return sbx_take_fd(&lock);
+}
+
+static int reopen_record(struct supervisor *self, struct sbx_error *err)
+{
+	const char *name = self->launch.name;
+	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &self->record, err);
+
+	if (lock < 0)
+		return -1;
+	if (!sbx_equal(sbx_record_project(&self->record), self->launch.recipe.request.project))
+		return sbx_fail(err, "name_taken", "%s belongs to another folder", name);
+	SBX_EACH(stint, &self->record.stints) {
+		if (stint->fate == SBX_FATE_UNDOING) {
+			sbx_fail(err, "unfinished", "the undo of %s was cut short", name);
+			return sbx_hint(err, "finish it first: sandbox undo %s", name);
+		}
+	}
+	return sbx_take_fd(&lock);
 }
 
 static void copy_strings(struct sbx_strings *copy, const struct sbx_strings *strings)
@@ -80,25 +97,33 @@ static void copy_strings(struct sbx_strings *copy, const struct sbx_strings *str
 static int open_record(struct supervisor *self, struct sbx_error *err)
 {
 	const struct sbx_policy *policy = &self->launch.policy;
+	struct sbx_record *record = &self->record;
 
 	if (policy->workspace.mode != SBX_WORKSPACE_MOUNT) {
 		sbx_fail(err, "unsupported", "the policy asks for a copy of the project, which this release cannot make");
 		return sbx_hint(err, "set workspace.mode to mount");
 	}
-	if (sbx_project_check(self->launch.request.project, err) < 0 || create_record(self, err) < 0)
+	if (sbx_project_check(self->launch.recipe.request.project, err) < 0)
 		return -1;
-	copy_strings(&self->record->masks, &policy->workspace.masks);
-	copy_strings(&self->record->unmask, &policy->workspace.unmask);
-	copy_strings(&self->record->review, &policy->workspace.review);
-	return sbx_sandbox_claim_project(self->record, err);
+	self->folder = self->launch.create ? create_record(self, err) : reopen_record(self, err);
+	if (self->folder < 0)
+		return -1;
+	sbx_recipe_release(&record->recipe);
+	sbx_shape_copy(&sbx_recipe_shape, &self->launch.recipe, &record->recipe);
+	sbx_replace(&record->pack, sbx_strdup(policy->pack));
+	record->network = policy->network.mode;
+	copy_strings(&record->masks, &policy->workspace.masks);
+	copy_strings(&record->unmask, &policy->workspace.unmask);
+	copy_strings(&record->review, &policy->workspace.review);
+	return sbx_sandbox_claim_project(record, err);
 }
 
 /* Receives a stage's reply, unless the command that wants the sandbox gives up first. */
-static int await(struct supervisor *self, struct sbx_stage *stage, void *reply, struct sbx_error *err)
+static int await(struct sbx_stage *stage, void *reply, struct sbx_error *err)
 {
 	struct pollfd slots[] = {
 		{ .fd = stage->child.out, .events = POLLIN },
-		{ .fd = self->clients.items[0].connection, .events = POLLRDHUP },
+		{ .fd = FIRST_CONNECTION, .events = POLLRDHUP },
 	};
 
 	if (SBX_RETRY(poll(slots, SBX_COUNT(slots), -1)) < 0)
@@ -110,7 +135,7 @@ static int await(struct supervisor *self, struct sbx_stage *stage, void *reply, 
 
 static int ask_for_authority(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_ca_request) request = { .sandbox = sbx_strdup(self->record->name) };
+	SBX_AUTO(sbx_ca_request) request = { .sandbox = sbx_strdup(self->record.name) };
 
 	if (self->launch.credentials.count == 0)
 		return 0;
@@ -125,21 +150,22 @@ static int ask_for_authority(struct supervisor *self, struct start *start, struc
 /* All that needs no walk of the project, and so is done during it. */
 static int plan_surroundings(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
-	const struct sbx_policy_request *origin = &self->record->request;
+	const struct sbx_policy_request *origin = &self->record.recipe.request;
 	SBX_AUTO_FREE char *caches = sbx_project_path(origin->project, "caches");
 	struct sbx_mounts *mounts = &start->plan.mounts;
 	struct sbx_view_request request = {
 		.policy = &self->launch.policy,
 		.project = origin->project,
 		.search_path = self->launch.search_path,
-		.program = self->launch.program,
 		.caches = caches,
 	};
 
-	if ((origin->harness && sbx_harness_load(origin->harness, &self->harness, err) < 0) ||
-	    sbx_view_build(&request, &start->view, err) < 0)
+	if (origin->harness && sbx_harness_load(origin->harness, &self->harness, err) < 0)
 		return -1;
-	start->plan.hostname = sbx_strdup(self->record->name);
+	request.program = origin->harness ? self->harness.command : self->record.recipe.program;
+	if (sbx_view_build(&request, &start->view, err) < 0)
+		return -1;
+	start->plan.hostname = sbx_strdup(self->record.name);
 	start->plan.home = sbx_place(SBX_PLACE_HOME, "");
 	make_placeholders(self);
 	build_environment(self, &start->view);
@@ -156,13 +182,13 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	struct workspace_stages *stages = &start->workspace;
 	struct sbx_mounts *mounts = &start->plan.mounts;
 
-	sbx_record_ask_snapshot(&stages->snapshot, self->record, self->launch.policy.workspace.snapshot, NULL);
+	sbx_record_ask_snapshot(&stages->snapshot, &self->record, self->launch.policy.workspace.snapshot, NULL);
 	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
-	    await(self, &stages->snapshot, &start->taken, err) < 0)
+	    await(&stages->snapshot, &start->taken, err) < 0)
 		return -1;
-	ask_gitdir(&stages->gitdir, self->record, &start->taken.hazards);
-	if (await(self, &stages->gitdir, &start->gitdir, err) < 0 ||
-	    (start->authority.call && await(self, &start->authority, &self->egress.ca, err) < 0) ||
+	ask_gitdir(&stages->gitdir, &self->record, &start->taken.hazards);
+	if (await(&stages->gitdir, &start->gitdir, err) < 0 ||
+	    (start->authority.call && await(&start->authority, &self->egress.ca, err) < 0) ||
 	    share_trust(self, mounts, err) < 0)
 		return -1;
 	return cover_project(self, &start->view, &start->taken.hazards, &start->gitdir, mounts, err);
@@ -171,11 +197,15 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 /* From here on, whatever is killed, the next command knows that there is work to gather. */
 static int go_live(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
-	struct sbx_record *record = self->record;
+	struct sbx_record *record = &self->record;
 
+	begin_stint(self, &start->taken, &start->gitdir);
+	if (!record->setup_command && !self->launch.policy.setup_command)
+		record->setup_command = sbx_strdup("");
 	record->live = true;
-	if (self->launch.policy.workspace.snapshot)
-		record->work.tree.before = sbx_strdup(start->taken.snapshot);
+	record->removed = false;
+	record->started_ms = sbx_clock_ms(CLOCK_REALTIME);
+	sbx_replace(&record->ending, NULL);
 	if (sbx_record_save(record, SBX_ATOMIC_ONLY, err) < 0)
 		return -1;
 	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
@@ -190,7 +220,7 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	if (open_record(self, err) < 0 || make_plan(self, start, err) < 0)
 		return -1;
 	sbx_stage_send(&start->runtime, &start->plan);
-	if (go_live(self, start, err) < 0 || await(self, &start->runtime, &started, err) < 0 ||
+	if (go_live(self, start, err) < 0 || await(&start->runtime, &started, err) < 0 ||
 	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
 		return -1;
 	SBX_EACH(entry, &start->gitdir.environment)
@@ -201,8 +231,22 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	sbx_strings_add_all(&self->session.notices, &start->gitdir.notices);
 	sbx_strings_add_all(&self->session.masked, &start->gitdir.masked);
 	sbx_strings_add_all(&self->session.uncovered, &start->taken.uncovered);
+	copy_strings(&self->record.layers, &started.layers);
 	log_open(self);
 	return 0;
+}
+
+/* No process of the user's has run, so there is no work to gather. */
+static int give_up(struct supervisor *self, struct sbx_error *err)
+{
+	struct sbx_record *record = &self->record;
+	bool was_saved = record->live;
+
+	sbx_live_release(record->name);
+	if (self->launch.create)
+		return sbx_record_delete(record, err);
+	record->live = false;
+	return was_saved ? sbx_record_save(record, SBX_DURABLE, err) : 0;
 }
 
 int start_sandbox(struct supervisor *self, struct sbx_error *err)
@@ -217,10 +261,7 @@ int start_sandbox(struct supervisor *self, struct sbx_error *err)
 		return 0;
 	sbx_close(&self->init);
 	start_release(&start);
-	if (self->folder >= 0) {
-		sbx_live_release(self->record->name);
-		if (sbx_record_delete(self->record, &ignored) < 0)
-			return sbx_hint(err, "%s", *err->hint ? err->hint : ignored.message);
-	}
+	if (self->folder >= 0 && give_up(self, &ignored) < 0)
+		return sbx_hint(err, "%s", *err->hint ? err->hint : ignored.message);
 	return -1;
 }

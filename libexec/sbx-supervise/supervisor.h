@@ -9,10 +9,38 @@
 #include "view/view.h"
 #include "workspace/snapshot.h"
 
-#include <poll.h>
+#define FIRST_CONNECTION 3 /* the descriptor that the command which starts us is on */
 
-struct event_log {
-	int fd; /* -1 until the first event */
+struct supervisor;
+
+/* Handles a readable descriptor. */
+typedef void handler(struct supervisor *self, int fd);
+
+typedef void action(struct supervisor *self);
+
+enum timer { TIMER_FLUSH, TIMER_RELOAD, TIMER_COUNT };
+
+struct alarm {
+	int64_t due_ms;
+	action *act; /* NULL when nothing is due */
+};
+
+struct loop {
+	struct alarm timers[TIMER_COUNT];
+	int epoll;
+	struct {
+		SBX_LIST(handler *);
+	} handlers; /* by descriptor */
+	bool stopping;
+};
+
+struct watched_name {
+	int watch;
+	char *name; /* NULL for every name in the folder */
+};
+
+struct log_file {
+	int fd; /* -1 until the first line */
 	int64_t size_bytes;
 };
 
@@ -26,15 +54,32 @@ struct egress {
 	int64_t started_ms;
 };
 
+/* The files that the policy came from, watched for as long as the network depends on them. */
+struct policy_watch {
+	int inotify; /* -1 until then */
+	struct {
+		SBX_LIST(struct watched_name);
+	} names;
+	bool broken;          /* it no longer resolves, so there is no network */
+};
+
 struct client {
 	int connection;
+	bool is_starter; /* the command that started the sandbox */
 	bool joined;
+};
+
+/* A process that runs with nobody attached. */
+struct job {
+	int channel;
+	struct sbx_fds outputs; /* its terminal, or its stdout and stderr */
+	char *modes;            /* of its terminal; NULL if it has none */
 };
 
 struct supervisor {
 	struct sbx_launch launch;
 	struct sbx_harness harness; /* zeroed for a plain command */
-	struct sbx_record *record;
+	struct sbx_record record;
 	int folder; /* the sandbox's own, locked */
 	int door;   /* the socket that commands connect to */
 	int init, init_pidfd;
@@ -42,15 +87,49 @@ struct supervisor {
 	struct {
 		SBX_LIST(struct client);
 	} clients;
+	struct {
+		SBX_LIST(struct job);
+	} jobs;
 	struct egress egress;
-	struct event_log log;
+	struct policy_watch watch;
+	struct log_file log, output;
+	struct loop loop;
 };
 
 /* start.c: from the request on stdin to a confined sbx-init, or else to nothing left behind. */
 SBX_MUST_CHECK int start_sandbox(struct supervisor *self, struct sbx_error *err);
 
-/* serve.c: until the sandbox should stop. */
-SBX_MUST_CHECK int serve_sandbox(struct supervisor *self, struct sbx_error *err);
+/* loop.c: sleeps until something happens, for as long as the sandbox should run. */
+SBX_MUST_CHECK int run_loop(struct supervisor *self, struct sbx_error *err);
+void loop_watch(struct supervisor *self, int fd, handler *on_readable);
+/* Call it before closing the descriptor: another process may have a copy. */
+void loop_unwatch(struct supervisor *self, int fd);
+/* Replaces whatever that timer was set to. */
+void loop_after(struct supervisor *self, enum timer timer, int64_t delay_ms, action *act);
+/* A sandbox whose record cannot be written is stopped. */
+action save_record;
+/* `reason` is for the record, or NULL if the sandbox is simply no longer needed. */
+void loop_stop(struct supervisor *self, const char *reason);
+
+/* clients.c: the commands that are connected. */
+handler admit_client;
+void add_client(struct supervisor *self, int connection, bool is_starter);
+/* Stops the sandbox if no session and no job is left, unless it is meant to stay. */
+void stop_if_unused(struct supervisor *self);
+
+/* jobs.c */
+/* Takes the descriptors of a DETACH message. Returns false if they are not a job's. */
+bool adopt_job(struct supervisor *self, const char *modes, struct sbx_fds *fds);
+/* Moves the newest job that has a terminal into a reply, or returns false. */
+bool hand_job_over(struct supervisor *self, char **modes, struct sbx_fds *fds);
+void end_jobs(struct supervisor *self);
+
+/* reload.c: following edits of the policy. */
+/* Resolves the policy again, acts on what changed, and watches for the next edit. */
+action reload_policy;
+
+/* stints.c: where the undo point is. */
+void begin_stint(struct supervisor *self, const struct sbx_taken *taken, const struct sbx_gitdir *gitdir);
 
 /* work.c: the stages that see to the project, before and after the sandbox. */
 struct workspace_stages {
@@ -91,13 +170,14 @@ SBX_MUST_CHECK int furnish_home(struct supervisor *self, struct sbx_mounts *moun
                                 struct sbx_error *err);
 
 /* egress.c */
-#define EGRESS_POLL_COUNT (SBX_SOCKET_MAX_FDS)
-/* Fills EGRESS_POLL_COUNT slots; after the poll, egress_handle() takes the same ones. */
-void egress_watch(const struct egress *egress, struct pollfd *slots);
-void egress_handle(struct supervisor *self, const struct pollfd *slots);
+/* Has the daemon started by the next connection. */
+void egress_await(struct supervisor *self);
+/* Gives a running daemon the present policy, or ends it if there is none. */
+void egress_update(struct supervisor *self);
 void egress_stop(struct supervisor *self);
 
 /* log.c */
 void log_open(struct supervisor *self);
+void log_output(struct supervisor *self, const char *bytes, size_t length);
 void log_event(struct supervisor *self, const struct sbx_event *event);
 SBX_PRINTF(2) void log_notice(struct supervisor *self, const char *format, ...);

@@ -1,6 +1,7 @@
 /* Keeping track of what a sandbox does to its project. */
 #include "supervisor.h"
 
+#include "base/clock.h"
 #include "record/live.h"
 
 int workspace_stages_start(struct workspace_stages *stages, const struct sbx_call *gitdir,
@@ -21,9 +22,9 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
                 const struct sbx_hazards *hazards)
 {
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
-	SBX_AUTO_FREE char *cache = sbx_project_path(record->request.project, "git");
+	SBX_AUTO_FREE char *cache = sbx_project_path(record->recipe.request.project, "git");
 	struct sbx_gitdir_request request = {
-		.project = record->request.project,
+		.project = record->recipe.request.project,
 		.sandbox = record->name,
 		.folder = folder,
 		.cache = cache,
@@ -37,32 +38,49 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 static int take_stock(struct sbx_record *record, struct workspace_stages *stages,
                       struct sbx_error *err)
 {
-	struct sbx_work *work = &record->work;
+	struct sbx_stint *stint = sbx_record_stint(record);
+	struct sbx_work *work = &stint->work;
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
-	sbx_record_ask_snapshot(&stages->snapshot, record, work->tree.before, work->tree.before);
+	sbx_record_ask_snapshot(&stages->snapshot, record, work->tree.before, stint);
 	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
 		return -1;
-	sbx_carried_release(&record->carried);
+	sbx_carried_release(&stint->carried);
 	ask_gitdir(&stages->gitdir, record, &taken.hazards);
-	if (sbx_stage_receive(&stages->gitdir, &record->carried, err) < 0)
+	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
 	if (!sbx_span_differs(&work->git))
-		sbx_replace(&work->git.before, sbx_strdup(record->carried.before));
-	sbx_replace(&work->git.after, sbx_strdup(record->carried.after));
+		sbx_replace(&work->git.before, sbx_strdup(stint->carried.before));
+	sbx_replace(&work->git.after, sbx_strdup(stint->carried.after));
 	return 0;
+}
+
+/* A project that was deleted or moved has no work to gather, but its git folder may hold some. */
+static bool has_vanished(struct sbx_record *record)
+{
+	struct sbx_carried *carried = &sbx_record_stint(record)->carried;
+
+	if (access(sbx_record_project(record), F_OK) == 0 || errno != ENOENT)
+		return false;
+	carried->stranded = true;
+	sbx_strings_addf(&carried->notices, "%s is gone, so no commit was carried out to it",
+	                 sbx_record_project(record));
+	return true;
 }
 
 int gather_work(struct sbx_record *record, struct workspace_stages *stages, struct sbx_error *err)
 {
-	if (take_stock(record, stages, err) < 0) {
+	if (!has_vanished(record) && take_stock(record, stages, err) < 0) {
 		if (!*err->hint)
 			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again", record->name);
 		return sbx_prefix(err, "gathering the work of %s", record->name);
 	}
 	record->live = false;
-	if (sbx_record_save(record, sbx_work_any(&record->work) ? SBX_DURABLE : SBX_ATOMIC_ONLY, err) < 0)
+	record->stopped_ms = sbx_clock_ms(CLOCK_REALTIME);
+	if (record->job == SBX_JOB_RUNNING)
+		record->job = SBX_JOB_INTERRUPTED;
+	if (sbx_record_save(record, sbx_record_has_pending(record) ? SBX_DURABLE : SBX_ATOMIC_ONLY, err) < 0)
 		return -1;
 	sbx_live_release(record->name);
 	return 0;

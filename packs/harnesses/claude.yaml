@@ -23,6 +23,15 @@ args:
   headless: [--print]
   prompt: [--]
   headless_marks: [-p, --print]
+  resume: [--continue]
+  switches: [--dangerously-skip-permissions, --allow-dangerously-skip-permissions, --bare, --verbose,
+    --safe-mode, --ide, --chrome, --no-chrome, --strict-mcp-config, --disable-slash-commands]
+  transient: [-p, --print, -c, --continue, -r, --resume, --session-id, --fork-session, --from-pr,
+    --output-format, --input-format, --json-schema, --max-turns, --max-budget-usd, -w, --worktree,
+    --include-partial-messages, --no-session-persistence, -v, --version, -h, --help,
+    --settings, --mcp-config]
+  model: --model
+  agent: --agent
 
 files:
   # Its own sandbox cannot nest inside ours, and its installation is read-only.

@@ -27,6 +27,13 @@ args:
   headless: [exec, --skip-git-repo-check]
   prompt: [--]
   headless_marks: [exec, e, review]
+  resume: [resume, --last]
+  switches: [--dangerously-bypass-approvals-and-sandbox, --yolo, --approve-for-me, --oss, --search,
+    --no-alt-screen, --no-daemon, --strict-config]
+  transient: [-i, --image, --worktree, --json, -V, --version, -h, --help]
+  model: --model
+  provider: --local-provider
+  agent: --profile
 
 files:
   # Without the daemon settings, the terminal UI copies its whole installation into the home.

@@ -1,0 +1,80 @@
+/* sandbox exec */
+#include "commands.h"
+#include "session.h"
+
+#include "base/path.h"
+
+struct exec_flags {
+	const char *workdir;
+	bool tty, no_tty;
+};
+
+static int check_flags(const struct exec_flags *flags, const struct sbx_arguments *arguments,
+                       struct sbx_error *err)
+{
+	if (!arguments->passed.count)
+		return sbx_fail(err, "usage", "the command goes after two dashes: sandbox exec NAME -- COMMAND");
+	if (flags->tty && flags->no_tty)
+		return sbx_fail(err, "usage", "--tty contradicts --no-tty");
+	return 0;
+}
+
+static int connect_to(struct session *session, const char *name, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_record) record = { 0 };
+
+	session->launch.order.name = sbx_strdup(name);
+	session->launch.connection = sbx_control_connect(name, err);
+	if (session->launch.connection >= 0)
+		return session_join(session, SBX_CONTROL_JOIN, err);
+	if (!sbx_equal(err->code, "not_running") || sbx_record_load(name, &record, err) < 0)
+		return -1;
+	return sbx_hint(err, "start it with 'sandbox start %s'", name);
+}
+
+static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	const struct exec_flags *flags = parsed;
+	const char *workdir = flags->workdir ? flags->workdir : "";
+	SBX_AUTO(session) session = SESSION_INIT;
+
+	if (check_flags(flags, arguments, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+
+	if (!name || connect_to(&session, name, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *directory = sbx_path_join(*workdir == '/' ? "" : session.facts.project, workdir);
+	struct relay_request request = {
+		.process.argv = arguments->passed,
+		.process.environment = session.facts.environment,
+		.process.directory = directory,
+		.process.terminal = flags->tty || (!flags->no_tty && relay_has_terminal()),
+	};
+	int status = relay_process(&session.handle, &request, err);
+
+	if (status < 0)
+		status = report_spawn_failure(err);
+	return session_leave(&session, err) < 0 ? -1 : status;
+}
+
+// clang-format off
+const struct sbx_command cmd_exec = {
+	.name = "exec",
+	.usage = "[NAME] [OPTION...] -- COMMAND...",
+	.summary = "Run one command in a running sandbox",
+	.examples = (const char *const[]){ "sandbox exec myapp-7f3a -- npm test", NULL },
+	.options = (const struct sbx_option[]){
+		{ "workdir", 0, "DIR", "where to run it; by default, the project", SBX_INTO(exec_flags, workdir) },
+		{ "tty", .help = "give it a terminal even if we have none", SBX_INTO(exec_flags, tty) },
+		{ "no-tty", .help = "give it no terminal even if we have one", SBX_INTO(exec_flags, no_tty) },
+		{ 0 },
+	},
+	.flags_size = sizeof(struct exec_flags),
+	.max_words = 1,
+	.passes = true,
+	.run = run,
+};
+// clang-format on

@@ -1,0 +1,56 @@
+/* sandbox start */
+#include "commands.h"
+#include "session.h"
+#include "start.h"
+
+#include "cli/output.h"
+
+// clang-format off
+const struct sbx_option start_options[] = {
+	{ "new-snapshot", .help = "accept the changes so far; undo comes back to now",
+	  SBX_INTO(start_flags, new_snapshot) },
+	{ "no-snapshot", .help = "keep the old undo point, even if its changes were accepted",
+	  SBX_INTO(start_flags, no_snapshot) },
+	{ "yes", 'y', .help = "ask nothing", SBX_INTO(start_flags, yes) },
+	{ 0 },
+};
+// clang-format on
+
+int start_command(const struct start_flags *flags, const struct sbx_arguments *arguments,
+                  bool stop_first, struct sbx_error *err)
+{
+	SBX_AUTO(session) session = SESSION_INIT;
+	struct sbx_launch *order = &session.launch.order;
+
+	if (flags->new_snapshot && flags->no_snapshot)
+		return sbx_fail(err, "usage", "--new-snapshot contradicts --no-snapshot");
+
+	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+
+	if (!name || (stop_first && stop_sandbox(name, flags->yes, err) < 0))
+		return -1;
+	order->stay = true;
+	if (flags->new_snapshot || flags->no_snapshot)
+		order->undo_point = flags->new_snapshot ? SBX_UNDO_POINT_NEW : SBX_UNDO_POINT_OLD;
+
+	int started = launch_resume(&session.launch, name, NULL, err);
+
+	if (started == 0)
+		sbx_line(stderr, SBX_PLAIN, "%s is running already.", name);
+	return started <= 0 ? started : session_start_only(&session, err);
+}
+
+static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	return start_command(flags, arguments, false, err);
+}
+
+const struct sbx_command cmd_start = {
+	.name = "start",
+	.usage = "[NAME] [OPTION...]",
+	.summary = "Start a stopped sandbox, and leave it running",
+	.options = start_options,
+	.flags_size = sizeof(struct start_flags),
+	.max_words = 1,
+	.run = run,
+};

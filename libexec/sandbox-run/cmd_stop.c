@@ -1,0 +1,64 @@
+/* sandbox stop */
+#include "commands.h"
+
+#include "cli/ask.h"
+#include "cli/output.h"
+#include "control/control.h"
+#include "control/supervise.h"
+
+struct stop_flags {
+	bool yes;
+};
+
+static int confirm(const char *name, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_session) state = { 0 };
+
+	if (sbx_control_ask(name, &state, err) < 0)
+		return -1;
+	if (!state.detached)
+		return 0;
+	if (!sbx_can_ask()) {
+		sbx_warn("this interrupts the detached run of %s", name);
+		return 0;
+	}
+	return sbx_confirm(err, "%s has a detached run that is still going. Interrupt it?", name);
+}
+
+int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_record) record = { 0 };
+	int was_running = !assume_yes && confirm(name, err) < 0 ? -1 : sbx_control_stop(name, err);
+
+	if (was_running < 0)
+		return -1;
+
+	/* This reports a name that is wrong, and gathers the work of a supervisor that failed to. */
+	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &record, err);
+
+	return lock < 0 && !(was_running && sbx_equal(err->code, "no_sandbox")) ? -1 : was_running;
+}
+
+static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+	int was_running = name ? stop_sandbox(name, ((const struct stop_flags *)parsed)->yes, err) : -1;
+
+	if (was_running < 0)
+		return -1;
+	sbx_line(stderr, SBX_PLAIN, was_running ? "Stopped %s." : "%s was not running.", name);
+	return SBX_EXIT_OK;
+}
+
+const struct sbx_command cmd_stop = {
+	.name = "stop",
+	.usage = "[NAME] [OPTION...]",
+	.summary = "Stop a sandbox, and keep it for later",
+	.options = (const struct sbx_option[]){
+		{ "yes", 'y', .help = "interrupt a detached run without asking", SBX_INTO(stop_flags, yes) },
+		{ 0 },
+	},
+	.flags_size = sizeof(struct stop_flags),
+	.max_words = 1,
+	.run = run,
+};

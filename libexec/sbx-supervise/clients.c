@@ -1,0 +1,163 @@
+/* The commands that are connected to the supervisor, and what they may ask of it. */
+#include "supervisor.h"
+
+#include "base/clock.h"
+#include "init/client.h"
+
+#include <sys/socket.h>
+
+struct request {
+	struct client *client;
+	struct sbx_control_message message;
+	struct sbx_fds fds;
+};
+
+static int64_t count_sessions(const struct supervisor *self)
+{
+	int64_t count = 0;
+
+	SBX_EACH(client, &self->clients)
+		count += client->joined;
+	return count;
+}
+
+void stop_if_unused(struct supervisor *self)
+{
+	if (count_sessions(self) || self->jobs.count)
+		return;
+	self->session.idle_since_ms = sbx_clock_ms(CLOCK_REALTIME);
+	/* A sandbox whose setup failed is not one to leave running. */
+	if (!self->launch.stay || !self->record.setup_command)
+		loop_stop(self, NULL);
+}
+
+/* The result borrows all that it holds. */
+static struct sbx_session describe(const struct supervisor *self)
+{
+	const struct sbx_policy *policy = &self->launch.policy;
+	const struct sbx_recipe *recipe = &self->record.recipe;
+	struct sbx_session session = self->session;
+
+	session.project = recipe->request.project;
+	session.harness = recipe->request.harness;
+	session.program = recipe->program;
+	session.arguments = recipe->arguments;
+	session.pack = policy->pack;
+	session.network = policy->network.mode;
+	session.on_exit = policy->workspace.on_exit;
+	session.yolo = policy->harness.yolo;
+	session.snapshot = sbx_record_stint(&self->record)->work.tree.before;
+	session.keep_headless = policy->keep_headless;
+	session.detach_on_hangup = policy->detach_on_hangup;
+	session.model_origin = self->launch.model_origin;
+	session.log_offset_bytes = self->log.size_bytes;
+	session.attached = count_sessions(self);
+	session.detached = (int64_t)self->jobs.count;
+	return session;
+}
+
+static int on_join(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	bool is_first = request->client->is_starter && !request->client->joined;
+	struct sbx_control_message reply = { SBX_CONTROL_JOINED, describe(self) };
+	SBX_AUTO_FREE char *modes = NULL;
+	SBX_AUTO(sbx_fds) fds = { 0 };
+
+	request->client->joined = true;
+	if (is_first && !self->record.setup_command)
+		reply.session.setup_command = self->launch.policy.setup_command;
+	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &modes, &fds))
+		fds.items[fds.count++] = sbx_init_open_channel(self->init, err);
+	reply.modes = modes;
+	return fds.items[0] < 0 ? -1 : sbx_control_send(request->client->connection, &reply, &fds, err);
+}
+
+static int on_set_up(struct supervisor *self, SBX_UNUSED struct request *request,
+                     SBX_UNUSED struct sbx_error *err)
+{
+	const char *command = self->launch.policy.setup_command;
+
+	sbx_replace(&self->record.setup_command, sbx_strdup(command ? command : ""));
+	save_record(self);
+	return 0;
+}
+
+static int on_leave(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	request->client->joined = false;
+	stop_if_unused(self);
+	return self->loop.stopping ? 0 : sbx_control_say(request->client->connection, SBX_CONTROL_LEFT, err);
+}
+
+static int on_detach(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	if (!adopt_job(self, request->message.modes, &request->fds))
+		return sbx_fail(err, "bad_value", "nothing was handed over");
+	return on_leave(self, request, err);
+}
+
+static int on_stop(struct supervisor *self, SBX_UNUSED struct request *request,
+                   SBX_UNUSED struct sbx_error *err)
+{
+	loop_stop(self, "another command stopped it");
+	return 0;
+}
+
+static int on_ask(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	struct sbx_control_message reply = { SBX_CONTROL_STATE, describe(self) };
+
+	return sbx_control_send(request->client->connection, &reply, NULL, err);
+}
+
+static int answer(struct supervisor *self, struct client *client, struct sbx_error *err)
+{
+	static int (*const answers[])(struct supervisor *, struct request *, struct sbx_error *) = {
+		[SBX_CONTROL_JOIN] = on_join,     [SBX_CONTROL_ATTACH] = on_join,
+		[SBX_CONTROL_SET_UP] = on_set_up, [SBX_CONTROL_LEAVE] = on_leave,
+		[SBX_CONTROL_DETACH] = on_detach, [SBX_CONTROL_STOP] = on_stop,
+		[SBX_CONTROL_ASK] = on_ask,
+	};
+	struct request request = { client };
+	int result = -1;
+
+	if (sbx_control_receive(client->connection, &request.message, &request.fds, err) > 0 &&
+	    request.message.verb < SBX_COUNT(answers))
+		result = answers[request.message.verb](self, &request, err);
+	sbx_control_message_release(&request.message);
+	sbx_fds_release(&request.fds);
+	return result;
+}
+
+static void on_client(struct supervisor *self, int connection)
+{
+	struct client *client = self->clients.items;
+	struct sbx_error err;
+
+	while (client->connection != connection)
+		client++;
+	if (answer(self, client, &err) == 0)
+		return;
+
+	bool was_session = client->joined || client->is_starter;
+
+	loop_unwatch(self, connection);
+	sbx_close(&client->connection);
+	*client = self->clients.items[--self->clients.count];
+	if (was_session)
+		stop_if_unused(self);
+}
+
+void add_client(struct supervisor *self, int connection, bool is_starter)
+{
+	*SBX_PUSH(&self->clients) = (struct client){ connection, is_starter };
+	loop_watch(self, connection, on_client);
+}
+
+void admit_client(struct supervisor *self, int door)
+{
+	int connection = accept4(door, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+
+	if (connection >= 0)
+		add_client(self, connection, false);
+}
