@@ -33,6 +33,8 @@ PACKS = $(patsubst %,$(BUILD)/share/sandbox/%,$(shell find packs -type f))
 PAGES = $(foreach page,$(basename $(notdir $(wildcard man/*.md))), \
 	$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 
+SCHEMAS = $(patsubst %,$(BUILD)/share/sandbox/schema/%.json,config pack admin)
+
 # The C programs of the test suite: cmocka suites in tests/unit, probes in tests/tools.
 TEST_SOURCES = $(wildcard tests/unit/*.c tests/tools/*.c)
 TEST_PROGRAMS = $(addprefix $(BUILD)/tests/,$(notdir $(TEST_SOURCES:.c=)))
@@ -46,7 +48,7 @@ SCRIPTS = $(wildcard .ci/run packaging/*.sh tests/run tests/*.sh tests/*.bats te
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
-all: programs $(PAGES)
+all: programs $(PAGES) $(SCHEMAS)
 programs: $(PROGRAMS) $(LINKS) $(PACKS)
 test-programs: programs $(TEST_PROGRAMS)
 
@@ -77,6 +79,10 @@ $(LINKS): | $(PROGRAMS)
 $(BUILD)/share/sandbox/packs/%: packs/%
 	@install -D -m 644 $< $@
 
+$(SCHEMAS): $(LIBEXEC)/sandbox-policy
+	@mkdir -p $(@D)
+	$< schema $(basename $(@F)) >$@
+
 $(PAGES): man/$$(@F).md
 	@mkdir -p $(@D)
 	lowdown -s -Tman --out-no-smarty -M title=$(basename $(@F)) \
@@ -87,7 +93,7 @@ installed = $(patsubst $(BUILD)/%,"$(DESTDIR)$(PREFIX)/%",$1)
 install: all
 	@$(foreach f,$(PROGRAMS),install -Dv -m 755 $f $(call installed,$f) &&) true
 	@$(foreach f,$(LINKS),cp -Pfv $f $(call installed,$f) &&) true
-	@$(foreach f,$(PACKS) $(PAGES),install -Dv -m 644 $f $(call installed,$f) &&) true
+	@$(foreach f,$(PACKS) $(PAGES) $(SCHEMAS),install -Dv -m 644 $f $(call installed,$f) &&) true
 
 clean:
 	rm -rf $(BUILD)

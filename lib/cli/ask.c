@@ -65,5 +65,7 @@ int sbx_confirm(struct sbx_error *err, const char *format, ...)
 
 	int answer = sbx_ask("ny", "%s [y/N]", question);
 
-	return answer == 'y' ? 0 : sbx_fail(err, answer < 0 ? "interrupted" : "declined", "nothing was changed");
+	return answer == 'y' ? 0
+	                     : sbx_fail(err, answer < 0 ? "interrupted" : "declined",
+	                                "nothing was changed");
 }

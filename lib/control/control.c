@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 
 static const char *const verbs[] = {
-	"join", "attach", "set_up", "leave", "detach", "stop", "ask", "joined", "left", "state", NULL,
+	"join", "attach", "set_up", "leave", "detach", "stop",
+	"ask",  "joined", "left",   "state", NULL,
 };
 
 // clang-format off
@@ -75,7 +76,8 @@ int sbx_control_send(int connection, const struct sbx_control_message *message,
 
 int sbx_control_say(int connection, enum sbx_control_verb verb, struct sbx_error *err)
 {
-	return sbx_control_send(connection, &(struct sbx_control_message){ .verb = verb }, NULL, err);
+	return sbx_control_send(connection, &(struct sbx_control_message){ .verb = verb }, NULL,
+	                        err);
 }
 
 int sbx_control_receive(int connection, struct sbx_control_message *message, struct sbx_fds *fds,

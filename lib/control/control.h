@@ -10,11 +10,14 @@ enum sbx_control_verb {
 	SBX_CONTROL_JOIN,   /* begins a session, or gets it another channel; answered with JOINED */
 	SBX_CONTROL_ATTACH, /* the same, but it takes over a detached terminal if there is one */
 	SBX_CONTROL_SET_UP, /* the setup command has succeeded */
-	SBX_CONTROL_LEAVE,  /* ends the session; answered with LEFT, or by stopping if it was the last */
-	SBX_CONTROL_DETACH, /* leaves, and hands over its process: the channel, then what it writes to */
+	SBX_CONTROL_LEAVE,  /* ends the session; answered with LEFT, or by stopping if it was the
+	                       last */
+	SBX_CONTROL_DETACH, /* leaves, and hands over its process: the channel, then what it writes
+	                       to */
 	SBX_CONTROL_STOP,   /* the connection closes once the sandbox has stopped */
 	SBX_CONTROL_ASK,    /* is answered with STATE */
-	SBX_CONTROL_JOINED, /* carries a session and a channel, and after ATTACH perhaps a terminal */
+	SBX_CONTROL_JOINED, /* carries a session and a channel, and after ATTACH perhaps a terminal
+	                     */
 	SBX_CONTROL_LEFT,
 	SBX_CONTROL_STATE, /* carries a session, without beginning one */
 };
@@ -32,7 +35,7 @@ struct sbx_session {
 		SBX_LIST(struct sbx_binding);
 	} credentials;
 	struct sbx_strings masked, uncovered, notices;
-	int64_t log_offset_bytes; /* where this session's events begin */
+	int64_t log_offset_bytes;   /* where this session's events begin */
 	int64_t attached, detached; /* how many sessions and processes there are */
 	int64_t idle_since_ms;      /* when the last of them ended */
 };

@@ -45,7 +45,7 @@ int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_re
 		if (!record->live)
 			return sbx_take_fd(&lock);
 		sbx_close(&lock);
-		sbx_program_distrust(sbx_record_project(record));
+		sbx_record_distrust(record);
 		if (settle(name, err) < 0)
 			return -1;
 	}

@@ -35,8 +35,8 @@ struct sbx_harness_args {
 	struct sbx_strings headless_marks; /* any of these means that there is no terminal UI */
 	struct sbx_strings resume;         /* continue the last conversation */
 	struct sbx_strings switches;       /* options that take no value */
-	struct sbx_strings transient;      /* options that are not remembered for the next session */
-	char *model, *provider, *agent;    /* the options that choose these */
+	struct sbx_strings transient;   /* options that are not remembered for the next session */
+	char *model, *provider, *agent; /* the options that choose these */
 };
 SBX_SHAPED(sbx_harness_args)
 

@@ -73,7 +73,9 @@ char *sbx_record_choose(const struct sbx_strings *words, struct sbx_error *err)
 
 	SBX_AUTO_FREE char *choices = sbx_strings_join(&names, ", ");
 
-	sbx_fail(err, "usage", "this folder has %s", names.count ? "several sandboxes" : "no sandbox");
-	sbx_hint(err, "name one%s%s", names.count ? ": " : " of those that 'sandbox list' shows", choices);
+	sbx_fail(err, "usage", "this folder has %s",
+	         names.count ? "several sandboxes" : "no sandbox");
+	sbx_hint(err, "name one%s%s", names.count ? ": " : " of those that 'sandbox list' shows",
+	         choices);
 	return NULL;
 }

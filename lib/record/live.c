@@ -53,8 +53,8 @@ int sbx_live_claim(const char *sandbox, const char *project, char **other, struc
 		else if (readlinkat(folder, *name, theirs, sizeof(theirs) - 1) > 0 &&
 		         (is_at_or_above(theirs, ours.data) || is_at_or_above(ours.data, theirs))) {
 			sbx_replace(other, sbx_strdup(*name));
-			return sbx_fail(err, "folder_in_use", "the sandbox %s is at work in this folder",
-			                *name);
+			return sbx_fail(err, "folder_in_use",
+			                "the sandbox %s is at work in this folder", *name);
 		}
 	}
 	if (symlinkat(ours.data, folder, sandbox) < 0)

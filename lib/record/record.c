@@ -2,8 +2,8 @@
 
 #include "base/places.h"
 #include "base/text.h"
-#include "json/stored.h"
 #include "workspace/snapshot.h"
+#include "json/stored.h"
 
 const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
 
@@ -40,6 +40,7 @@ SBX_SHAPE(sbx_record,
 	SBX_BYTES_LIST(sbx_record, masks),
 	SBX_BYTES_LIST(sbx_record, unmask),
 	SBX_BYTES_LIST(sbx_record, review),
+	SBX_BYTES_LIST(sbx_record, writable),
 	SBX_TEXT_LIST(sbx_record, layers),
 	SBX_BOOL(sbx_record, live),
 	SBX_BYTES(sbx_record, ending),
@@ -58,7 +59,8 @@ int sbx_name_check(const char *name, struct sbx_error *err)
 	if (length && !name[length] && length <= SBX_NAME_MAX_BYTES && *name != '-')
 		return 0;
 	sbx_fail(err, "usage", "'%.100s' cannot be the name of a sandbox", name);
-	return sbx_hint(err, "use up to %d lowercase letters, digits and dashes, with no dash first",
+	return sbx_hint(err,
+	                "use up to %d lowercase letters, digits and dashes, with no dash first",
 	                SBX_NAME_MAX_BYTES);
 }
 
@@ -73,7 +75,8 @@ static int fail_missing(const char *name, struct sbx_error *err)
 	const char *nearest = sbx_text_nearest((const char *const *)names.items, name);
 
 	sbx_fail(err, "no_sandbox", "there is no sandbox called %s", name);
-	return nearest && !sbx_equal(nearest, name) ? sbx_hint(err, "did you mean %s?", nearest) : -1;
+	return nearest && !sbx_equal(nearest, name) ? sbx_hint(err, "did you mean %s?", nearest)
+	                                            : -1;
 }
 
 int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_error *err)
@@ -85,7 +88,8 @@ int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_erro
 	if (sbx_stored_load(&stored, path, record, err) < 0)
 		return err->number == ENOENT ? fail_missing(name, err) : -1;
 	if (!record->stints.count || !sbx_equal(record->name, name) || !sbx_record_project(record))
-		return sbx_fail(err, "bad_value", "%s is damaged: it is not the record of %s", path, name);
+		return sbx_fail(err, "bad_value", "%s is damaged: it is not the record of %s", path,
+		                name);
 	return 0;
 }
 
@@ -114,9 +118,17 @@ int sbx_record_save(const struct sbx_record *record, enum sbx_durability durabil
 bool sbx_record_has_pending(const struct sbx_record *record)
 {
 	SBX_EACH(stint, &record->stints)
-		if (sbx_work_any(&stint->work) && (stint->fate == SBX_FATE_PENDING || stint->fate == SBX_FATE_UNDOING))
+		if (sbx_work_any(&stint->work) &&
+		    (stint->fate == SBX_FATE_PENDING || stint->fate == SBX_FATE_UNDOING))
 			return true;
 	return false;
+}
+
+void sbx_record_distrust(const struct sbx_record *record)
+{
+	sbx_program_distrust(sbx_record_project(record));
+	SBX_EACH(folder, &record->writable)
+		sbx_program_distrust(*folder);
 }
 
 static int remove_part(const struct sbx_record *record, const char *part, struct sbx_error *err)

@@ -10,7 +10,7 @@
 /* In the sandbox's folder. */
 #define SBX_RECORD_FILE "record.json"
 #define SBX_EVENT_LOG "events.jsonl"
-#define SBX_OUTPUT_LOG "output.log"   /* what detached runs wrote; the older part has ".1" added */
+#define SBX_OUTPUT_LOG "output.log" /* what detached runs wrote; the older part has ".1" added */
 
 /* Two states of something, by their ids. Undo leads from `after` back to `before`. */
 struct sbx_span {
@@ -42,12 +42,18 @@ struct sbx_stint {
 	enum sbx_fate fate;
 	struct sbx_work undo; /* what the last undo of it changed, for redo */
 	struct sbx_carried carried;
-	struct sbx_strings masked, visible; /* the secrets that were hidden, and the committed ones */
+	struct sbx_strings masked,
+		visible; /* the secrets that were hidden, and the committed ones */
 };
 SBX_SHAPED(sbx_stint)
 
 /* The last process that ran with nobody attached. */
-enum sbx_job_state { SBX_JOB_NONE, SBX_JOB_RUNNING, SBX_JOB_FINISHED, SBX_JOB_INTERRUPTED };
+enum sbx_job_state {
+	SBX_JOB_NONE,
+	SBX_JOB_RUNNING,
+	SBX_JOB_FINISHED,
+	SBX_JOB_INTERRUPTED
+};
 extern const char *const sbx_job_state_names[];
 
 /* What the user asked for when the sandbox was made. */
@@ -70,7 +76,8 @@ struct sbx_record {
 	char *pack;
 	enum sbx_network_mode network;
 	struct sbx_strings masks, unmask, review;
-	struct sbx_strings layers; /* of protection */
+	struct sbx_strings writable; /* folders that it was granted */
+	struct sbx_strings layers;   /* of protection */
 
 	bool live;    /* it has started, and its work has not been gathered since */
 	char *ending; /* why it stopped, unless its sessions simply ended */
@@ -110,6 +117,9 @@ static inline bool sbx_work_any(const struct sbx_work *work)
 
 /* True if it has changed the project in ways that nobody has accepted or undone. */
 bool sbx_record_has_pending(const struct sbx_record *record);
+
+/* Calls sbx_program_distrust() on every folder that it could write. */
+void sbx_record_distrust(const struct sbx_record *record);
 
 SBX_MUST_CHECK int sbx_name_check(const char *name, struct sbx_error *err);
 

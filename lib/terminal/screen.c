@@ -13,9 +13,9 @@ static const struct {
 	int number;
 	bool usually_on;
 } modes[] = {
-	{ 1049 }, { 1047 }, { 47 },   { 1 },    { 5 },    { 6 },    { 7, true }, { 9 },
-	{ 25, true }, { 1000 }, { 1002 }, { 1003 }, { 1004 }, { 1005 }, { 1006 }, { 1007 },
-	{ 1015 }, { 1016 }, { 2004 }, { 2026 }, { 2031 }, { 2048 },
+	{ 1049 },     { 1047 }, { 47 },   { 1 },    { 5 },    { 6 },    { 7, true }, { 9 },
+	{ 25, true }, { 1000 }, { 1002 }, { 1003 }, { 1004 }, { 1005 }, { 1006 },    { 1007 },
+	{ 1015 },     { 1016 }, { 2004 }, { 2026 }, { 2031 }, { 2048 },
 };
 
 /* Operating system commands that may pass: titles, links, notifications and prompt marks. */
@@ -133,7 +133,8 @@ static size_t scan_string(const struct sbx_screen *screen, const char *at, bool 
 		return 0;
 	if (*end == ESC && end[1] != '\\')
 		return end - at;
-	*admitted = screen->kind == SBX_SCREEN_FULL && at[1] == ']' && admit_command(at + 2, length);
+	*admitted =
+		screen->kind == SBX_SCREEN_FULL && at[1] == ']' && admit_command(at + 2, length);
 	return end - at + (*end == ESC ? 2 : 1);
 }
 
@@ -172,7 +173,8 @@ static size_t scan_escape(struct sbx_screen *screen, const char *at, bool *admit
 static size_t pass_character(const struct sbx_screen *screen, const char *at, size_t left,
                              struct sbx_buffer *out)
 {
-	const char *controls = screen->kind == SBX_SCREEN_FULL ? "\a\b\t\n\v\f\r\016\017" : "\t\n\r";
+	const char *controls =
+		screen->kind == SBX_SCREEN_FULL ? "\a\b\t\n\v\f\r\016\017" : "\t\n\r";
 	uint32_t codepoint;
 	size_t size = sbx_utf8_next(at, left, &codepoint), whole = 1;
 
@@ -187,7 +189,8 @@ static size_t pass_character(const struct sbx_screen *screen, const char *at, si
 	return SBX_MAX(size, 1);
 }
 
-static size_t pass_next(struct sbx_screen *screen, const char *at, size_t left, struct sbx_buffer *out)
+static size_t pass_next(struct sbx_screen *screen, const char *at, size_t left,
+                        struct sbx_buffer *out)
 {
 	bool admitted = false;
 	size_t size = 0;
@@ -256,7 +259,8 @@ void sbx_screen_leave(const struct sbx_screen *screen, struct sbx_buffer *out)
 	if (screen->cursor_shape)
 		sbx_buffer_add_text(out, CSI "0 q");
 	if (screen->styled)
-		sbx_buffer_add_text(out, screen->kind == SBX_SCREEN_FULL ? "\033(B\017" CSI "m" : CSI "m");
+		sbx_buffer_add_text(out, screen->kind == SBX_SCREEN_FULL ? "\033(B\017" CSI "m"
+		                                                         : CSI "m");
 }
 
 void sbx_screen_resume(const struct sbx_screen *screen, struct sbx_buffer *out)

@@ -73,7 +73,8 @@ static int list_changes(const struct sbx_record *record, const struct sbx_span *
 	return 0;
 }
 
-static int gather(struct sbx_record *record, bool patch, struct review *review, struct sbx_error *err)
+static int gather(struct sbx_record *record, bool patch, struct review *review,
+                  struct sbx_error *err)
 {
 	struct sbx_stint *last = sbx_record_stint(record);
 
@@ -100,12 +101,15 @@ static int gather(struct sbx_record *record, bool patch, struct review *review, 
 static void print_part(FILE *out, const struct review *review, const struct part *part,
                        const struct review_flags *flags)
 {
-	const char *heading = part == review->stints.items ? "changed" : "changed after your own edits";
+	const char *heading =
+		part == review->stints.items ? "changed" : "changed after your own edits";
 
 	if (part->fate == SBX_FATE_UNDONE)
-		sbx_line(out, SBX_DIM, "This was undone; 'sandbox redo %s' brings it back.", review->sandbox);
+		sbx_line(out, SBX_DIM, "This was undone; 'sandbox redo %s' brings it back.",
+		         review->sandbox);
 	if (part->snapshot)
-		show_changes(out, heading, &part->changes, flags->summary ? SUMMARY_LINES : SHOW_ALL);
+		show_changes(out, heading, &part->changes,
+		             flags->summary ? SUMMARY_LINES : SHOW_ALL);
 	else
 		sbx_line(out, SBX_BOLD, "No snapshot was taken, so changed files cannot be listed");
 	show_carried(out, &part->git);
@@ -125,7 +129,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 
 	if (!name || sbx_sandbox_inspect(name, &record, err) < 0)
 		return -1;
-	sbx_program_distrust(sbx_record_project(&record));
+	sbx_record_distrust(&record);
 	if (gather(&record, flags->diff, &review, err) < 0)
 		return -1;
 	if (sbx_report_as_json(&flags->report, &review_shape, &review))

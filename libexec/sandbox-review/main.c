@@ -6,7 +6,8 @@
 
 int main(int argc, char **argv)
 {
-	static const struct sbx_command *const commands[] = { &cmd_review, &cmd_undo, &cmd_redo, NULL };
+	static const struct sbx_command *const commands[] = { &cmd_review, &cmd_undo, &cmd_redo,
+		                                              NULL };
 
 	return sbx_command_main(argc, argv, commands);
 }

@@ -14,8 +14,9 @@ int pager_open(struct pager *pager, struct sbx_error *err)
 	if (!isatty(STDOUT_FILENO) || !argv.count)
 		return 0;
 
-	SBX_AUTO_FREE char *program = *argv.items[0] == '/' ? sbx_strdup(argv.items[0])
-	                                                    : sbx_program_find(argv.items[0], getenv("PATH"));
+	SBX_AUTO_FREE char *program = *argv.items[0] == '/'
+	                                      ? sbx_strdup(argv.items[0])
+	                                      : sbx_program_find(argv.items[0], getenv("PATH"));
 	struct sbx_spawn spawn = {
 		.program = program,
 		.argv = (const char *const *)argv.items,
@@ -27,7 +28,8 @@ int pager_open(struct pager *pager, struct sbx_error *err)
 
 	if (!program)
 		return 0;
-	setenv("LESS", "FRX", 0); /* as git has it: keep colours, and quit if one screen is enough */
+	setenv("LESS", "FRX",
+	       0); /* as git has it: keep colours, and quit if one screen is enough */
 	if (sbx_child_start(&pager->child, &spawn, err) < 0)
 		return -1;
 	signal(SIGINT, SIG_IGN);

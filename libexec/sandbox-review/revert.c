@@ -80,7 +80,8 @@ static int restore_files(const struct job *job, bool preview, struct sbx_restore
 	return sbx_stage_call(&sbx_snapshot_restore, &request, files, err);
 }
 
-static int restore_git(const struct job *job, bool preview, struct sbx_carried *git, struct sbx_error *err)
+static int restore_git(const struct job *job, bool preview, struct sbx_carried *git,
+                       struct sbx_error *err)
 {
 	const struct sbx_record *record = &job->record;
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
@@ -102,7 +103,8 @@ static int restore_git(const struct job *job, bool preview, struct sbx_carried *
 	return sbx_stage_call(&sbx_gitdir_restore, &request, git, err);
 }
 
-static int refuse_conflicts(const struct job *job, const struct sbx_restored *files, struct sbx_error *err)
+static int refuse_conflicts(const struct job *job, const struct sbx_restored *files,
+                            struct sbx_error *err)
 {
 	const struct sbx_strings *paths = &files->conflicts;
 
@@ -110,10 +112,11 @@ static int refuse_conflicts(const struct job *job, const struct sbx_restored *fi
 		return 0;
 	for (size_t i = 0; i < SBX_MIN(paths->count, LINES_SHOWN); i++)
 		sbx_line(stderr, SBX_YELLOW, "  edited since: %s", paths->items[i]);
-	sbx_fail(err, "edited_since", "nothing was changed: the %s would overwrite later edits to %zu file%s",
+	sbx_fail(err, "edited_since",
+	         "nothing was changed: the %s would overwrite later edits to %zu file%s",
 	         verb_of(job), paths->count, sbx_plural(paths->count));
-	return sbx_hint(err, "'sandbox %s %s --force' does so, and keeps a snapshot of them", verb_of(job),
-	                job->record.name);
+	return sbx_hint(err, "'sandbox %s %s --force' does so, and keeps a snapshot of them",
+	                verb_of(job), job->record.name);
 }
 
 static void print_outcome(const struct job *job, const struct reverted *outcome)
@@ -123,7 +126,8 @@ static void print_outcome(const struct job *job, const struct reverted *outcome)
 	show_changes(stdout, outcome->done ? "put back" : "to put back", &outcome->files.changes,
 	             job->flags->preview ? SHOW_ALL : LINES_SHOWN);
 	SBX_EACH(path, &outcome->files.uncovered)
-		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and no snapshot covers it", *path);
+		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and no snapshot covers it",
+		         *path);
 	show_carried(stdout, &outcome->git);
 }
 
@@ -152,7 +156,7 @@ static int acquire(struct job *job, const char *name, struct sbx_error *err)
 	job->lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &job->record, err);
 	if (job->lock < 0)
 		return -1;
-	sbx_program_distrust(sbx_record_project(&job->record));
+	sbx_record_distrust(&job->record);
 	job->claimed = sbx_sandbox_claim_project(&job->record, err) == 0;
 	return job->claimed ? 0 : -1;
 }
@@ -167,7 +171,8 @@ static int check_fates(const struct job *job, struct sbx_error *err)
 			return sbx_hint(err, "finish it first: sandbox undo %s", name);
 		}
 		if (!stint->work.tree.before)
-			return sbx_fail(err, "no_snapshot", "%s ran without a snapshot, so it cannot be undone", name);
+			return sbx_fail(err, "no_snapshot",
+			                "%s ran without a snapshot, so it cannot be undone", name);
 	}
 	return 0;
 }
@@ -180,7 +185,8 @@ static struct sbx_stint *next_stint(const struct job *job)
 	SBX_EACH(stint, &job->record.stints) {
 		if (job->direction == REDO && stint->fate == SBX_FATE_UNDONE)
 			return stint;
-		if (job->direction == UNDO && stint->fate != SBX_FATE_UNDONE && sbx_work_any(&stint->work))
+		if (job->direction == UNDO && stint->fate != SBX_FATE_UNDONE &&
+		    sbx_work_any(&stint->work))
 			next = stint;
 	}
 	return next;
@@ -211,7 +217,8 @@ static int conclude(struct job *job, const struct reverted *outcome, struct sbx_
 		bool moved = !sbx_equal(git->before, git->after);
 
 		sbx_replace(&stint->undo.tree.after, sbx_strdup(outcome->files.after));
-		sbx_replace(&stint->undo.git.before, sbx_strdup(moved ? git->before : stint->work.git.after));
+		sbx_replace(&stint->undo.git.before,
+		            sbx_strdup(moved ? git->before : stint->work.git.after));
 		sbx_replace(&stint->undo.git.after, sbx_strdup(git->after));
 	}
 	return sbx_record_save(&job->record, SBX_DURABLE, err);
@@ -234,18 +241,21 @@ static int revert_stint(struct job *job, struct sbx_error *err)
 	const struct revert_flags *flags = job->flags;
 	SBX_AUTO(reverted) plan = { 0 };
 
-	if (restore_files(job, true, &plan.files, err) < 0 || refuse_conflicts(job, &plan.files, err) < 0 ||
+	if (restore_files(job, true, &plan.files, err) < 0 ||
+	    refuse_conflicts(job, &plan.files, err) < 0 ||
 	    restore_git(job, true, &plan.git, err) < 0)
 		return -1;
 	if (flags->preview || (!flags->yes && flags->report.format == SBX_OUTPUT_TEXT))
 		print_outcome(job, &plan);
 	if (flags->preview)
 		return 0;
-	return confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ? -1 : carry_out(job, err);
+	return confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0
+	               ? -1
+	               : carry_out(job, err);
 }
 
-int revert(const struct sbx_strings *words, enum direction direction, const struct revert_flags *flags,
-           struct sbx_error *err)
+int revert(const struct sbx_strings *words, enum direction direction,
+           const struct revert_flags *flags, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = sbx_record_choose(words, err);
 	SBX_AUTO(job) job = { direction, flags, .lock = -1 };
@@ -263,6 +273,7 @@ int revert(const struct sbx_strings *words, enum direction direction, const stru
 			return -1;
 	} while (!flags->preview && next_stint(&job));
 	if (direction == UNDO && !flags->preview)
-		sbx_line(stderr, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.", name);
+		sbx_line(stderr, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.",
+		         name);
 	return SBX_EXIT_OK;
 }

@@ -3,7 +3,10 @@
 
 #include "cli/report.h"
 
-enum direction { UNDO, REDO };
+enum direction {
+	UNDO,
+	REDO
+};
 
 struct revert_flags {
 	bool yes, preview, force, keep_refs;

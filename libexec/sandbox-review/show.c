@@ -38,8 +38,8 @@ static void show_change(FILE *out, const struct sbx_change *change)
 	show_line_counts(out, change->added_lines, change->deleted_lines);
 	sbx_line(out, SBX_DIM, "%s", change->uncovered ? " (no undo)" : "");
 	SBX_EACH(flag, &change->flags) {
-		sbx_put(out, flag->severity >= SBX_SEVERITY_HIGH ? SBX_RED : SBX_YELLOW, "      %s: ",
-		        sbx_severity_names[flag->severity]);
+		sbx_put(out, flag->severity >= SBX_SEVERITY_HIGH ? SBX_RED : SBX_YELLOW,
+		        "      %s: ", sbx_severity_names[flag->severity]);
 		sbx_line(out, SBX_PLAIN, "%s", flag->reason);
 	}
 }
@@ -57,7 +57,8 @@ static bool is_implied(const struct sbx_change *change, const struct sbx_changes
 	return change->kind != SBX_CHANGE_MODIFIED && below && *below == '/';
 }
 
-void show_changes(FILE *out, const char *heading, const struct sbx_changes *changes, size_t max_lines)
+void show_changes(FILE *out, const char *heading, const struct sbx_changes *changes,
+                  size_t max_lines)
 {
 	size_t count = 0, flagged = 0, shown = 0;
 	int64_t added = 0, deleted = 0;
@@ -101,7 +102,8 @@ void show_carried(FILE *out, const struct sbx_carried *carried)
 		if (!move->to)
 			sbx_put(out, SBX_PLAIN, "deleted");
 		else if (move->commits)
-			sbx_put(out, SBX_PLAIN, "%lld new commit%s", (long long)move->commits, sbx_plural(move->commits));
+			sbx_put(out, SBX_PLAIN, "%lld new commit%s", (long long)move->commits,
+			        sbx_plural(move->commits));
 		else
 			sbx_put(out, SBX_PLAIN, move->from ? "moved" : "created");
 		show_target(out, " (", move->from);
@@ -118,7 +120,10 @@ static enum sbx_style style_of(const char *line)
 {
 	if (sbx_after(line, "diff "))
 		return SBX_BOLD;
-	return *line == '+' ? SBX_GREEN : *line == '-' ? SBX_RED : *line == '@' ? SBX_CYAN : SBX_PLAIN;
+	return *line == '+'   ? SBX_GREEN
+	       : *line == '-' ? SBX_RED
+	       : *line == '@' ? SBX_CYAN
+	                      : SBX_PLAIN;
 }
 
 static void show_patch_line(FILE *out, char *line)

@@ -10,8 +10,8 @@ int agent_check_installed(const struct sbx_harness *harness, const char *search_
 
 	if (program || (*harness->command == '/' && access(harness->command, X_OK) == 0))
 		return 0;
-	sbx_fail(err, "not_installed", "%s is not installed: there is no '%s' in PATH", harness->title,
-	         harness->command);
+	sbx_fail(err, "not_installed", "%s is not installed: there is no '%s' in PATH",
+	         harness->title, harness->command);
 	return harness->install ? sbx_hint(err, "install it with: %s", harness->install) : -1;
 }
 

@@ -38,7 +38,8 @@ static void print_credentials(const struct session *session)
 
 	if (harness->keys.count && !origin) {
 		print_label("model");
-		sbx_line(stderr, SBX_YELLOW, "no key found, and a login inside is readable to the agent");
+		sbx_line(stderr, SBX_YELLOW,
+		         "no key found, and a login inside is readable to the agent");
 		if (harness->login_hint)
 			sbx_line(stderr, SBX_PLAIN, "%11s%s", "", harness->login_hint);
 	}
@@ -47,8 +48,8 @@ static void print_credentials(const struct session *session)
 		bool is_model = origin && is_model_key(harness, credential->name);
 
 		print_label(is_model ? "model" : "secret");
-		sbx_line(stderr, SBX_PLAIN, "%s%s stays outside and goes only to %s", is_model ? "" : "$",
-		         is_model ? origin : credential->name, hosts);
+		sbx_line(stderr, SBX_PLAIN, "%s%s stays outside and goes only to %s",
+		         is_model ? "" : "$", is_model ? origin : credential->name, hosts);
 	}
 }
 

@@ -7,8 +7,8 @@ struct connect_flags {
 	bool shell, remove, yes;
 };
 
-static int choose_process(struct session *session, const char *name, const struct sbx_strings *passed,
-                          struct sbx_error *err)
+static int choose_process(struct session *session, const char *name,
+                          const struct sbx_strings *passed, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_record) record = { 0 };
 
@@ -21,7 +21,8 @@ static int choose_process(struct session *session, const char *name, const struc
 		return -1;
 	session->shell |= !harness;
 	if (session->shell && (session->prompt || passed->count)) {
-		sbx_fail(err, "usage", "a prompt or arguments are for an agent, and this would start a shell");
+		sbx_fail(err, "usage",
+		         "a prompt or arguments are for an agent, and this would start a shell");
 		return sbx_hint(err, "to run a command, use 'sandbox exec %s -- COMMAND'", name);
 	}
 	sbx_strings_add_all(&session->arguments, passed);
@@ -29,7 +30,8 @@ static int choose_process(struct session *session, const char *name, const struc
 	if (!session->terminal || relay_has_terminal())
 		return 0;
 	sbx_fail(err, "usage", "connect needs a terminal");
-	return sbx_hint(err, "without one, pass --prompt TEXT, or use 'sandbox exec %s -- COMMAND'", name);
+	return sbx_hint(err, "without one, pass --prompt TEXT, or use 'sandbox exec %s -- COMMAND'",
+	                name);
 }
 
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)

@@ -15,13 +15,14 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	SBX_AUTO(session) session = SESSION_INIT;
 
 	if (arguments->passed.count && !arguments->words.count) {
-		sbx_fail(err, "usage", "what follows -- is an agent's options, and no agent is named");
+		sbx_fail(err, "usage",
+		         "what follows -- is an agent's options, and no agent is named");
 		return sbx_hint(err, "to run a command, create the sandbox and use 'sandbox exec'");
 	}
 	session.assume_yes = flags->yes;
 	session.launch.order.stay = true;
-	if (recipe_read(&session, &flags->recipe, arguments, err) < 0 || recipe_create(&session, err) < 0 ||
-	    session_start_only(&session, err) < 0)
+	if (recipe_read(&session, &flags->recipe, arguments, err) < 0 ||
+	    recipe_create(&session, err) < 0 || session_start_only(&session, err) < 0)
 		return -1;
 	sbx_line(stdout, SBX_PLAIN, "%s", session_name(&session));
 	return SBX_EXIT_OK;

@@ -13,7 +13,8 @@ static int check_flags(const struct exec_flags *flags, const struct sbx_argument
                        struct sbx_error *err)
 {
 	if (!arguments->passed.count)
-		return sbx_fail(err, "usage", "the command goes after two dashes: sandbox exec NAME -- COMMAND");
+		return sbx_fail(err, "usage",
+		                "the command goes after two dashes: sandbox exec NAME -- COMMAND");
 	if (flags->tty && flags->no_tty)
 		return sbx_fail(err, "usage", "--tty contradicts --no-tty");
 	return 0;
@@ -46,7 +47,8 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	if (!name || connect_to(&session, name, err) < 0)
 		return -1;
 
-	SBX_AUTO_FREE char *directory = sbx_path_join(*workdir == '/' ? "" : session.facts.project, workdir);
+	SBX_AUTO_FREE char *directory =
+		sbx_path_join(*workdir == '/' ? "" : session.facts.project, workdir);
 	struct relay_request request = {
 		.process.argv = arguments->passed,
 		.process.environment = session.facts.environment,

@@ -17,14 +17,20 @@ static int check_flags(const struct run_flags *flags, const struct sbx_arguments
 {
 	if (!arguments->words.count && !arguments->passed.count) {
 		sbx_fail(err, "usage", "say what to run");
-		return sbx_hint(err, "an agent: sandbox run claude; any command: sandbox run -- make test");
+		return sbx_hint(
+			err, "an agent: sandbox run claude; any command: sandbox run -- make test");
 	}
 	if (flags->remove && (flags->keep || flags->detach))
-		return sbx_fail(err, "usage", "--rm contradicts %s", flags->keep ? "--keep" : "--detach");
+		return sbx_fail(err, "usage", "--rm contradicts %s",
+		                flags->keep ? "--keep" : "--detach");
 	if (flags->scope != SCOPE_SESSION && (flags->recipe.name || flags->fresh))
-		return sbx_fail(err, "usage", "--scope chooses the sandbox, so it cannot go with --name or --new");
+		return sbx_fail(
+			err, "usage",
+			"--scope chooses the sandbox, so it cannot go with --name or --new");
 	if (flags->prompt && !arguments->words.count)
-		return sbx_fail(err, "usage", "--prompt is for an agent, as in: sandbox run claude --prompt TEXT");
+		return sbx_fail(
+			err, "usage",
+			"--prompt is for an agent, as in: sandbox run claude --prompt TEXT");
 	return 0;
 }
 
@@ -36,9 +42,12 @@ static int choose_terminal(struct session *session, struct sbx_error *err)
 	session->terminal = !headless && !session->detach && relay_has_terminal();
 	session->quiet = !harness->name && !session->terminal;
 	/* Other arguments, such as --version, may well need no terminal. */
-	if (!harness->name || headless || session->terminal || (session->arguments.count && !session->detach))
+	if (!harness->name || headless || session->terminal ||
+	    (session->arguments.count && !session->detach))
 		return 0;
-	sbx_fail(err, "usage", session->detach ? "--detach needs a task" : "an interactive agent needs a terminal");
+	sbx_fail(err, "usage",
+	         session->detach ? "--detach needs a task"
+	                         : "an interactive agent needs a terminal");
 	return sbx_hint(err, "give it one: sandbox run %s --prompt TEXT", harness->name);
 }
 
@@ -48,7 +57,8 @@ static bool is_inside_sandbox(void)
 	SBX_AUTO(sbx_buffer) name = { 0 };
 	struct sbx_error ignored;
 
-	return getenv("SANDBOX_NAME") && sbx_file_read(AT_FDCWD, "/proc/1/comm", SBX_KIB, &name, &ignored) == 0 &&
+	return getenv("SANDBOX_NAME") &&
+	       sbx_file_read(AT_FDCWD, "/proc/1/comm", SBX_KIB, &name, &ignored) == 0 &&
 	       sbx_equal(name.data, "sbx-init\n");
 }
 
@@ -66,7 +76,8 @@ static int run_directly(const struct session *session, struct sbx_error *err)
 }
 
 /* Sets *name if the scope's sandbox exists, and otherwise has it made under that name. */
-static int find_scoped(struct session *session, enum scope scope, char **name, struct sbx_error *err)
+static int find_scoped(struct session *session, enum scope scope, char **name,
+                       struct sbx_error *err)
 {
 	struct sbx_launch *order = &session->launch.order;
 	SBX_AUTO(sbx_record) record = { 0 };
@@ -78,7 +89,8 @@ static int find_scoped(struct session *session, enum scope scope, char **name, s
 	recipe_missing_flags(&order->recipe, &record.recipe, &missing);
 	if (missing.count) {
 		sbx_fail(err, "usage", "%s was made without %s", order->name, missing.items[0]);
-		return sbx_hint(err, "drop the flag, or start afresh with 'sandbox delete %s'", order->name);
+		return sbx_hint(err, "drop the flag, or start afresh with 'sandbox delete %s'",
+		                order->name);
 	}
 	*name = sbx_strdup(order->name);
 	return 0;
@@ -92,12 +104,14 @@ static int enter(struct session *session, const struct run_flags *flags, struct 
 	SBX_AUTO_FREE char *existing = NULL;
 
 	launch_distrust(launch, launch->order.recipe.request.project);
-	if (flags->scope != SCOPE_SESSION ? find_scoped(session, flags->scope, &existing, err) < 0
-	                                  : may_offer && offer_to_resume(&launch->order.recipe, &existing, err) < 0)
+	if (flags->scope != SCOPE_SESSION
+	            ? find_scoped(session, flags->scope, &existing, err) < 0
+	            : may_offer && offer_to_resume(&launch->order.recipe, &existing, err) < 0)
 		return -1;
 	if (existing)
 		return launch_resume(launch, existing, session->harness.name, err);
-	session->remove_by_default = flags->scope == SCOPE_SESSION && !session->terminal && !flags->keep;
+	session->remove_by_default =
+		flags->scope == SCOPE_SESSION && !session->terminal && !flags->keep;
 	return recipe_create(session, err);
 }
 
@@ -110,7 +124,8 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	session.detach = flags->detach;
 	session.remove = flags->remove;
 	session.assume_yes = flags->yes;
-	if (check_flags(flags, arguments, err) < 0 || recipe_read(&session, &flags->recipe, arguments, err) < 0)
+	if (check_flags(flags, arguments, err) < 0 ||
+	    recipe_read(&session, &flags->recipe, arguments, err) < 0)
 		return -1;
 	if (is_inside_sandbox())
 		return run_directly(&session, err);

@@ -33,7 +33,8 @@ int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
 	if (was_running < 0)
 		return -1;
 
-	/* This reports a name that is wrong, and gathers the work of a supervisor that failed to. */
+	/* This reports a name that is wrong, and gathers the work of a supervisor that failed to.
+	 */
 	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &record, err);
 
 	return lock < 0 && !(was_running && sbx_equal(err->code, "no_sandbox")) ? -1 : was_running;
@@ -42,7 +43,8 @@ int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
-	int was_running = name ? stop_sandbox(name, ((const struct stop_flags *)parsed)->yes, err) : -1;
+	int was_running =
+		name ? stop_sandbox(name, ((const struct stop_flags *)parsed)->yes, err) : -1;
 
 	if (was_running < 0)
 		return -1;
@@ -54,10 +56,12 @@ const struct sbx_command cmd_stop = {
 	.name = "stop",
 	.usage = "[NAME] [OPTION...]",
 	.summary = "Stop a sandbox, and keep it for later",
-	.options = (const struct sbx_option[]){
-		{ "yes", 'y', .help = "interrupt a detached run without asking", SBX_INTO(stop_flags, yes) },
-		{ 0 },
-	},
+	.options =
+		(const struct sbx_option[]){
+			{ "yes", 'y', .help = "interrupt a detached run without asking",
+	                  SBX_INTO(stop_flags, yes) },
+			{ 0 },
+		},
 	.flags_size = sizeof(struct stop_flags),
 	.max_words = 1,
 	.run = run,

@@ -10,7 +10,8 @@
 #define OVERTAKEN (-2)
 
 /* Runs `sandbox COMMAND NAME FLAG`, whose text is ours and so goes to stderr. */
-static int run_sibling(const char *command, const char *name, const char *flag, struct sbx_error *err)
+static int run_sibling(const char *command, const char *name, const char *flag,
+                       struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *file = sbx_format("sandbox-%s", command);
 	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, file);
@@ -37,11 +38,13 @@ static int ask_fate(const char *name, struct sbx_error *err)
 {
 	int answer;
 
-	while ((answer = sbx_ask("kudyn", "[K]eep the changes, [u]ndo them, or see the [d]iff?")) == 'd')
+	while ((answer = sbx_ask("kudyn", "[K]eep the changes, [u]ndo them, or see the [d]iff?")) ==
+	       'd')
 		if (run_sibling("review", name, "--diff", err) < 0)
 			return -1;
 	if (answer < 0) {
-		sbx_fail(err, "interrupted", "nothing was decided, and the changes are still there");
+		sbx_fail(err, "interrupted",
+		         "nothing was decided, and the changes are still there");
 		return sbx_hint(err, "'sandbox undo %s' takes them back", name);
 	}
 	return answer == 'u' || answer == 'n' ? SBX_FATE_UNDONE : SBX_FATE_KEPT;
@@ -58,7 +61,8 @@ static int choose_fate(const struct session *session, const struct sbx_record *r
 		return SBX_FATE_UNDONE;
 	if (setting == SBX_ON_EXIT_KEEP || session->assume_yes)
 		return SBX_FATE_KEPT;
-	return sbx_can_ask() && isatty(STDOUT_FILENO) ? ask_fate(record->name, err) : SBX_FATE_PENDING;
+	return sbx_can_ask() && isatty(STDOUT_FILENO) ? ask_fate(record->name, err)
+	                                              : SBX_FATE_PENDING;
 }
 
 /* Returns what the user wants for the changes; an undo has been done by then. */
@@ -91,14 +95,16 @@ static void print_way_back(const struct session *session, const struct sbx_recor
 	sbx_line(stderr, SBX_DIM, "Go back in:       sandbox connect %s", name);
 	/* The line that the agent itself prints works only inside, where the conversation is. */
 	if (*resume && !session->shell)
-		sbx_line(stderr, SBX_DIM, "Continue talking: sandbox connect %s -- %s", name, resume);
+		sbx_line(stderr, SBX_DIM, "Continue talking: sandbox connect %s -- %s", name,
+		         resume);
 }
 
 /* True if deleting the sandbox would lose nothing that the user may yet want. */
 static bool is_spent(const struct sbx_record *record)
 {
 	SBX_EACH(stint, &record->stints)
-		if (stint->carried.stranded || (sbx_work_any(&stint->work) && stint->fate != SBX_FATE_KEPT))
+		if (stint->carried.stranded ||
+		    (sbx_work_any(&stint->work) && stint->fate != SBX_FATE_KEPT))
 			return false;
 	return true;
 }
@@ -119,12 +125,16 @@ static int dispose(const struct session *session, struct sbx_record *record, boo
 	return 0;
 }
 
-/* Returns the lock, OVERTAKEN if another command has started or deleted the sandbox since, or -1. */
-static int reacquire(const struct session *session, struct sbx_record *record, struct sbx_error *err)
+/* Returns the lock, OVERTAKEN if another command has started or deleted the sandbox since, or -1.
+ */
+static int reacquire(const struct session *session, struct sbx_record *record,
+                     struct sbx_error *err)
 {
 	int lock = sbx_sandbox_acquire(session_name(session), SBX_LOCK_BRIEFLY, record, err);
 
-	return lock < 0 && (sbx_equal(err->code, "busy") || sbx_equal(err->code, "no_sandbox")) ? OVERTAKEN : lock;
+	return lock < 0 && (sbx_equal(err->code, "busy") || sbx_equal(err->code, "no_sandbox"))
+	               ? OVERTAKEN
+	               : lock;
 }
 
 int end_session(const struct session *session, struct sbx_error *err)

@@ -2,6 +2,7 @@
 
 #include "cli/ask.h"
 #include "cli/output.h"
+#include "control/control.h"
 
 #include <ctype.h>
 
@@ -80,21 +81,26 @@ static int add_credential(struct launch *launch, const struct sbx_binding *bindi
                           struct sbx_error *err)
 {
 	bool is_model = sbx_equal(binding->name, launch->model.variable);
-	SBX_AUTO_FREE char *value = credential_clean(is_model ? launch->model.key : getenv(binding->name));
+	SBX_AUTO_FREE char *value =
+		credential_clean(is_model ? launch->model.key : getenv(binding->name));
 
 	if (!value && is_bound_by_flag(&launch->order.recipe.request, binding->name)) {
-		sbx_fail(err, "no_credential", "--credential needs $%s, which is not set", binding->name);
-		return sbx_hint(err, "export %s with the real value; the sandbox never sees it", binding->name);
+		sbx_fail(err, "no_credential", "--credential needs $%s, which is not set",
+		         binding->name);
+		return sbx_hint(err, "export %s with the real value; the sandbox never sees it",
+		                binding->name);
 	}
 	if (!value) {
-		sbx_warn("$%s is not set, so the sandbox goes without that credential", binding->name);
+		sbx_warn("$%s is not set, so the sandbox goes without that credential",
+		         binding->name);
 		return 0;
 	}
 	for (const char *byte = value; *byte; byte++)
 		if (!isprint((unsigned char)*byte))
-			return sbx_fail(err, "bad_value",
-			                "$%s holds a line break or another byte that no HTTP header can carry",
-			                binding->name);
+			return sbx_fail(
+				err, "bad_value",
+				"$%s holds a line break or another byte that no HTTP header can carry",
+				binding->name);
 
 	struct sbx_credential *credential = SBX_PUSH(&launch->order.credentials);
 
@@ -143,7 +149,8 @@ static int restart(struct launch *launch, const char *harness, struct sbx_error 
 	return launch_commit(launch, true, err);
 }
 
-int launch_resume(struct launch *launch, const char *name, const char *harness, struct sbx_error *err)
+int launch_resume(struct launch *launch, const char *name, const char *harness,
+                  struct sbx_error *err)
 {
 	sbx_replace(&launch->order.name, sbx_strdup(name));
 	launch->connection = sbx_control_connect(name, err);

@@ -11,9 +11,13 @@ struct launch {
 	int connection; /* to the supervisor, whether or not we started it */
 };
 
-#define LAUNCH_INIT { .connection = -1 }
+#define LAUNCH_INIT                                                                                \
+	{                                                                                          \
+		.connection = -1                                                                   \
+	}
 
-/* Before any stage is started: see sbx_program_distrust(). The sandbox still gets the whole PATH. */
+/* Before any stage is started: see sbx_program_distrust(). The sandbox still gets the whole PATH.
+ */
 void launch_distrust(struct launch *launch, const char *project);
 /* Starts the stages, which load while the caller fills in the rest of the order. */
 SBX_MUST_CHECK int launch_begin(struct launch *launch, const char *project, struct sbx_error *err);

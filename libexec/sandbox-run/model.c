@@ -47,7 +47,9 @@ static bool from_file(const struct sbx_model_key *key, struct model *model)
 
 	SBX_AUTO_JSON jv member = sbx_json_member(login, key->member);
 
-	model->key = jv_get_kind(member) == JV_KIND_STRING ? credential_clean(jv_string_value(member)) : NULL;
+	model->key = jv_get_kind(member) == JV_KIND_STRING
+	                     ? credential_clean(jv_string_value(member))
+	                     : NULL;
 	if (model->key)
 		model->origin = sbx_place_shorten(path);
 	return model->key;
@@ -69,13 +71,15 @@ static int find_host(const char *setting, struct model *model, struct sbx_error 
 	struct sbx_destination destination;
 
 	if (!authority) {
-		sbx_fail(err, "bad_value", "%s must start with https://, since the key goes there", setting);
+		sbx_fail(err, "bad_value", "%s must start with https://, since the key goes there",
+		         setting);
 		return sbx_hint(err, "correct it, or unset it for this run");
 	}
-	if (sbx_destination_parse(authority, strcspn(authority, "/?#"), HTTPS_PORT, &destination, err) < 0)
+	if (sbx_destination_parse(authority, strcspn(authority, "/?#"), HTTPS_PORT, &destination,
+	                          err) < 0)
 		return sbx_prefix(err, "%s", setting);
-	model->host = sbx_format(strchr(destination.host, ':') ? "[%s]:%u" : "%s:%u", destination.host,
-	                         destination.port);
+	model->host = sbx_format(strchr(destination.host, ':') ? "[%s]:%u" : "%s:%u",
+	                         destination.host, destination.port);
 	return 0;
 }
 

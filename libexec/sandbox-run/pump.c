@@ -11,8 +11,9 @@ void pump_init(struct pump *pump, int from, int to, int *end, struct sbx_screen 
 {
 	struct stat status;
 	/*
-	 * The user's descriptors are shared with the shell, so they stay blocking. A pipe that polls
-	 * as writable takes only this much without blocking, and signals must still get through.
+	 * The user's descriptors are shared with the shell, so they stay blocking. A pipe that
+	 * polls as writable takes only this much without blocking, and signals must still get
+	 * through.
 	 */
 	bool may_block = to <= STDERR_FILENO && fstat(to, &status) == 0 && S_ISFIFO(status.st_mode);
 

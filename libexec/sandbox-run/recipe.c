@@ -56,7 +56,9 @@ static char *invent_name(const char *project)
 char *recipe_scoped_name(const struct sbx_recipe *recipe, enum scope scope)
 {
 	const struct sbx_policy_request *request = &recipe->request;
-	const char *owner = scope == SCOPE_SHARED ? "shared" : request->harness ? request->harness : "command";
+	const char *owner = scope == SCOPE_SHARED ? "shared"
+	                    : request->harness    ? request->harness
+	                                          : "command";
 	SBX_AUTO_FREE char *digest = sbx_digest_hex(request->project, strlen(request->project));
 	SBX_AUTO_FREE char *stem = stem_of(sbx_path_name(request->project));
 	SBX_AUTO_FREE char *whose = stem_of(owner);
@@ -71,7 +73,8 @@ static int add_choice(struct session *session, const char *flag, const char *val
 		return 0;
 	if (!option)
 		return sbx_fail(err, "usage", "%s has no use for %s",
-		                session->harness.title ? session->harness.title : "a plain command", flag);
+		                session->harness.title ? session->harness.title : "a plain command",
+		                flag);
 	sbx_strings_add(&session->arguments, option);
 	sbx_strings_add(&session->arguments, value);
 	return 0;
@@ -83,12 +86,15 @@ static int read_agent(struct session *session, const struct recipe_flags *flags,
 	struct sbx_recipe *recipe = &session->launch.order.recipe;
 	struct sbx_harness *harness = &session->harness;
 
-	if ((arguments->words.count && sbx_harness_load(arguments->words.items[0], harness, err) < 0) ||
+	if ((arguments->words.count &&
+	     sbx_harness_load(arguments->words.items[0], harness, err) < 0) ||
 	    add_choice(session, "--model", flags->model, harness->args.model, err) < 0 ||
-	    add_choice(session, "--agent-provider", flags->provider, harness->args.provider, err) < 0 ||
+	    add_choice(session, "--agent-provider", flags->provider, harness->args.provider, err) <
+	            0 ||
 	    add_choice(session, "--agent-profile", flags->agent, harness->args.agent, err) < 0)
 		return -1;
-	sbx_strings_add_all(harness->name ? &session->arguments : &session->command, &arguments->passed);
+	sbx_strings_add_all(harness->name ? &session->arguments : &session->command,
+	                    &arguments->passed);
 	recipe->request.harness = sbx_strdup(harness->name);
 	recipe->program = session->command.count ? sbx_strdup(session->command.items[0]) : NULL;
 	agent_lasting_options(harness, &session->arguments, &recipe->arguments);

@@ -12,7 +12,14 @@
 /* How long a program gets to notice a size. */
 #define REDRAW_MS 50
 
-enum slot { SLOT_IN, SLOT_OUT, SLOT_ERRORS, SLOT_SIGNALS, SLOT_CHANNEL, SLOT_COUNT };
+enum slot {
+	SLOT_IN,
+	SLOT_OUT,
+	SLOT_ERRORS,
+	SLOT_SIGNALS,
+	SLOT_CHANNEL,
+	SLOT_COUNT
+};
 #define PUMP_COUNT SLOT_SIGNALS
 
 struct relay {
@@ -70,7 +77,8 @@ static void return_terminal(struct relay *relay)
 {
 	emit(relay, SLOT_OUT, sbx_screen_leave);
 	emit(relay, SLOT_ERRORS, sbx_screen_leave);
-	/* Unread input may be the terminal's replies to the sandbox, which the shell must not get. */
+	/* Unread input may be the terminal's replies to the sandbox, which the shell must not get.
+	 */
 	if (relay->raw)
 		tcsetattr(STDIN_FILENO, TCSAFLUSH, &relay->modes);
 	relay->raw = false;
@@ -115,7 +123,8 @@ static void on_signal(struct relay *relay)
 
 	int signal = (int)caught.ssi_signo;
 	/* One Ctrl-C may only cancel a step; a second one means it. */
-	bool ends = signal == SIGTERM || signal == SIGHUP || (signal == SIGINT && relay->interrupted);
+	bool ends =
+		signal == SIGTERM || signal == SIGHUP || (signal == SIGINT && relay->interrupted);
 
 	if (signal == SIGWINCH)
 		copy_size(relay);
@@ -149,7 +158,8 @@ static int catch_signals(struct relay *relay, struct sbx_error *err)
 
 static void connect_output(struct relay *relay, enum slot slot, int *end)
 {
-	pump_init(&relay->pumps[slot], *end, (int)slot, end, isatty((int)slot) ? &relay->screens[slot] : NULL);
+	pump_init(&relay->pumps[slot], *end, (int)slot, end,
+	          isatty((int)slot) ? &relay->screens[slot] : NULL);
 }
 
 static void connect_streams(struct relay *relay, bool no_input)
@@ -170,19 +180,23 @@ static void connect_streams(struct relay *relay, bool no_input)
 	}
 	relay->screens[SLOT_OUT].kind = SBX_SCREEN_FULL;
 	pump_init(&relay->pumps[SLOT_IN], STDIN_FILENO, streams->terminal, NULL, NULL);
-	pump_init(&relay->pumps[SLOT_OUT], streams->terminal, STDOUT_FILENO, NULL, &relay->screens[SLOT_OUT]);
+	pump_init(&relay->pumps[SLOT_OUT], streams->terminal, STDOUT_FILENO, NULL,
+	          &relay->screens[SLOT_OUT]);
 }
 
 /* Ctrl-\, also as terminals report it once a program has asked for unambiguous keys. */
 static void look_for_detach_key(struct relay *relay)
 {
 	static const char *const spellings[] = {
-		"\034", "\033[92;5u", "\033[92;5:1u", "\033[92;69u", "\033[92;133u", "\033[27;5;92~",
+		"\034",        "\033[92;5u",   "\033[92;5:1u",
+		"\033[92;69u", "\033[92;133u", "\033[27;5;92~",
 	};
 	const struct sbx_buffer *typed = &relay->pumps[SLOT_IN].pending;
 
-	for (size_t i = 0; i < SBX_COUNT(spellings) && relay->raw && relay->request->detachable; i++)
-		relay->detaching |= typed->length && memmem(typed->data, typed->length, spellings[i], strlen(spellings[i]));
+	for (size_t i = 0; i < SBX_COUNT(spellings) && relay->raw && relay->request->detachable;
+	     i++)
+		relay->detaching |= typed->length && memmem(typed->data, typed->length,
+		                                            spellings[i], strlen(spellings[i]));
 }
 
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
@@ -286,7 +300,8 @@ int relay_process(struct handle *handle, const struct relay_request *request, st
 {
 	SBX_AUTO(relay) relay = { request, handle->channel, -1, .streams = &handle->streams };
 
-	if (catch_signals(&relay, err) < 0 || (!handle->modes && relay_spawn(handle, request, err) < 0))
+	if (catch_signals(&relay, err) < 0 ||
+	    (!handle->modes && relay_spawn(handle, request, err) < 0))
 		return -1;
 	connect_streams(&relay, request->no_input);
 	if (handle->modes)

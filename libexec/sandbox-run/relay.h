@@ -9,7 +9,7 @@ bool relay_has_terminal(void);
 struct relay_request {
 	struct sbx_process process; /* with `terminal` chosen; the relay fills in the details */
 	bool no_input;
-	bool detachable;       /* by Ctrl-\ */
+	bool detachable; /* by Ctrl-\ */
 	bool detach_on_hangup;
 };
 
@@ -20,7 +20,13 @@ struct handle {
 	char *modes; /* what sets a terminal up for it again, once it has been detached from one */
 };
 
-#define HANDLE_INIT { -1, { -1, -1, -1, -1 } }
+#define HANDLE_INIT                                                                                \
+	{                                                                                          \
+		-1,                                                                                \
+		{                                                                                  \
+			-1, -1, -1, -1                                                             \
+		}                                                                                  \
+	}
 void handle_release(struct handle *handle);
 
 /* Spawns the process on handle->channel. */

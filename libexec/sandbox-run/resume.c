@@ -3,7 +3,8 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 
-static bool has_flag(const struct sbx_policy_request *request, const struct sbx_flag_setting *wanted)
+static bool has_flag(const struct sbx_policy_request *request,
+                     const struct sbx_flag_setting *wanted)
 {
 	SBX_EACH(flag, &request->flags)
 		if (sbx_equal(flag->key, wanted->key) && sbx_equal(flag->value, wanted->value))
@@ -18,7 +19,8 @@ void recipe_missing_flags(const struct sbx_recipe *wanted, const struct sbx_reci
 		bool is_switch = sbx_equal(flag->value, "true") || sbx_equal(flag->value, "false");
 
 		if (!has_flag(&existing->request, flag))
-			sbx_strings_addf(flags, "%s%s%s", flag->flag, is_switch ? "" : " ", is_switch ? "" : flag->value);
+			sbx_strings_addf(flags, "%s%s%s", flag->flag, is_switch ? "" : " ",
+			                 is_switch ? "" : flag->value);
 	}
 	SBX_EACH(overlay, &wanted->request.overlays)
 		if (!sbx_strings_has(&existing->request.overlays, *overlay))
@@ -26,7 +28,8 @@ void recipe_missing_flags(const struct sbx_recipe *wanted, const struct sbx_reci
 }
 
 /* Returns true if there were any. */
-static bool name_differences(const char *lead, const struct sbx_recipe *has, const struct sbx_recipe *lacks)
+static bool name_differences(const char *lead, const struct sbx_recipe *has,
+                             const struct sbx_recipe *lacks)
 {
 	SBX_AUTO(sbx_strings) flags = { 0 };
 
@@ -51,12 +54,14 @@ static bool would_start(const struct sbx_record *record)
 	return false;
 }
 
-static const struct sbx_record *latest_like(const struct sbx_records *records, const struct sbx_recipe *wanted)
+static const struct sbx_record *latest_like(const struct sbx_records *records,
+                                            const struct sbx_recipe *wanted)
 {
 	const struct sbx_record *latest = NULL;
 
 	SBX_EACH(record, records)
-		if (!record->removed && sbx_equal(record->recipe.request.harness, wanted->request.harness) &&
+		if (!record->removed &&
+		    sbx_equal(record->recipe.request.harness, wanted->request.harness) &&
 		    (!latest || record->started_ms > latest->started_ms))
 			latest = record;
 	return latest;
@@ -73,7 +78,9 @@ int offer_to_resume(const struct sbx_recipe *wanted, char **name, struct sbx_err
 
 	if (!latest || !would_start(latest))
 		return 0;
-	sbx_line(stderr, SBX_PLAIN, "This folder has the sandbox %s, with the agent's earlier conversations.", latest->name);
+	sbx_line(stderr, SBX_PLAIN,
+	         "This folder has the sandbox %s, with the agent's earlier conversations.",
+	         latest->name);
 
 	bool differs = name_differences("it would run without", wanted, &latest->recipe) |
 	               name_differences("it would keep", &latest->recipe, wanted);

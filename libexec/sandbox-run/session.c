@@ -56,7 +56,8 @@ int session_join(struct session *session, enum sbx_control_verb verb, struct sbx
 	return 0;
 }
 
-static struct relay_request describe_process(const struct session *session, const struct sbx_strings *argv)
+static struct relay_request describe_process(const struct session *session,
+                                             const struct sbx_strings *argv)
 {
 	return (struct relay_request){
 		.process.argv = *argv,
@@ -82,7 +83,8 @@ int session_set_up(struct session *session, struct sbx_error *err)
 
 	if (status > 0) {
 		sbx_fail(err, "setup_failed", "setup_command ended with status %d", status);
-		return sbx_hint(err, "mend it; it runs again when %s next starts", session_name(session));
+		return sbx_hint(err, "mend it; it runs again when %s next starts",
+		                session_name(session));
 	}
 	if (status < 0 || sbx_control_say(session->launch.connection, SBX_CONTROL_SET_UP, err) < 0)
 		return -1;
@@ -108,7 +110,9 @@ static int detach(struct session *session, struct sbx_error *err)
 	SBX_AUTO(sbx_fds) fds = { { handle->channel, handle->streams.terminal }, 2 };
 
 	if (!handle->modes)
-		fds = (struct sbx_fds){ { handle->channel, handle->streams.out, handle->streams.errors }, 3 };
+		fds = (struct sbx_fds){
+			{ handle->channel, handle->streams.out, handle->streams.errors }, 3
+		};
 
 	int answered = converse(session, &message, "detaching", &reply, &fds, err);
 
@@ -116,7 +120,8 @@ static int detach(struct session *session, struct sbx_error *err)
 		return answered < 0 ? -1 : fail_to_join(session, err);
 	if (handle->modes) {
 		sbx_end_line(stderr);
-		sbx_line(stderr, SBX_DIM, "Detached; it runs on. Go back in: sandbox connect %s", name);
+		sbx_line(stderr, SBX_DIM, "Detached; it runs on. Go back in: sandbox connect %s",
+		         name);
 	} else {
 		sbx_line(stderr, SBX_DIM, "Running. Follow it: sandbox logs %s -f", name);
 		sbx_line(stdout, SBX_PLAIN, "%s", name);
@@ -140,12 +145,17 @@ static void choose_command(const struct session *session, struct sbx_strings *ar
 	if (session->command.count) {
 		sbx_strings_add_all(argv, &session->command);
 	} else if (session->shell) {
-		/* Not a login shell, whose profile would replace the PATH that holds the toolchains. */
+		/* Not a login shell, whose profile would replace the PATH that holds the
+		 * toolchains. */
 		sbx_strings_split(argv, "/bin/sh -c", ' ');
-		sbx_strings_add(argv, "command -v \"$SHELL\" >/dev/null || SHELL=$(command -v bash || echo sh); exec \"$SHELL\"");
+		sbx_strings_add(
+			argv,
+			"command -v \"$SHELL\" >/dev/null || SHELL=$(command -v bash || echo sh); exec \"$SHELL\"");
 	} else {
-		agent_merge_options(&session->harness, &session->facts.arguments, &session->arguments, &arguments);
-		agent_command(&session->harness, session->facts.yolo, session->prompt, &arguments, argv);
+		agent_merge_options(&session->harness, &session->facts.arguments,
+		                    &session->arguments, &arguments);
+		agent_command(&session->harness, session->facts.yolo, session->prompt, &arguments,
+		              argv);
 	}
 }
 
@@ -174,14 +184,16 @@ static int run_process(struct session *session, struct sbx_error *err)
 
 static int begin(struct session *session, struct sbx_error *err)
 {
-	bool takes_over = session->terminal && !session->command.count && !session->arguments.count &&
-	                  (!session->shell || !session->harness.name);
+	bool takes_over = session->terminal && !session->command.count &&
+	                  !session->arguments.count && (!session->shell || !session->harness.name);
 
 	if (session_join(session, takes_over ? SBX_CONTROL_ATTACH : SBX_CONTROL_JOIN, err) < 0)
 		return -1;
 	if (session->harness.name && !sbx_equal(session->harness.name, session->facts.harness)) {
-		sbx_fail(err, "busy", "%s is running without %s", session_name(session), session->harness.title);
-		return sbx_hint(err, "wait for it to end, or run 'sandbox stop %s'", session_name(session));
+		sbx_fail(err, "busy", "%s is running without %s", session_name(session),
+		         session->harness.title);
+		return sbx_hint(err, "wait for it to end, or run 'sandbox stop %s'",
+		                session_name(session));
 	}
 	if (!session->harness.name && session->facts.harness &&
 	    sbx_harness_load(session->facts.harness, &session->harness, err) < 0)
@@ -201,8 +213,9 @@ static int finish(struct session *session, struct sbx_error *err)
 	if (print_traffic(session, err) < 0)
 		return -1;
 	if (!session->quiet || session->remove)
-		sbx_line(stderr, SBX_DIM, "%s is still running. Later: sandbox review %s, or sandbox undo %s",
-		         name, name, name);
+		sbx_line(stderr, SBX_DIM,
+		         "%s is still running. Later: sandbox review %s, or sandbox undo %s", name,
+		         name, name);
 	return 0;
 }
 
@@ -218,7 +231,8 @@ int session_run(struct session *session, struct sbx_error *err)
 		return detach(session, err);
 	if (status < 0) {
 		status = report_spawn_failure(err);
-		session->remove |= session->launch.order.create && !sbx_equal(err->code, "setup_failed");
+		session->remove |=
+			session->launch.order.create && !sbx_equal(err->code, "setup_failed");
 	}
 	return finish(session, err) < 0 ? -1 : status;
 }

@@ -21,11 +21,14 @@ struct session {
 	bool detach; /* at once, with the output going to the log */
 	bool quiet;  /* a plain command in a script: say only what happened */
 	bool assume_yes;
-	bool remove;             /* the sandbox at the end, as far as that loses nothing */
+	bool remove;            /* the sandbox at the end, as far as that loses nothing */
 	bool remove_by_default; /* unless the policy keeps headless sandboxes */
 };
 
-#define SESSION_INIT { .launch = LAUNCH_INIT, .handle = HANDLE_INIT }
+#define SESSION_INIT                                                                               \
+	{                                                                                          \
+		.launch = LAUNCH_INIT, .handle = HANDLE_INIT                                       \
+	}
 
 static inline const char *session_name(const struct session *session)
 {

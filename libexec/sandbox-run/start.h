@@ -9,5 +9,6 @@ struct start_flags {
 
 extern const struct sbx_option start_options[];
 
-SBX_MUST_CHECK int start_command(const struct start_flags *flags, const struct sbx_arguments *arguments,
-                                 bool stop_first, struct sbx_error *err);
+SBX_MUST_CHECK int start_command(const struct start_flags *flags,
+                                 const struct sbx_arguments *arguments, bool stop_first,
+                                 struct sbx_error *err);

@@ -38,7 +38,8 @@ static void tally(struct traffic *traffic, const struct sbx_event *event)
 	if (event->kind == SBX_EVENT_ALLOWED)
 		sbx_strings_add(&traffic->reached, destination);
 	else if (event->kind == SBX_EVENT_REFUSED && event->remedy)
-		sbx_strings_addf(&traffic->refused, "%s: %s; to allow it: %s", destination, detail, event->remedy);
+		sbx_strings_addf(&traffic->refused, "%s: %s; to allow it: %s", destination, detail,
+		                 event->remedy);
 	else if (event->kind == SBX_EVENT_REFUSED)
 		sbx_strings_addf(&traffic->refused, "%s: %s", destination, detail);
 	else if (event->kind == SBX_EVENT_FAILED)
@@ -88,8 +89,9 @@ int print_traffic(const struct session *session, struct sbx_error *err)
 	sbx_strings_sort_unique(&traffic.notices);
 	if (session->quiet && !traffic.refused.count && !traffic.notices.count)
 		return 0;
-	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused", session_name(session),
-	         traffic.reached.count, sbx_plural(traffic.reached.count), traffic.refused.count);
+	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused",
+	         session_name(session), traffic.reached.count, sbx_plural(traffic.reached.count),
+	         traffic.refused.count);
 	print_lines("✓", SBX_GREEN, &traffic.reached);
 	print_lines("✗", SBX_RED, &traffic.refused);
 	print_lines("!", SBX_YELLOW, &traffic.notices);

@@ -69,7 +69,8 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &modes, &fds))
 		fds.items[fds.count++] = sbx_init_open_channel(self->init, err);
 	reply.modes = modes;
-	return fds.items[0] < 0 ? -1 : sbx_control_send(request->client->connection, &reply, &fds, err);
+	return fds.items[0] < 0 ? -1
+	                        : sbx_control_send(request->client->connection, &reply, &fds, err);
 }
 
 static int on_set_up(struct supervisor *self, SBX_UNUSED struct request *request,
@@ -86,7 +87,9 @@ static int on_leave(struct supervisor *self, struct request *request, struct sbx
 {
 	request->client->joined = false;
 	stop_if_unused(self);
-	return self->loop.stopping ? 0 : sbx_control_say(request->client->connection, SBX_CONTROL_LEFT, err);
+	return self->loop.stopping
+	               ? 0
+	               : sbx_control_say(request->client->connection, SBX_CONTROL_LEFT, err);
 }
 
 static int on_detach(struct supervisor *self, struct request *request, struct sbx_error *err)

@@ -9,8 +9,9 @@
 
 /* Each of these replaces a program's own list of authorities. */
 static const char *const bundle_variables[] = {
-	"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "PIP_CERT",
-	"CARGO_HTTP_CAINFO", "AWS_CA_BUNDLE", "NIX_SSL_CERT_FILE", NULL,
+	"SSL_CERT_FILE",      "CURL_CA_BUNDLE",    "GIT_SSL_CAINFO",
+	"REQUESTS_CA_BUNDLE", "PIP_CERT",          "CARGO_HTTP_CAINFO",
+	"AWS_CA_BUNDLE",      "NIX_SSL_CERT_FILE", NULL,
 };
 
 /* These add to it. */
@@ -19,11 +20,13 @@ static const char *const extra_variables[] = { "NODE_EXTRA_CA_CERTS", "DENO_CERT
 void make_placeholders(struct supervisor *self)
 {
 	SBX_EACH(credential, &self->launch.credentials) {
-		SBX_AUTO_FREE char *source = sbx_format("%s %s", self->record.seed, credential->name);
+		SBX_AUTO_FREE char *source =
+			sbx_format("%s %s", self->record.seed, credential->name);
 		SBX_AUTO_FREE char *digest = sbx_digest_hex(source, strlen(source));
 		struct sbx_binding *binding = SBX_PUSH(&self->session.credentials);
 
-		sbx_replace(&credential->placeholder, sbx_format("sandbox-placeholder-%.32s", digest));
+		sbx_replace(&credential->placeholder,
+		            sbx_format("sandbox-placeholder-%.32s", digest));
 		binding->name = sbx_strdup(credential->name);
 		sbx_strings_add_all(&binding->hosts, &credential->hosts);
 	}
@@ -64,7 +67,8 @@ static int share_bundle(struct supervisor *self, const char *name, const char *h
 	if (self->egress.ca.certificate)
 		sbx_buffer_add_text(&bundle, self->egress.ca.certificate);
 	if ((host_file && add_certificates(&bundle, host_file, err) < 0) ||
-	    sbx_file_replace(AT_FDCWD, source, bundle.data, bundle.length, 0644, SBX_ATOMIC_ONLY, err) < 0)
+	    sbx_file_replace(AT_FDCWD, source, bundle.data, bundle.length, 0644, SBX_ATOMIC_ONLY,
+	                     err) < 0)
 		return -1;
 	sbx_mounts_add(mounts, SBX_MOUNT_READ_ONLY, target, source);
 	for (; *variables; variables++)

@@ -41,7 +41,8 @@ static int send_config(struct supervisor *self, struct sbx_error *err)
 		.ca = self->egress.ca,
 	};
 
-	return sbx_shape_write(&sbx_egress_config_shape, &config, self->egress.daemon.child.in, err);
+	return sbx_shape_write(&sbx_egress_config_shape, &config, self->egress.daemon.child.in,
+	                       err);
 }
 
 /* Logs what the daemon has written. Returns false at the end of its output. */
@@ -107,7 +108,8 @@ static void on_first_connection(struct supervisor *self, SBX_UNUSED int fd)
 		log_notice(self, "no network: %s", err.message);
 		refuse_waiting(&self->egress);
 	} else {
-		/* While the daemon loads. Until now, an edit of the policy had nothing to change. */
+		/* While the daemon loads. Until now, an edit of the policy had nothing to change.
+		 */
 		reload_policy(self);
 	}
 }

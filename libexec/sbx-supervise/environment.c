@@ -29,7 +29,8 @@ void set_variable(struct supervisor *self, const char *name, const char *value)
 
 static void point_at_proxy(struct supervisor *self)
 {
-	static const char *const names[] = { "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy" };
+	static const char *const names[] = { "HTTP_PROXY", "HTTPS_PROXY", "http_proxy",
+		                             "https_proxy" };
 	SBX_AUTO_FREE char *proxy = sbx_format("http://127.0.0.1:%d", SBX_PROXY_PORT);
 
 	for (size_t i = 0; i < SBX_COUNT(names); i++)
@@ -45,7 +46,8 @@ static void swap_value(char **entry, const struct sbx_credential *credential)
 	const char *rest = *entry;
 
 	for (const char *found; (found = strstr(rest, credential->value));) {
-		sbx_buffer_addf(&swapped, "%.*s%s", (int)(found - rest), rest, credential->placeholder);
+		sbx_buffer_addf(&swapped, "%.*s%s", (int)(found - rest), rest,
+		                credential->placeholder);
 		rest = found + strlen(credential->value);
 	}
 	sbx_buffer_add_text(&swapped, rest);
@@ -59,7 +61,8 @@ void build_environment(struct supervisor *self, const struct sbx_view *view)
 	point_at_proxy(self);
 	SBX_EACH(entry, &self->harness.env)
 		set_entry(self, *entry);
-	if (self->harness.api_url_variable && !sbx_equal(self->launch.api_url, self->harness.api_url))
+	if (self->harness.api_url_variable &&
+	    !sbx_equal(self->launch.api_url, self->harness.api_url))
 		set_variable(self, self->harness.api_url_variable, self->launch.api_url);
 	SBX_EACH(entry, &view->environment)
 		set_entry(self, *entry);

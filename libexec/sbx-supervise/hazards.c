@@ -18,7 +18,8 @@ static const struct sbx_mount *mount_over(const struct cover *cover, const char 
 	const struct sbx_mount *deepest = NULL;
 
 	SBX_EACH(mount, &cover->view->mounts)
-		if (sbx_path_within(path, mount->target) && sbx_path_within(mount->target, cover->folder) &&
+		if (sbx_path_within(path, mount->target) &&
+		    sbx_path_within(mount->target, cover->folder) &&
 		    (!deepest || strlen(mount->target) >= strlen(deepest->target)))
 			deepest = mount;
 	return deepest;
@@ -57,9 +58,10 @@ static void pin_linked_files(const struct cover *cover, const struct sbx_strings
 		count++;
 	}
 	if (count)
-		sbx_strings_addf(&cover->self->session.notices,
-		                 "read-only, being hard-linked to somewhere else: %s (%zu file%s in all)",
-		                 example, count, sbx_plural(count));
+		sbx_strings_addf(
+			&cover->self->session.notices,
+			"read-only, being hard-linked to somewhere else: %s (%zu file%s in all)",
+			example, count, sbx_plural(count));
 }
 
 static int layer_linked_folders(const struct cover *cover, const struct sbx_strings *folders,
@@ -73,7 +75,8 @@ static int layer_linked_folders(const struct cover *cover, const struct sbx_stri
 		if (is_restricted(cover, path))
 			continue;
 
-		struct sbx_mount *mount = sbx_mounts_add(cover->mounts, SBX_MOUNT_LAYER, path, path);
+		struct sbx_mount *mount =
+			sbx_mounts_add(cover->mounts, SBX_MOUNT_LAYER, path, path);
 
 		mount->owned = true;
 		mount->layer = sbx_sandbox_path(cover->self->record.name, name);

@@ -71,8 +71,9 @@ static int seed_file(const char *home, const char *name, const char *text, struc
 {
 	SBX_AUTO_FD int root = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	SBX_AUTO_FD int folder = make_parents(root, name);
-	SBX_AUTO_FD int file = folder < 0 ? -1 : sbx_open_beneath(folder, sbx_path_name(name),
-	                                        O_WRONLY | O_CREAT | O_EXCL, 0600);
+	SBX_AUTO_FD int file = folder < 0 ? -1
+	                                  : sbx_open_beneath(folder, sbx_path_name(name),
+	                                                     O_WRONLY | O_CREAT | O_EXCL, 0600);
 
 	if (file < 0 && (errno == EEXIST || errno == ELOOP || errno == ENOTDIR || errno == EACCES))
 		return 0;
@@ -95,7 +96,8 @@ int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_
 		SBX_AUTO_FREE char *text = applies(self, file) ? fill_in(self, file->text) : NULL;
 
 		if (text && !in_home)
-			sbx_mounts_add(mounts, SBX_MOUNT_TEXT, file->path, NULL)->text = SBX_TAKE(text);
+			sbx_mounts_add(mounts, SBX_MOUNT_TEXT, file->path, NULL)->text =
+				SBX_TAKE(text);
 		else if (text && seed_file(home, in_home, text, err) < 0)
 			return -1;
 	}

@@ -54,7 +54,8 @@ static void end_job(struct supervisor *self, struct job *job)
 	struct job ended = withdraw(self, job);
 
 	for (size_t i = 0; i < ended.outputs.count; i++)
-		for (int n = 0; n < DRAIN_MAX_CHUNKS && copy_output(self, &ended, ended.outputs.items[i]); n++)
+		for (int n = 0;
+		     n < DRAIN_MAX_CHUNKS && copy_output(self, &ended, ended.outputs.items[i]); n++)
 			;
 	sbx_fds_release(&ended.outputs);
 	sbx_close(&ended.channel);

@@ -25,7 +25,8 @@ static void write_log(const struct supervisor *self, struct log_file *log, const
                       const char *bytes, size_t length)
 {
 	if (log->fd < 0)
-		log->fd = openat(self->folder, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+		log->fd =
+			openat(self->folder, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 	/* A full disk costs lines, not the run. Half of one would spoil the next, so it goes. */
 	if (sbx_write_all(log->fd, bytes, length) == 0)
 		log->size_bytes += (int64_t)length;

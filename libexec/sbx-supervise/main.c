@@ -37,8 +37,14 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *err)
 {
 	static struct supervisor self = {
-		.folder = -1, .door = -1, .init = -1, .init_pidfd = -1, .egress.memory = -1,
-		.watch.inotify = -1, .log.fd = -1, .output.fd = -1,
+		.folder = -1,
+		.door = -1,
+		.init = -1,
+		.init_pidfd = -1,
+		.egress.memory = -1,
+		.watch.inotify = -1,
+		.log.fd = -1,
+		.output.fd = -1,
 	};
 	struct sbx_error trouble;
 

@@ -27,20 +27,23 @@ static bool concerns_us(const struct policy_watch *watch, const struct inotify_e
 
 static void on_change(struct supervisor *self, int inotify)
 {
-	_Alignas(struct inotify_event) char events[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
+	_Alignas(struct inotify_event) char
+		events[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
 	ssize_t length = read(inotify, events, sizeof(events));
 
 	for (ssize_t at = 0; at < length;) {
 		const struct inotify_event *event = (const void *)(events + at);
 
-		/* A timer that is running stays, or a stream of writes could hold it off for ever. */
+		/* A timer that is running stays, or a stream of writes could hold it off for ever.
+		 */
 		if (concerns_us(&self->watch, event) && !self->loop.timers[TIMER_RELOAD].act)
 			loop_after(self, TIMER_RELOAD, QUIET_MS, reload_policy);
 		at += (ssize_t)(sizeof(*event) + event->len);
 	}
 }
 
-/* Watches `name` in `folder`, or all of it if that is NULL, or else the way to where it would be. */
+/* Watches `name` in `folder`, or all of it if that is NULL, or else the way to where it would be.
+ */
 static bool watch_in(struct policy_watch *watch, const char *folder, const char *name)
 {
 	int added = inotify_add_watch(watch->inotify, folder, CHANGES);
@@ -57,7 +60,8 @@ static bool watch_path(struct policy_watch *watch, const char *path)
 	/* People keep their configuration in a repository of dotfiles, and link to it. */
 	SBX_AUTO_FREE char *real = realpath(path, NULL);
 
-	return watch_in(watch, path, NULL) & (!real || sbx_equal(real, path) || watch_in(watch, real, NULL));
+	return watch_in(watch, path, NULL) &
+	       (!real || sbx_equal(real, path) || watch_in(watch, real, NULL));
 }
 
 static bool watch_sources(struct supervisor *self)
@@ -89,7 +93,8 @@ static void narrow_credential(struct sbx_credential *credential, const struct sb
 
 	SBX_EACH(binding, &policy->credentials)
 		SBX_EACH(host, &binding->hosts)
-			if (sbx_equal(binding->name, credential->name) && sbx_strings_has(&credential->hosts, *host))
+			if (sbx_equal(binding->name, credential->name) &&
+			    sbx_strings_has(&credential->hosts, *host))
 				sbx_strings_add(&hosts, *host);
 	sbx_strings_release(&credential->hosts);
 	credential->hosts = hosts;
@@ -103,8 +108,8 @@ void reload_policy(struct supervisor *self)
 
 	/* Before reading, so that no edit falls between the two; and after, for new sources. */
 	watch_sources(self);
-	self->watch.broken =
-		sbx_stage_call(&sbx_policy_resolve, &self->record.recipe.request, &resolution, &err) < 0;
+	self->watch.broken = sbx_stage_call(&sbx_policy_resolve, &self->record.recipe.request,
+	                                    &resolution, &err) < 0;
 	if (self->watch.broken && !was_broken)
 		log_notice(self, "no network until the policy is mended: %s", err.message);
 	if (!self->watch.broken) {

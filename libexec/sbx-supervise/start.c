@@ -58,7 +58,8 @@ static int create_record(struct supervisor *self, struct sbx_error *err)
 		return -1;
 	if (sbx_strings_has(&leftovers, SBX_RECORD_FILE)) {
 		sbx_fail(err, "name_taken", "there is a sandbox called %s already", name);
-		return sbx_hint(err, "resume it with 'sandbox connect %s', or choose another --name", name);
+		return sbx_hint(
+			err, "resume it with 'sandbox connect %s', or choose another --name", name);
 	}
 	/* A folder without a record is what a kill left of a creation or a deletion. */
 	SBX_EACH(leftover, &leftovers)
@@ -100,7 +101,9 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	struct sbx_record *record = &self->record;
 
 	if (policy->workspace.mode != SBX_WORKSPACE_MOUNT) {
-		sbx_fail(err, "unsupported", "the policy asks for a copy of the project, which this release cannot make");
+		sbx_fail(
+			err, "unsupported",
+			"the policy asks for a copy of the project, which this release cannot make");
 		return sbx_hint(err, "set workspace.mode to mount");
 	}
 	if (sbx_project_check(self->launch.recipe.request.project, err) < 0)
@@ -147,6 +150,22 @@ static int ask_for_authority(struct supervisor *self, struct start *start, struc
 	return 0;
 }
 
+/* sbx-gitdir was started before the grants were known, with a PATH that may lead into one. */
+static int distrust_grants(struct supervisor *self, struct start *start, struct sbx_error *err)
+{
+	struct sbx_strings *writable = &self->record.writable;
+
+	SBX_EACH(mount, &start->view.mounts)
+		if (mount->kind == SBX_MOUNT_WRITABLE && sbx_equal(mount->source, mount->target))
+			sbx_strings_add(writable, mount->source);
+	if (!writable->count)
+		return 0;
+	sbx_strings_sort_unique(writable);
+	sbx_record_distrust(&self->record);
+	sbx_stage_release(&start->workspace.gitdir);
+	return sbx_stage_start(&start->workspace.gitdir, &sbx_gitdir_prepare, NULL, err);
+}
+
 /* All that needs no walk of the project, and so is done during it. */
 static int plan_surroundings(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
@@ -163,7 +182,8 @@ static int plan_surroundings(struct supervisor *self, struct start *start, struc
 	if (origin->harness && sbx_harness_load(origin->harness, &self->harness, err) < 0)
 		return -1;
 	request.program = origin->harness ? self->harness.command : self->record.recipe.program;
-	if (sbx_view_build(&request, &start->view, err) < 0)
+	if (sbx_view_build(&request, &start->view, err) < 0 ||
+	    distrust_grants(self, start, err) < 0)
 		return -1;
 	start->plan.hostname = sbx_strdup(self->record.name);
 	start->plan.home = sbx_place(SBX_PLACE_HOME, "");
@@ -182,7 +202,8 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	struct workspace_stages *stages = &start->workspace;
 	struct sbx_mounts *mounts = &start->plan.mounts;
 
-	sbx_record_ask_snapshot(&stages->snapshot, &self->record, self->launch.policy.workspace.snapshot, NULL);
+	sbx_record_ask_snapshot(&stages->snapshot, &self->record,
+	                        self->launch.policy.workspace.snapshot, NULL);
 	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
 	    await(&stages->snapshot, &start->taken, err) < 0)
 		return -1;
@@ -191,7 +212,8 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	    (start->authority.call && await(&start->authority, &self->egress.ca, err) < 0) ||
 	    share_trust(self, mounts, err) < 0)
 		return -1;
-	return cover_project(self, &start->view, &start->taken.hazards, &start->gitdir, mounts, err);
+	return cover_project(self, &start->view, &start->taken.hazards, &start->gitdir, mounts,
+	                     err);
 }
 
 /* From here on, whatever is killed, the next command knows that there is work to gather. */

@@ -55,16 +55,18 @@ static void note_secrets(struct sbx_stint *stint, const struct sbx_strings *secr
 	}
 }
 
-void begin_stint(struct supervisor *self, const struct sbx_taken *taken, const struct sbx_gitdir *gitdir)
+void begin_stint(struct supervisor *self, const struct sbx_taken *taken,
+                 const struct sbx_gitdir *gitdir)
 {
 	const char *tree = self->launch.policy.workspace.snapshot ? taken->snapshot : NULL;
 	struct sbx_record *record = &self->record;
 
 	drop_settled(record, self->launch.undo_point);
 	if (record->stints.count)
-		sbx_strings_addf(&self->session.notices,
-		                 "undo still covers earlier changes; 'sandbox restart %s --new-snapshot' accepts them",
-		                 record->name);
+		sbx_strings_addf(
+			&self->session.notices,
+			"undo still covers earlier changes; 'sandbox restart %s --new-snapshot' accepts them",
+			record->name);
 	if (!continues(record, tree, gitdir->state))
 		SBX_PUSH(&record->stints)->work.tree.before = sbx_strdup(tree);
 	note_secrets(sbx_record_stint(record), &taken->hazards.secrets, &gitdir->masked);

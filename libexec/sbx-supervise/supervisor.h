@@ -4,10 +4,10 @@
 #include "control/supervise.h"
 #include "event/event.h"
 #include "harness/harness.h"
-#include "json/lines.h"
 #include "runtime/runtime.h"
 #include "view/view.h"
 #include "workspace/snapshot.h"
+#include "json/lines.h"
 
 #define FIRST_CONNECTION 3 /* the descriptor that the command which starts us is on */
 
@@ -18,7 +18,11 @@ typedef void handler(struct supervisor *self, int fd);
 
 typedef void action(struct supervisor *self);
 
-enum timer { TIMER_FLUSH, TIMER_RELOAD, TIMER_COUNT };
+enum timer {
+	TIMER_FLUSH,
+	TIMER_RELOAD,
+	TIMER_COUNT
+};
 
 struct alarm {
 	int64_t due_ms;
@@ -60,7 +64,7 @@ struct policy_watch {
 	struct {
 		SBX_LIST(struct watched_name);
 	} names;
-	bool broken;          /* it no longer resolves, so there is no network */
+	bool broken; /* it no longer resolves, so there is no network */
 };
 
 struct client {
@@ -129,7 +133,8 @@ void end_jobs(struct supervisor *self);
 action reload_policy;
 
 /* stints.c: where the undo point is. */
-void begin_stint(struct supervisor *self, const struct sbx_taken *taken, const struct sbx_gitdir *gitdir);
+void begin_stint(struct supervisor *self, const struct sbx_taken *taken,
+                 const struct sbx_gitdir *gitdir);
 
 /* work.c: the stages that see to the project, before and after the sandbox. */
 struct workspace_stages {

@@ -73,14 +73,16 @@ int gather_work(struct sbx_record *record, struct workspace_stages *stages, stru
 {
 	if (!has_vanished(record) && take_stock(record, stages, err) < 0) {
 		if (!*err->hint)
-			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again", record->name);
+			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again",
+			         record->name);
 		return sbx_prefix(err, "gathering the work of %s", record->name);
 	}
 	record->live = false;
 	record->stopped_ms = sbx_clock_ms(CLOCK_REALTIME);
 	if (record->job == SBX_JOB_RUNNING)
 		record->job = SBX_JOB_INTERRUPTED;
-	if (sbx_record_save(record, sbx_record_has_pending(record) ? SBX_DURABLE : SBX_ATOMIC_ONLY, err) < 0)
+	if (sbx_record_save(record, sbx_record_has_pending(record) ? SBX_DURABLE : SBX_ATOMIC_ONLY,
+	                    err) < 0)
 		return -1;
 	sbx_live_release(record->name);
 	return 0;

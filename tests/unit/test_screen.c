@@ -23,8 +23,9 @@ static void assert_filtered(enum sbx_screen_kind kind, const char *input, const 
 
 TEST(drawing_passes)
 {
-	static const char drawing[] = "caf\xc3\xa9 \xf0\x9f\x98\x80\r\n\033[2J\033[1;31m\033[?25l\033[6n"
-	                              "\033]0;title\a\033]8;;https://example.org\033\\\033]11;?\a\033(0";
+	static const char drawing[] =
+		"caf\xc3\xa9 \xf0\x9f\x98\x80\r\n\033[2J\033[1;31m\033[?25l\033[6n"
+		"\033]0;title\a\033]8;;https://example.org\033\\\033]11;?\a\033(0";
 
 	assert_filtered(SBX_SCREEN_FULL, drawing, drawing);
 }
@@ -32,17 +33,18 @@ TEST(drawing_passes)
 TEST(what_reaches_past_the_screen_is_dropped)
 {
 	static const char *const dropped[] = {
-		"\033]52;c;?\a",                    /* read the clipboard */
-		"\033]52;c;cm0gLXJmIH4K\033\\",     /* set it */
+		"\033]52;c;?\a",                /* read the clipboard */
+		"\033]52;c;cm0gLXJmIH4K\033\\", /* set it */
 		"\033]052;c;?\a",
-		"\033]1337;File=name=eA==:eA==\a",  /* save a file */
-		"\033P@kitty-cmd{}\033\\",          /* remote control */
+		"\033]1337;File=name=eA==:eA==\a",      /* save a file */
+		"\033P@kitty-cmd{}\033\\",              /* remote control */
 		"\033_Ga=T,t=f;L2V0Yy9wYXNzd2Q=\033\\", /* open a file */
-		"\033[21t",                         /* type the title */
+		"\033[21t",                             /* type the title */
 		"\033[5i",
 		"\033]9;7;calc\a",
 		"\033]10;#000000\a",
-		"\033]0;x\xc2\x9c\xc2\x9d" "52;c;?\a", /* a string that ends early on some terminals */
+		"\033]0;x\xc2\x9c\xc2\x9d"
+		"52;c;?\a", /* a string that ends early on some terminals */
 		"\xc2\x9d",
 		"\005",
 		"\033%@",
