@@ -15,11 +15,11 @@ teardown_file() {
 setup() {
 	common_setup
 	network_forget
-	config a.example.com a.example.com:7 b.example.com:7 >config
+	allowing a.example.com a.example.com:7 b.example.com:7 >config
 }
 
 # A config line that allows these hosts.
-config() {
+allowing() {
 	jq -cn '{sandbox: "test", policy: {network: {mode: "allowlist"}, admin: {allow_unblock: true},
 		egress: {ports: [80, 443], allow: $ARGS.positional}}}' --args "$@"
 }
@@ -69,7 +69,7 @@ total() {
 }
 
 @test "a new config cuts only the connections that it refuses" {
-	config a.example.com:7 c.example.com:7 >second
+	allowing a.example.com:7 c.example.com:7 >second
 	script <<-'EOF'
 		kept, cut = tunnel("a.example.com:7"), tunnel("b.example.com:7")
 		stream = send(b"GET http://a.example.com/forever HTTP/1.1\r\n\r\n")

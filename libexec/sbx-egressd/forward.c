@@ -265,6 +265,9 @@ static int finish(struct transfer *transfer)
 
 	if (transfer->failed)
 		return -1;
+	/* A kept connection ended under the request. Clients know when that is safe to repeat. */
+	if (code == CURLE_SEND_FAIL_REWIND)
+		return fail_abandoned(transfer->err);
 	if (code == CURLE_OK && transfer->reply->has_begun)
 		return flush(transfer, SCRUB_LAST);
 	if (flush(transfer, SCRUB_MORE_FOLLOWS) < 0)

@@ -5,6 +5,7 @@
 #define SWITCHING_PROTOCOLS 101
 #define NO_CONTENT 204
 #define NOT_MODIFIED 304
+#define FORBIDDEN 403
 
 static void add_scrubbed(struct reply *reply, const char *text)
 {
@@ -113,7 +114,7 @@ static int status_for(const struct sbx_error *why)
 	for (size_t i = 0; i < SBX_COUNT(statuses); i++)
 		if (sbx_equal(why->code, statuses[i].code))
 			return statuses[i].status;
-	return 403;
+	return FORBIDDEN;
 }
 
 /* The status line says it all too: of a failed CONNECT, clients show nothing else. */
@@ -125,6 +126,8 @@ void reply_print_error(const struct sbx_destination *wanted, const struct sbx_er
 	struct sbx_error told = *why;
 
 	sbx_prefix(&told, "sandbox%s%s", wanted->port ? ": " : "", wanted->port ? where : "");
+	if (status_for(why) == FORBIDDEN && *why->hint)
+		sbx_hint(&told, "the user can lift this, outside the sandbox: %s", why->hint);
 	sbx_stage_print_error(&told, &document);
 
 	SBX_AUTO_FREE char *reason =

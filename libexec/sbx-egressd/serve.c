@@ -28,7 +28,9 @@ static void refuse(struct connection *connection, enum language language,
 		                         SSL_AD_ACCESS_DENIED };
 	SBX_AUTO(sbx_buffer) out = { 0 };
 
-	if (!sbx_equal(why->code, "abandoned"))
+	if (sbx_equal(why->code, "abandoned"))
+		language = LANGUAGE_NONE;
+	else
 		connection_report(connection, why);
 	if (language == LANGUAGE_HTTP)
 		reply_print_error(&connection->wanted, why, &out);
