@@ -204,8 +204,9 @@ int sbx_layers_read(struct sbx_layers *layers, const struct sbx_layer_file *file
 {
 	SBX_AUTO(sbx_layer) layer = { .source = file->source, .path = sbx_strdup(file->path) };
 
-	layer.in_project = file->owner == SBX_OWNER_USER && file->project &&
-	                   sbx_path_leads_through(file->path, file->project);
+	layer.in_project = file->source == SBX_SOURCE_PROJECT ||
+	                   (file->owner == SBX_OWNER_USER && file->project &&
+	                    sbx_path_leads_through(file->path, file->project));
 
 	int found = sbx_owned_file_read(file->path, layer.in_project ? SBX_OWNER_ANY : file->owner,
 	                                &layer.text, err);

@@ -29,21 +29,24 @@ struct sbx_setting {
 	const char *key;
 	size_t offset; /* into struct sbx_policy, or SBX_NO_MEMBER */
 	const char *help;
-	enum sbx_type type;
-	bool list;
-	const char *const *names; /* the only values, ending with NULL */
-	const struct sbx_shape *shape;
+	const char *preset;     /* the default, with spaces between the entries of a list */
+	const char *lock_alias; /* another name for it in the admin file's `locked` */
 
-	enum sbx_file_kind in; /* unless stated, packs and configuration */
-	const char *preset;    /* the default, with spaces between the entries of a list */
+	/* What values it takes. */
+	const char *const *names; /* the only ones, ending with NULL */
+	const struct sbx_shape *shape;
 	int64_t min, max;
 	sbx_cleaner *clean;
 	sbx_measurer *amount;
-	bool pairs;    /* its NAME=VALUE entries may be written as a map */
-	bool replaces; /* a later layer's list takes the place of an earlier one's */
+	enum sbx_type type;
+	bool list;
+	bool pairs; /* its NAME=VALUE entries may be written as a map */
+
+	/* What layers do with it. */
+	bool replaces;         /* a later layer's list takes the place of an earlier one's */
+	bool inert;            /* it is read, layered and limited, but nothing acts on it yet */
+	enum sbx_file_kind in; /* unless stated, packs and configuration */
 	enum sbx_loosening loosens;
-	const char *lock_alias; /* another name for it in the admin file's `locked` */
-	bool inert;             /* read, layered and limited, but nothing acts on it yet */
 };
 
 #define SBX_NO_MEMBER SIZE_MAX

@@ -33,7 +33,8 @@ static int refuse_syntax(const struct reader *reader, struct sbx_error *err)
 		return sbx_hint(err, "save the file as UTF-8 text");
 	if (sbx_equal(parser->context, "while scanning an alias"))
 		return sbx_hint(err, "put a value that starts with * in quotes");
-	return sbx_hint(err, "indent with spaces, and quote a value that holds : # * [ or {");
+	return sbx_hint(
+		err, "use plain spaces to indent and after a colon; quote a value with : # * [ {");
 }
 
 static int advance(struct reader *reader, struct sbx_error *err)

@@ -70,10 +70,9 @@ static void add_sources(struct sbx_strings *sources, const struct sbx_layers *la
 			continue;
 
 		const struct sbx_entry *pack_name = sbx_layer_value(layer, "name");
-		char *resolved = layer->in_project ? realpath(layer->path, NULL) : NULL;
 		SBX_AUTO_FREE char *folder = sbx_path_parent(layer->path);
 
-		*SBX_PUSH(sources) = resolved ? resolved : sbx_strdup(layer->path);
+		sbx_strings_add(sources, layer->path);
 		/* Any other folder that holds a pack's file may be the project, or the home. */
 		if (pack_name && !layer->in_project &&
 		    sbx_equal(sbx_path_name(folder), pack_name->text))
