@@ -68,3 +68,16 @@ tree_state() (
 	find . -path ./.git -prune -o -printf '%p %y %m %l\n' | LC_ALL=C sort
 	find . -path ./.git -prune -o -type f -exec sha256sum {} + | LC_ALL=C sort
 )
+
+# For teardown, in suites that leave sandboxes running.
+stop_sandboxes() {
+	local entry
+	for entry in "$STATE"/sandboxes/*/control; do
+		[[ ! -S $entry ]] || sandbox stop --yes "$(basename "${entry%/*}")"
+	done
+}
+
+# The process that holds a sandbox's lock.
+supervisor_of() {
+	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5 }' /proc/locks
+}

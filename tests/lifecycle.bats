@@ -1,0 +1,264 @@
+#!/usr/bin/env bats
+# create, exec, start, stop, restart, connect, detached runs and scopes.
+# shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+
+load helpers/common
+load helpers/terminal
+
+setup() {
+	common_setup
+	mkdir -p "$CONFIG/harnesses" "$HOME/bin"
+	cat >"$CONFIG/harnesses/toy.yaml" <<-'END'
+		version: 1
+		name: toy
+		title: Toy
+		command: toy
+		args: {headless: [task], resume: [--continue], transient: [--continue], model: --model}
+	END
+	cat >"$HOME/bin/toy" <<-'END'
+		#!/bin/sh
+		echo run >>~/runs
+		echo "toy[$*] run $(wc -l <~/runs)"
+	END
+	chmod +x "$HOME/bin/toy"
+	export PATH=$HOME/bin:$PATH
+}
+
+teardown() {
+	terminal_close
+	stop_sandboxes
+}
+
+is_running() {
+	sandbox exec "$1" -- true 2>/dev/null
+}
+
+is_stopped() {
+	[[ $(jq .live "$STATE/sandboxes/$1/record.json") == false ]]
+}
+
+@test "a created sandbox runs until it is stopped, and keeps its home" {
+	run -0 --separate-stderr sandbox create --name box
+	assert_equal "$output" box
+	sandbox exec box -- sh -c 'echo kept >~/file; echo gone >/tmp/file'
+	run -0 sandbox exec box -- cat /tmp/file
+	sandbox stop box
+	run -1 sandbox exec box -- true
+	assert_contains "$output" 'sandbox start box'
+	sandbox start box
+	run -1 sandbox exec box -- sh -c 'cat ~/file /tmp/file'
+	assert_equal "${lines[0]}" kept
+	run -0 sandbox start box
+	assert_contains "$output" 'running already'
+}
+
+@test "exec passes streams, status and --workdir, and leaves background work running" {
+	mkdir below
+	sandbox create --name box
+	assert_equal "$(echo in | sandbox exec box --workdir below -- sh -c 'cat; pwd')" $'in\n'"$PWD/below"
+	run -9 sandbox exec box -- sh -c 'sleep 600 & exit 9'
+	sandbox exec box -- pgrep sleep
+	run -127 sandbox exec box -- no-such-program
+	sandbox restart box
+	run -1 sandbox exec box -- pgrep sleep
+}
+
+@test "the name may be left out when the folder has one sandbox" {
+	run -2 sandbox start
+	assert_contains "$output" 'no sandbox'
+	sandbox create --name box
+	assert_equal "$(sandbox exec -- printenv SANDBOX_NAME)" box
+	sandbox stop
+	sandbox run --keep --name other -- true
+	run -2 sandbox start
+	assert_contains "$output" 'box, other'
+}
+
+@test "--repo names the project" {
+	cd /
+	assert_equal "$(sandbox run --repo "$PROJECT" -- pwd)" "$PROJECT"
+}
+
+@test "options are remembered, and prompts and one-off options are not" {
+	sandbox run toy --keep --name box --model big --prompt first -- --fast=yes --continue
+	run -0 --separate-stderr sandbox connect box --prompt second
+	assert_equal "$output" 'toy[task --model big --fast=yes second] run 2'
+	assert_contains "$stderr" 'sandbox connect box -- --continue'
+	run -0 --separate-stderr sandbox connect box --prompt third -- --model small
+	assert_equal "$output" 'toy[task --fast=yes --model small third] run 3'
+	run -1 grep -r first "$STATE/sandboxes/box/record.json"
+}
+
+@test "a detached run goes on alone, is logged, and stops its sandbox when it ends" {
+	run -0 --separate-stderr sandbox run --detach --name box -- \
+		sh -c 'echo out; echo err >&2; until [ -e go ]; do sleep 0.02; done; touch made; exit 3'
+	assert_equal "$output" box
+	is_running box
+	touch go
+	eventually is_stopped box
+	assert_equal "$(sort "$STATE/sandboxes/box/output.log")" $'err\nout'
+	assert_equal "$(jq -c '[.job, .job_status]' "$STATE/sandboxes/box/record.json")" '["finished",3]'
+	run -0 sandbox review box
+	assert_contains "$output" 'A made'
+}
+
+@test "stopping a detached run warns, and marks it interrupted" {
+	sandbox run --detach --name box -- sleep 600
+	run -0 sandbox stop box
+	assert_contains "$output" interrupts
+	assert_equal "$(jq -r .job "$STATE/sandboxes/box/record.json")" interrupted
+}
+
+@test "--detach needs a task, and cannot go with --rm" {
+	run -2 sandbox run toy --detach
+	assert_contains "$output" --prompt
+	run -2 sandbox run --detach --rm -- true
+}
+
+@test "a session that ends leaves the sandbox to the one that remains" {
+	sandbox run toy --keep --name box --prompt first
+	sandbox start box
+	sandbox exec box -- sh -c 'touch busy; exec sleep 600' 3>&- &
+	eventually test -e busy
+	run -0 sandbox connect box --rm --prompt second
+	assert_contains "$output" 'still running'
+	is_running box
+}
+
+@test "undo covers every run, and spares what the user did between them" {
+	sandbox run --keep --name box -- touch first
+	touch mine
+	run -0 sandbox start box
+	assert_contains "$output" 'undo still covers earlier changes'
+	sandbox exec box -- touch second
+	sandbox restart box
+	sandbox exec box -- touch third
+	sandbox undo box --yes
+	assert_equal "$(ls)" mine
+	sandbox redo box --yes
+	assert_equal "$(echo *)" 'first mine second third'
+}
+
+@test "accepted changes move the undo point, unless --no-snapshot keeps it" {
+	sandbox run --keep --yes --name box -- touch first
+	sandbox start box --no-snapshot
+	sandbox undo box --yes
+	assert_equal "$(ls)" ''
+	sandbox start box
+	sandbox exec box -- touch second
+	sandbox restart box --new-snapshot
+	sandbox exec box -- touch third
+	sandbox undo box --yes
+	assert_equal "$(ls)" second
+}
+
+@test "--scope gives a script a fresh sandbox, one per agent, or one for all" {
+	runs() { sandbox run "$@" 2>/dev/null | grep -o 'run .*'; }
+	sed 's/name: toy/name: twin/' "$CONFIG/harnesses/toy.yaml" >"$CONFIG/harnesses/twin.yaml"
+	assert_equal "$(runs toy -p x; runs toy -p x --scope session)" $'run 1\nrun 1'
+	assert_equal "$(for a in toy toy twin; do runs $a -p x --scope agent; done)" $'run 1\nrun 2\nrun 1'
+	assert_equal "$(for a in toy twin; do runs $a -p x --scope shared; done)" $'run 1\nrun 2'
+	run -2 sandbox run toy -p x --scope agent --safe
+	assert_contains "$output" 'made without --safe'
+}
+
+@test "setup_command runs inside, once, and again only if it failed" {
+	echo 'setup_command: echo "setting up $SANDBOX_NAME"; test -e ready' | write_config
+	run -1 sandbox create --name box
+	assert_contains "$output" 'setup_command ended with status 1'
+	is_stopped box
+	touch ready
+	run -0 --separate-stderr sandbox start box
+	assert_contains "$stderr" 'setting up box'
+	run -0 sandbox restart box
+	refute_contains "$output" 'setting up'
+}
+
+@test "a sandbox whose supervisor was killed starts again, with its undo point" {
+	sandbox create --name box
+	sandbox exec box -- touch file
+	kill -9 "$(supervisor_of box)"
+	eventually eval '! is_running box'
+	sandbox start box
+	sandbox undo box --yes
+	[[ ! -e file ]]
+}
+
+@test "commands that race on one sandbox never corrupt it" {
+	sandbox run --keep --name box -- touch file
+	for worker in start stop restart review; do
+		for _ in 1 2 3 4 5 6; do sandbox $worker box || true; done &>>"$HOME/log" 3>&- &
+	done
+	wait
+	refute_contains "$(<"$HOME/log")" damaged
+	sandbox undo box --yes
+	assert_equal "$(ls)" ''
+}
+
+@test "SANDBOX_NAME on the host does not switch the sandbox off" {
+	run -0 env SANDBOX_NAME=forged sandbox run --name box -- cat /proc/1/comm
+	assert_equal "$output" sbx-init
+}
+
+@test "the detach key leaves a program running, and connect draws it again" {
+	cat >draw.sh <<-'END'
+		printf '\033[?1049h'
+		draws=0
+		trap 'draws=$((draws + 1)); echo "drawn again"' WINCH
+		echo "drawn first"
+		until read -r line; do :; done
+		printf '\033[?1049l'
+		echo "got $line"
+	END
+	terminal_open
+	type_line 'sandbox run --name box -- sh draw.sh'
+	await_screen 'drawn first'
+	press "C-\\"
+	await_screen 'sandbox connect box'
+	assert_equal "$(term display -p '#{alternate_on}')" 0
+	terminal_close
+	is_running box
+	eventually terminal_open
+	type_line 'sandbox connect; echo "status=$?"'
+	await_screen 'drawn again'
+	assert_equal "$(term display -p '#{alternate_on}')" 1
+	type_line word
+	await_screen status=0
+	await_screen 'got word'
+	is_stopped box
+}
+
+@test "with detach_on_hangup a closed terminal detaches" {
+	echo 'detach_on_hangup: true' | write_config
+	terminal_open
+	type_line "sandbox run --name box -- sh -c 'echo up-\$((1 + 1)); exec sleep 600'"
+	await_screen up-2
+	terminal_close
+	eventually eval 'sandbox exec box -- pgrep sleep && ! pgrep -u "$EUID" -f "sandbox-run --name box -- sh -c echo up"'
+	run -0 sandbox stop box
+	assert_contains "$output" interrupts
+}
+
+@test "run offers to resume, and defaults to no when the flags differ" {
+	terminal_open
+	type_line 'sandbox run toy --name box; sandbox run toy'
+	await_screen 'Resume it? [Y/n]'
+	press Enter
+	await_screen 'toy[] run 2'
+	type_line 'sandbox run toy --safe'
+	await_screen 'it would run without: --safe'
+	await_screen '[y/N]'
+	press Enter
+	await_screen 'sandbox connect myapp-'
+}
+
+@test "connect --shell ends like a run, and with status 0" {
+	sandbox run toy --keep --name box --prompt first
+	terminal_open
+	type_line 'sandbox connect --shell; echo "status=$?"'
+	await_screen detach
+	type_line 'touch file; exit 5'
+	await_screen '[K]eep'
+	press Enter
+	await_screen status=0
+}
