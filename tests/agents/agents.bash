@@ -23,7 +23,7 @@ agents_setup_file() {
 	network_name "$1" "$MODEL_ADDRESS"
 	network_certificate "$NETWORK/model.pem" "$1"
 	export MODEL_LOG=$NETWORK/model.jsonl
-	network_serve "$MODEL_ADDRESS:443" python3 "$TESTS/mock_model.py" --address "$MODEL_ADDRESS" \
+	network_serve "$MODEL_ADDRESS:443" python3 "$TESTS/mock_model.py" --bind "$MODEL_ADDRESS" \
 		--port 443 --cert "$NETWORK/model.pem" --log "$MODEL_LOG" "${STEPS[@]}"
 }
 
