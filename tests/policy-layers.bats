@@ -228,3 +228,9 @@ load helpers/policy
 	run -1 sandbox policy show
 	assert_contains "$output" '\x1b[2J: unknown key'
 }
+
+@test "in the home, which is no project, the user's own file is not held back" {
+	write_config <<<'profile: open'
+	cd "$HOME"
+	assert_setting network.mode open
+}

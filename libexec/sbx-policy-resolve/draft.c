@@ -135,7 +135,7 @@ static bool is_looser(const struct sbx_setting *setting, const struct value *val
 	case SBX_LOWER:
 		return rank_of(setting, value) < rank_of(setting, bound);
 	case SBX_ANY_CHANGE:
-		return value->count && !value_has(bound, value->items->text);
+		return value->count ? !value_has(bound, value->items->text) : bound->count;
 	default:
 		return false;
 	}
