@@ -84,7 +84,9 @@ def opened(policy):
 
 
 def ports_hold(policy, base):
-    extra = opened(policy) - opened(base) - set(base["egress"]["allow"] + base["egress"]["unblocked"])
+    extra = (
+        opened(policy) - opened(base) - set(base["egress"]["allow"] + base["egress"]["unblocked"])
+    )
     return {int(endpoint.split(":")[1]) for endpoint in extra} <= set(base["egress"]["ports"])
 
 
@@ -130,7 +132,12 @@ def verdicts(admin, policy, base):
     if "max_resources" in admin:
         yield "max_resources", at_most(policy, "resources.cpu", "2")
     if "require_copy_for" in admin:
-        grants = [path for paths in policy["filesystem"].items() if paths[0] != "deny_read" for path in paths[1]]
+        grants = [
+            path
+            for paths in policy["filesystem"].items()
+            if paths[0] != "deny_read"
+            for path in paths[1]
+        ]
         yield "require_copy_for", not any(path.startswith("/srv/a") for path in grants)
     for key in ("egress_block", "egress_allow_only", "deny_read"):
         if key in admin:
@@ -153,7 +160,10 @@ class Case:
         return [item for item in pool if self.dice.random() < share]
 
     def settings(self):
-        layer = {key: self.dice.choice([v for v in SCALES[key] if v is not None]) for key in self.some(SCALES, 0.25)}
+        layer = {
+            key: self.dice.choice([v for v in SCALES[key] if v is not None])
+            for key in self.some(SCALES, 0.25)
+        }
         pools = {**GRANTS, **GUARDS}
         return layer | {key: self.some(pools[key]) for key in self.some(pools, 0.25)}
 
