@@ -4,8 +4,6 @@
 
 #include <ifaddrs.h>
 
-#define HTTPS_PORT 443
-
 /* How a list reads its entries. */
 enum reading {
 	AS_WRITTEN,
@@ -23,7 +21,7 @@ static int add_all(struct sbx_host_set *set, const struct sbx_strings *entries,
 		if (sbx_host_pattern_parse(*entry, &pattern, err) < 0)
 			return -1;
 		if (reading == ON_HTTPS && !pattern.base.port)
-			pattern.base.port = HTTPS_PORT;
+			pattern.base.port = SBX_HTTPS_PORT;
 		sbx_host_set_add(set, &pattern, *entry);
 		if (reading == WITH_SUBDOMAINS || reading == WITH_DOMAIN) {
 			pattern.subdomains = reading == WITH_SUBDOMAINS;

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 
 #define SBX_HOST_MAX_BYTES 253
+#define SBX_HTTPS_PORT 443
 
 struct sbx_destination {
 	char host[SBX_HOST_MAX_BYTES + 1]; /* lowercase, no final dot; or a canonical address */

@@ -4,7 +4,7 @@
 #include "base/places.h"
 #include "view/scene.h"
 
-static const char *const access_names[] = { "none", "read", "write", NULL };
+const char *const sbx_access_names[] = { "none", "read", "write", NULL };
 
 // clang-format off
 SBX_SHAPE(sbx_view,
@@ -14,10 +14,12 @@ SBX_SHAPE(sbx_view,
 	SBX_BYTES_LIST(sbx_view, notices));
 
 SBX_SHAPE(sbx_sight,
-	SBX_ENUM(sbx_sight, access, access_names),
+	SBX_ENUM(sbx_sight, access, sbx_access_names),
 	SBX_BYTES(sbx_sight, path),
 	SBX_TEXT(sbx_sight, key),
-	SBX_BYTES(sbx_sight, rule));
+	SBX_BYTES(sbx_sight, rule),
+	SBX_BYTES(sbx_sight, granted),
+	SBX_BOOL(sbx_sight, in_context));
 // clang-format on
 
 #define CACHES ".cache"
@@ -105,16 +107,22 @@ static void mount_hidden(const struct scene *scene, const struct spot *spot)
 	mount->scaffold = spot->holds_spots;
 }
 
+static bool is_granted_folder(const struct spot *spot)
+{
+	struct stat status;
+
+	return (spot->cause.rank == RANK_READ_GRANT || spot->cause.rank == RANK_WRITE_GRANT) &&
+	       lstat(spot->path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static void mount_host(const struct scene *scene, const struct spot *spot)
 {
 	enum sbx_mount_kind kind =
 		spot->kind == SPOT_WRITABLE ? SBX_MOUNT_WRITABLE : SBX_MOUNT_READ_ONLY;
-	bool is_grant = spot->cause.rank == RANK_READ_GRANT || spot->cause.rank == RANK_WRITE_GRANT;
-	struct stat status;
 
 	sbx_mounts_add(&scene->view->mounts, kind, spot->path, spot->path)->owned =
 		spot->cause.rank != RANK_FOUND;
-	if (is_grant && lstat(spot->path, &status) == 0 && S_ISDIR(status.st_mode))
+	if (is_granted_folder(spot))
 		sbx_strings_add(&scene->view->granted, spot->path);
 }
 
@@ -159,6 +167,19 @@ int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view
 	return 0;
 }
 
+static void find_context(const struct sbx_policy *policy, struct sbx_sight *sight)
+{
+	SBX_EACH(folder, &policy->filesystem.context) {
+		SBX_AUTO(route) route = { 0 };
+
+		sbx_route_trace(*folder, &route);
+		if (sbx_path_within(sight->path, route.end)) {
+			sbx_replace(&sight->granted, SBX_TAKE(route.end));
+			sight->in_context = true;
+		}
+	}
+}
+
 int sbx_view_look(const struct sbx_view_request *request, const char *path, struct sbx_sight *sight,
                   struct sbx_error *err)
 {
@@ -177,5 +198,7 @@ int sbx_view_look(const struct sbx_view_request *request, const char *path, stru
 	sight->path = sbx_strdup(path);
 	sight->key = sbx_strdup(spot->kind == SPOT_OWN ? NULL : spot->cause.key);
 	sight->rule = sbx_strdup(spot->cause.rule);
+	sight->granted = is_granted_folder(spot) ? sbx_strdup(spot->path) : NULL;
+	find_context(request->policy, sight);
 	return 0;
 }

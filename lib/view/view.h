@@ -32,6 +32,7 @@ enum sbx_access {
 	SBX_ACCESS_READ,
 	SBX_ACCESS_WRITE,
 };
+extern const char *const sbx_access_names[];
 
 /* What a sandbox can do to one of the host's paths, masks and file modes aside. */
 struct sbx_sight {
@@ -39,6 +40,8 @@ struct sbx_sight {
 	char *path; /* where it leads, or the link at which it stops */
 	char *key;  /* the setting that decided, or a word such as "toolchain"; NULL if none did */
 	char *rule; /* the entry of it that matched, or NULL */
+	char *granted; /* the context folder, or else the granted one, that it is in; or NULL */
+	bool in_context;
 };
 SBX_SHAPED(sbx_sight)
 

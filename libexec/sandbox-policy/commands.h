@@ -5,6 +5,7 @@
 
 extern const struct sbx_command show_command, explain_command;
 extern const struct sbx_command allow_command, block_command;
+extern const struct sbx_command check_command, suggest_command, import_command, export_command;
 extern const struct sbx_command trust_command, schema_command;
 extern const struct sbx_command pack_list_command, pack_show_command, pack_validate_command;
 

@@ -11,9 +11,13 @@ int main(int argc, char **argv)
 	static const struct sbx_command *const commands[] = {
 		&show_command,
 		&explain_command,
+		&check_command,
+		&suggest_command,
 		&allow_command,
 		&block_command,
 		&trust_command,
+		&import_command,
+		&export_command,
 		&schema_command,
 		&pack_list_command,
 		&pack_show_command,
