@@ -1,9 +1,21 @@
 #include "event/event.h"
 
-static const char *const kinds[] = { "notice", "allowed", "refused", "failed", "closed", NULL };
+#define HTTPS_PORT 443
 
-SBX_SHAPE(sbx_event, SBX_INT(sbx_event, time_ms), SBX_ENUM(sbx_event, kind, kinds),
+const char *const sbx_event_kind_names[] = { "notice", "allowed", "refused",
+	                                     "failed", "closed",  NULL };
+
+SBX_SHAPE(sbx_event, SBX_INT(sbx_event, time_ms), SBX_ENUM(sbx_event, kind, sbx_event_kind_names),
           SBX_TEXT(sbx_event, host), SBX_INT(sbx_event, port, .sparse = true),
           SBX_TEXT(sbx_event, code), SBX_TEXT(sbx_event, detail), SBX_TEXT(sbx_event, remedy),
           SBX_INT(sbx_event, count, .sparse = true), SBX_INT(sbx_event, sent_bytes, .sparse = true),
           SBX_INT(sbx_event, received_bytes, .sparse = true));
+
+char *sbx_event_destination(const struct sbx_event *event)
+{
+	const char *host = event->host ? event->host : "an invalid destination";
+
+	if (event->port == HTTPS_PORT || event->port == 0)
+		return sbx_strdup(host);
+	return sbx_format(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, (int)event->port);
+}

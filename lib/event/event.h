@@ -10,6 +10,7 @@ enum sbx_event_kind {
 	SBX_EVENT_FAILED, /* allowed, but not reached */
 	SBX_EVENT_CLOSED, /* traffic */
 };
+extern const char *const sbx_event_kind_names[];
 
 struct sbx_event {
 	int64_t time_ms;
@@ -23,3 +24,6 @@ struct sbx_event {
 	int64_t sent_bytes, received_bytes;
 };
 SBX_SHAPED(sbx_event)
+
+/* Its host, with the port unless that is 443, for people to read. The caller frees it. */
+SBX_NEVER_NULL char *sbx_event_destination(const struct sbx_event *event);

@@ -34,13 +34,22 @@ int sbx_amount_or_none(const char *text, double *amount, SBX_UNUSED struct sbx_e
 	return 0;
 }
 
+int sbx_amount_duration(const char *text, double *amount, struct sbx_error *err)
+{
+	static const struct unit units[] = {
+		{ "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 }, { "w", 7 * 86400 }, { 0 },
+	};
+
+	for (*amount = *text ? 0 : NAN; *text && !isnan(*amount);)
+		*amount += take_amount(&text, units);
+	if (!isnan(*amount))
+		return 0;
+	return sbx_fail(err, "bad_value", "must be a time with its unit, such as 90s, 1h30m or 7d");
+}
+
 int sbx_amount_seconds(const char *text, double *amount, struct sbx_error *err)
 {
-	static const struct unit units[] = { { "s", 1 }, { "m", 60 }, { "h", 3600 }, { 0 } };
-
-	for (*amount = 0; *text && !isnan(*amount);)
-		*amount += take_amount(&text, units);
-	if (*amount >= 60 && *amount <= 24 * 3600)
+	if (sbx_amount_duration(text, amount, err) == 0 && *amount >= 60 && *amount <= 24 * 3600)
 		return 0;
 	return sbx_fail(err, "bad_value", "must be a time from 1m to 24h, such as 90s or 1h30m");
 }

@@ -63,3 +63,6 @@ struct sbx_policy {
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 SBX_SHAPED(sbx_policy)
+
+/* A digest of the settings that only a start applies. The caller frees it. */
+SBX_NEVER_NULL char *sbx_policy_fingerprint(const struct sbx_policy *policy);

@@ -21,6 +21,9 @@ struct sbx_flag_setting {
 };
 SBX_SHAPED(sbx_flag_setting)
 
+/* Stands in for the project where there is none. */
+#define SBX_NO_PROJECT "/nonexistent"
+
 /* A sandbox's record stores this, so that its policy can be resolved again. */
 struct sbx_policy_request {
 	char *project;    /* absolute and resolved */

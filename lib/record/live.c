@@ -32,16 +32,22 @@ static bool is_at_or_above(const char *lineage, const char *other)
 	return memmem(other, strlen(other), lineage, strcspn(lineage, ">") + 1);
 }
 
-int sbx_live_claim(const char *sandbox, const char *project, char **other, struct sbx_error *err)
+int sbx_live_lock(struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_STATE, REGISTER);
+
+	return sbx_folder_make(path, err) < 0 ? -1 : sbx_lock(AT_FDCWD, path, SBX_LOCK_WAIT, err);
+}
+
+int sbx_live_claim(const char *sandbox, const char *project, char **other, struct sbx_error *err)
+{
 	SBX_AUTO(sbx_buffer) ours = { 0 };
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	if (trace_lineage(project, &ours, err) < 0 || sbx_folder_make(path, err) < 0)
+	if (trace_lineage(project, &ours, err) < 0)
 		return -1;
 
-	SBX_AUTO_FD int folder = sbx_lock(AT_FDCWD, path, SBX_LOCK_WAIT, err);
+	SBX_AUTO_FD int folder = sbx_live_lock(err);
 
 	if (folder < 0 || sbx_folder_list(folder, ".", &names, err) < 0)
 		return -1;
@@ -58,7 +64,7 @@ int sbx_live_claim(const char *sandbox, const char *project, char **other, struc
 		}
 	}
 	if (symlinkat(ours.data, folder, sandbox) < 0)
-		return sbx_fail_errno(err, "write in %s", path);
+		return sbx_fail_errno(err, "note that %s has %s", sandbox, project);
 	return 0;
 }
 

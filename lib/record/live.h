@@ -13,3 +13,5 @@
 SBX_MUST_CHECK int sbx_live_claim(const char *sandbox, const char *project, char **other,
                                   struct sbx_error *err);
 void sbx_live_release(const char *sandbox);
+/* Returns a lock that keeps every sandbox from claiming a folder, and so from starting. */
+SBX_MUST_CHECK int sbx_live_lock(struct sbx_error *err);

@@ -36,6 +36,7 @@ SBX_SHAPE(sbx_record,
 	SBX_INT(sbx_record, stopped_ms),
 	SBX_TEXT(sbx_record, setup_command),
 	SBX_BYTES(sbx_record, pack),
+	SBX_TEXT(sbx_record, fingerprint),
 	SBX_ENUM(sbx_record, network, sbx_network_mode_names),
 	SBX_BYTES_LIST(sbx_record, masks),
 	SBX_BYTES_LIST(sbx_record, unmask),
@@ -141,6 +142,7 @@ static int remove_part(const struct sbx_record *record, const char *part, struct
 int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
 {
 	record->removed = true;
+	sbx_replace(&record->setup_command, NULL);
 	if (sbx_record_save(record, SBX_DURABLE, err) < 0 || remove_part(record, "home", err) < 0)
 		return -1;
 	return remove_part(record, "layers", err);

@@ -74,6 +74,7 @@ struct sbx_record {
 
 	/* As of its last start. */
 	char *pack;
+	char *fingerprint; /* see sbx_policy_fingerprint() */
 	enum sbx_network_mode network;
 	struct sbx_strings masks, unmask, review;
 	struct sbx_strings writable; /* folders that it was granted */

@@ -169,7 +169,7 @@ static int check_reach(const struct sbx_policy *policy, const struct sbx_rules *
 static int check_allowable(const struct sbx_strings *hosts, struct sbx_error *err)
 {
 	const char *key = SBX_SETTING(egress.allow)->key;
-	SBX_AUTO(sbx_policy_request) request = { .project = sbx_strdup(NO_PROJECT) };
+	SBX_AUTO(sbx_policy_request) request = { .project = sbx_strdup(SBX_NO_PROJECT) };
 	SBX_AUTO(sbx_explanation) explanation = { 0 };
 
 	SBX_EACH(host, hosts)

@@ -9,9 +9,6 @@ extern const struct sbx_command check_command, suggest_command, import_command, 
 extern const struct sbx_command trust_command, schema_command;
 extern const struct sbx_command pack_list_command, pack_show_command, pack_validate_command;
 
-/* Stands in for the project where there is none. */
-#define NO_PROJECT "/nonexistent"
-
 /* Whose policy a command is about: a sandbox's, or that of a run here with these flags. */
 struct subject_flags {
 	const char *sandbox, *harness;

@@ -31,7 +31,7 @@ static int request_here(struct sbx_policy_request *request, struct sbx_error *er
 	if (!request->project)
 		return sbx_fail_errno(err, "find the current folder");
 	if (sbx_project_check(request->project, &unfit) < 0)
-		sbx_replace(&request->project, sbx_strdup(NO_PROJECT));
+		sbx_replace(&request->project, sbx_strdup(SBX_NO_PROJECT));
 	return 0;
 }
 

@@ -1,38 +1,11 @@
 /* The end of a session. Reviewing and undoing are commands of their own, which this runs. */
 #include "session.h"
 
-#include "base/places.h"
 #include "cli/ask.h"
 #include "cli/output.h"
-
-#include <signal.h>
+#include "cli/sibling.h"
 
 #define OVERTAKEN (-2)
-
-/* Runs `sandbox COMMAND NAME FLAG`, whose text is ours and so goes to stderr. */
-static int run_sibling(const char *command, const char *name, const char *flag,
-                       struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *file = sbx_format("sandbox-%s", command);
-	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, file);
-	SBX_AUTO(sbx_child) child = { 0 };
-	struct sbx_spawn spawn = {
-		.program = program,
-		.argv = (const char *[]){ program, name, flag, NULL },
-		.out = SBX_STREAM_STDERR,
-		.errors = SBX_STREAM_INHERIT,
-	};
-
-	if (sbx_child_start(&child, &spawn, err) < 0)
-		return -1;
-
-	/* Ctrl-C belongs to the pager while that runs. */
-	sighandler_t usual = signal(SIGINT, SIG_IGN);
-	int status = sbx_child_wait(&child);
-
-	signal(SIGINT, usual);
-	return status;
-}
 
 static int ask_fate(const char *name, struct sbx_error *err)
 {
@@ -40,7 +13,7 @@ static int ask_fate(const char *name, struct sbx_error *err)
 
 	while ((answer = sbx_ask("kudyn", "[K]eep the changes, [u]ndo them, or see the [d]iff?")) ==
 	       'd')
-		if (run_sibling("review", name, "--diff", err) < 0)
+		if (sbx_run_sibling("review", name, "--diff", err) < 0)
 			return -1;
 	if (answer < 0) {
 		sbx_fail(err, "interrupted",
@@ -70,11 +43,12 @@ static int settle_changes(const struct session *session, const struct sbx_record
                           struct sbx_error *err)
 {
 	/* If the review fails, it says why, and the question is still worth asking. */
-	if (run_sibling("review", record->name, "--summary", err) < 0)
+	if (sbx_run_sibling("review", record->name, "--summary", err) < 0)
 		return -1;
 
 	int fate = choose_fate(session, record, err);
-	int status = fate == SBX_FATE_UNDONE ? run_sibling("undo", record->name, "--yes", err) : 0;
+	int status =
+		fate == SBX_FATE_UNDONE ? sbx_run_sibling("undo", record->name, "--yes", err) : 0;
 
 	if (status > 0)
 		return sbx_fail(err, "undo_failed", "the changes are still there");

@@ -7,7 +7,6 @@
 #include "json/lines.h"
 
 #define LINES_SHOWN 12
-#define HTTPS_PORT 443
 
 /* Each entry is one line to show, so that sorting them merges the repeats. */
 struct traffic {
@@ -21,18 +20,9 @@ static void traffic_release(struct traffic *traffic)
 	sbx_strings_release(&traffic->notices);
 }
 
-static char *name_destination(const struct sbx_event *event)
-{
-	const char *host = event->host ? event->host : "an invalid destination";
-
-	if (event->port == HTTPS_PORT || event->port == 0)
-		return sbx_strdup(host);
-	return sbx_format(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, (int)event->port);
-}
-
 static void tally(struct traffic *traffic, const struct sbx_event *event)
 {
-	SBX_AUTO_FREE char *destination = name_destination(event);
+	SBX_AUTO_FREE char *destination = sbx_event_destination(event);
 	const char *detail = event->detail ? event->detail : "";
 
 	if (event->kind == SBX_EVENT_ALLOWED)

@@ -114,6 +114,7 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	sbx_recipe_release(&record->recipe);
 	sbx_shape_copy(&sbx_recipe_shape, &self->launch.recipe, &record->recipe);
 	sbx_replace(&record->pack, sbx_strdup(policy->pack));
+	sbx_replace(&record->fingerprint, sbx_policy_fingerprint(policy));
 	record->network = policy->network.mode;
 	copy_strings(&record->masks, &policy->workspace.masks);
 	copy_strings(&record->unmask, &policy->workspace.unmask);

@@ -1,0 +1,37 @@
+#include "policy/policy.h"
+
+#include "base/digest.h"
+
+static void add_list(struct sbx_buffer *text, const struct sbx_strings *list)
+{
+	sbx_buffer_addf(text, "%zu:", list->count);
+	SBX_EACH(entry, list)
+		sbx_buffer_add(text, *entry, strlen(*entry) + 1);
+}
+
+char *sbx_policy_fingerprint(const struct sbx_policy *policy)
+{
+	const struct sbx_strings *lists[] = {
+		&policy->workspace.masks,
+		&policy->workspace.unmask,
+		&policy->workspace.review,
+		&policy->filesystem.allow_read,
+		&policy->filesystem.allow_write,
+		&policy->filesystem.deny_read,
+		&policy->filesystem.context,
+		&policy->admin.deny_read,
+		&policy->env.pass,
+		&policy->env.set,
+	};
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	sbx_buffer_addf(&text, "%u %d %d ", policy->workspace.mode, policy->workspace.snapshot,
+	                policy->harness.yolo);
+	for (size_t i = 0; i < SBX_COUNT(lists); i++)
+		add_list(&text, lists[i]);
+	SBX_EACH(binding, &policy->credentials) {
+		sbx_buffer_addf(&text, "%s=", binding->name);
+		add_list(&text, &binding->hosts);
+	}
+	return sbx_digest_hex(text.data, text.length);
+}
