@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "yaml/yaml.h"
 
@@ -35,6 +36,7 @@ SBX_SHAPE(sbx_harness_args,
 	SBX_TEXT_LIST(sbx_harness_args, resume),
 	SBX_TEXT_LIST(sbx_harness_args, switches),
 	SBX_TEXT_LIST(sbx_harness_args, transient),
+	SBX_TEXT_LIST(sbx_harness_args, on_host),
 	SBX_TEXT(sbx_harness_args, model),
 	SBX_TEXT(sbx_harness_args, provider),
 	SBX_TEXT(sbx_harness_args, agent));
@@ -149,4 +151,16 @@ int sbx_harness_load(const char *name, struct sbx_harness *harness, struct sbx_e
 	if (nearest)
 		return sbx_hint(err, "did you mean %s?", nearest);
 	return sbx_hint(err, "any other command goes after two dashes: sandbox run -- %s", name);
+}
+
+int sbx_harness_check_installed(const struct sbx_harness *harness, const char *search_path,
+                                struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *program = sbx_program_find(harness->command, search_path);
+
+	if (program || (*harness->command == '/' && access(harness->command, X_OK) == 0))
+		return 0;
+	sbx_fail(err, "not_installed", "%s is not installed: there is no '%s' in PATH",
+	         harness->title, harness->command);
+	return harness->install ? sbx_hint(err, "install it with: %s", harness->install) : -1;
 }

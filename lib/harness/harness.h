@@ -36,6 +36,7 @@ struct sbx_harness_args {
 	struct sbx_strings resume;         /* continue the last conversation */
 	struct sbx_strings switches;       /* options that take no value */
 	struct sbx_strings transient;   /* options that are not remembered for the next session */
+	struct sbx_strings on_host;     /* start no agent, so a shell wrapper runs them outside */
 	char *model, *provider, *agent; /* the options that choose these */
 };
 SBX_SHAPED(sbx_harness_args)
@@ -67,3 +68,6 @@ SBX_MUST_CHECK int sbx_harness_load(const char *name, struct sbx_harness *harnes
                                     struct sbx_error *err);
 /* Adds the name of every harness, sorted. */
 SBX_MUST_CHECK int sbx_harness_list(struct sbx_strings *names, struct sbx_error *err);
+/* Fails, with the command that installs it, if the agent is not in `search_path`. */
+SBX_MUST_CHECK int sbx_harness_check_installed(const struct sbx_harness *harness,
+                                               const char *search_path, struct sbx_error *err);

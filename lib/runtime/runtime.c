@@ -1,5 +1,7 @@
 #include "runtime/runtime.h"
 
+#include "base/file.h"
+
 SBX_SHAPE(sbx_plan, SBX_TEXT(sbx_plan, hostname, .required = true),
           SBX_BYTES(sbx_plan, home, .required = true),
           SBX_STRUCT_LIST(sbx_plan, mounts, sbx_mount));
@@ -22,3 +24,14 @@ const struct sbx_call sbx_runtime_mount = {
 	&sbx_remount_shape,
 	&sbx_remount_shape,
 };
+
+/* The variable alone could have been exported on the host, and must never switch us off there. */
+bool sbx_runtime_is_inside(void)
+{
+	SBX_AUTO(sbx_buffer) name = { 0 };
+	struct sbx_error ignored;
+
+	return getenv("SANDBOX_NAME") &&
+	       sbx_file_read(AT_FDCWD, "/proc/1/comm", SBX_KIB, &name, &ignored) == 0 &&
+	       sbx_equal(name.data, "sbx-init\n");
+}

@@ -34,3 +34,6 @@ SBX_SHAPED(sbx_remount)
 
 /* sbx_remount -> sbx_remount, those that were made. Descriptor 3 is sbx-init's pidfd. */
 extern const struct sbx_call sbx_runtime_mount;
+
+/* True if this process is in a sandbox. */
+bool sbx_runtime_is_inside(void);

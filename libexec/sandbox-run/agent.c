@@ -1,19 +1,6 @@
 #include "agent.h"
 
-#include "base/process.h"
 #include "cli/output.h"
-
-int agent_check_installed(const struct sbx_harness *harness, const char *search_path,
-                          struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *program = sbx_program_find(harness->command, search_path);
-
-	if (program || (*harness->command == '/' && access(harness->command, X_OK) == 0))
-		return 0;
-	sbx_fail(err, "not_installed", "%s is not installed: there is no '%s' in PATH",
-	         harness->title, harness->command);
-	return harness->install ? sbx_hint(err, "install it with: %s", harness->install) : -1;
-}
 
 bool agent_is_headless(const struct sbx_harness *harness, const struct sbx_strings *arguments)
 {

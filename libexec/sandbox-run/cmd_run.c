@@ -4,6 +4,7 @@
 #include "resume.h"
 
 #include "cli/ask.h"
+#include "runtime/runtime.h"
 
 struct run_flags {
 	const char *prompt;
@@ -49,17 +50,6 @@ static int choose_terminal(struct session *session, struct sbx_error *err)
 	         session->detach ? "--detach needs a task"
 	                         : "an interactive agent needs a terminal");
 	return sbx_hint(err, "give it one: sandbox run %s --prompt TEXT", harness->name);
-}
-
-/* The variable alone could have been exported on the host, and must never switch us off there. */
-static bool is_inside_sandbox(void)
-{
-	SBX_AUTO(sbx_buffer) name = { 0 };
-	struct sbx_error ignored;
-
-	return getenv("SANDBOX_NAME") &&
-	       sbx_file_read(AT_FDCWD, "/proc/1/comm", SBX_KIB, &name, &ignored) == 0 &&
-	       sbx_equal(name.data, "sbx-init\n");
 }
 
 static int run_directly(const struct session *session, struct sbx_error *err)
@@ -127,7 +117,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	if (check_flags(flags, arguments, err) < 0 ||
 	    recipe_read(&session, &flags->recipe, arguments, err) < 0)
 		return -1;
-	if (is_inside_sandbox())
+	if (sbx_runtime_is_inside())
 		return run_directly(&session, err);
 	if (choose_terminal(&session, err) < 0 || enter(&session, flags, err) < 0)
 		return -1;

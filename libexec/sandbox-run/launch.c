@@ -44,11 +44,11 @@ static int find_agent(struct launch *launch, struct sbx_error *err)
 {
 	struct sbx_policy_request *request = &launch->order.recipe.request;
 	SBX_AUTO(sbx_harness) harness = { 0 };
-	struct model *model = &launch->model;
+	struct sbx_model *model = &launch->model;
 
 	if (sbx_harness_load(request->harness, &harness, err) < 0 ||
-	    agent_check_installed(&harness, launch->order.search_path, err) < 0 ||
-	    model_find(&harness, model, err) < 0)
+	    sbx_harness_check_installed(&harness, launch->order.search_path, err) < 0 ||
+	    sbx_model_find(&harness, model, err) < 0)
 		return -1;
 
 	/* A key that the user binds to a host goes to that host alone. */
@@ -82,7 +82,7 @@ static int add_credential(struct launch *launch, const struct sbx_binding *bindi
 {
 	bool is_model = sbx_equal(binding->name, launch->model.variable);
 	SBX_AUTO_FREE char *value =
-		credential_clean(is_model ? launch->model.key : getenv(binding->name));
+		sbx_credential_clean(is_model ? launch->model.key : getenv(binding->name));
 
 	if (!value && is_bound_by_flag(&launch->order.recipe.request, binding->name)) {
 		sbx_fail(err, "no_credential", "--credential needs $%s, which is not set",
@@ -171,6 +171,6 @@ void launch_release(struct launch *launch)
 	sbx_close(&launch->connection);
 	sbx_stage_release(&launch->resolver);
 	sbx_child_wait(&launch->supervisor.child);
-	model_release(&launch->model);
+	sbx_model_release(&launch->model);
 	sbx_launch_release(&launch->order);
 }

@@ -6,7 +6,7 @@
 
 struct launch {
 	struct sbx_launch order;
-	struct model model;
+	struct sbx_model model;
 	struct sbx_stage resolver, supervisor;
 	int connection; /* to the supervisor, whether or not we started it */
 };

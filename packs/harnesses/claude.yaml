@@ -30,6 +30,8 @@ args:
     --output-format, --input-format, --json-schema, --max-turns, --max-budget-usd, -w, --worktree,
     --include-partial-messages, --no-session-persistence, -v, --version, -h, --help,
     --settings, --mcp-config]
+  # Not mcp, plugin or doctor: they work on the project's settings, and start the servers there.
+  on_host: [-v, --version, -h, --help, auth, setup-token, install, update, upgrade]
   model: --model
   agent: --agent
 

@@ -31,6 +31,8 @@ args:
   switches: [--dangerously-bypass-approvals-and-sandbox, --yolo, --approve-for-me, --oss, --search,
     --no-alt-screen, --no-daemon, --strict-config]
   transient: [-i, --image, --worktree, --json, -V, --version, -h, --help]
+  # Not doctor or plugin, which work on the project, nor those on sessions, which are inside.
+  on_host: [-V, --version, -h, --help, help, login, logout, mcp, features, completion, update]
   model: --model
   provider: --local-provider
   agent: --profile

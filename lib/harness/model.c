@@ -1,5 +1,4 @@
-/* Finding the user's key to a harness's model, and the host that it belongs to. */
-#include "agent.h"
+#include "harness/model.h"
 
 #include "base/file.h"
 #include "base/places.h"
@@ -10,7 +9,7 @@
 #define LOGIN_FILE_MAX_BYTES SBX_MIB
 #define HTTPS_PORT 443
 
-char *credential_clean(const char *value)
+char *sbx_credential_clean(const char *value)
 {
 	if (!value)
 		return NULL;
@@ -24,16 +23,16 @@ char *credential_clean(const char *value)
 	return length ? sbx_strndup(value, length) : NULL;
 }
 
-static bool from_variable(const char *name, struct model *model)
+static bool from_variable(const char *name, struct sbx_model *model)
 {
-	model->key = credential_clean(getenv(name));
+	model->key = sbx_credential_clean(getenv(name));
 	if (model->key)
 		model->origin = sbx_format("$%s", name);
 	return model->key;
 }
 
 /* The file is the agent's own. Whatever else it holds, it has no key for us. */
-static bool from_file(const struct sbx_model_key *key, struct model *model)
+static bool from_file(const struct sbx_model_key *key, struct sbx_model *model)
 {
 	const char *below_home = sbx_after(key->file, "~/");
 	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_HOME, below_home ? below_home : key->file);
@@ -48,14 +47,14 @@ static bool from_file(const struct sbx_model_key *key, struct model *model)
 	SBX_AUTO_JSON jv member = sbx_json_member(login, key->member);
 
 	model->key = jv_get_kind(member) == JV_KIND_STRING
-	                     ? credential_clean(jv_string_value(member))
+	                     ? sbx_credential_clean(jv_string_value(member))
 	                     : NULL;
 	if (model->key)
 		model->origin = sbx_place_shorten(path);
 	return model->key;
 }
 
-static bool find_key(const struct sbx_model_key *key, struct model *model)
+static bool find_key(const struct sbx_model_key *key, struct sbx_model *model)
 {
 	if (from_variable(key->variable, model))
 		return true;
@@ -65,7 +64,7 @@ static bool find_key(const struct sbx_model_key *key, struct model *model)
 	return key->file && from_file(key, model);
 }
 
-static int find_host(const char *setting, struct model *model, struct sbx_error *err)
+static int find_host(const char *setting, struct sbx_model *model, struct sbx_error *err)
 {
 	const char *authority = sbx_after(model->api_url, "https://");
 	struct sbx_destination destination;
@@ -83,12 +82,13 @@ static int find_host(const char *setting, struct model *model, struct sbx_error 
 	return 0;
 }
 
-int model_find(const struct sbx_harness *harness, struct model *model, struct sbx_error *err)
+int sbx_model_find(const struct sbx_harness *harness, struct sbx_model *model,
+                   struct sbx_error *err)
 {
 	const char *setting = harness->api_url_variable;
 
 	/* With a gateway, the key is the gateway's, and the provider must not get it. */
-	model->api_url = setting ? credential_clean(getenv(setting)) : NULL;
+	model->api_url = setting ? sbx_credential_clean(getenv(setting)) : NULL;
 	if (!model->api_url) {
 		setting = "api_url";
 		model->api_url = sbx_strdup(harness->api_url);
@@ -102,7 +102,7 @@ int model_find(const struct sbx_harness *harness, struct model *model, struct sb
 	return 0;
 }
 
-void model_release(struct model *model)
+void sbx_model_release(struct sbx_model *model)
 {
 	free(model->api_url);
 	free(model->host);
