@@ -43,6 +43,15 @@ need_landlock() {
 	assert_equal "$output" second
 }
 
+@test "a hidden scaffold shows only the mounts below it, and is read-only" {
+	mkdir -p vault/a/open vault/shut
+	plan "$(mount_of hide "$APP/vault" '' '"scaffold":true')" \
+		"$(mount_of writable "$APP/vault/a/open" "$PROJECT/vault/a/open")"
+	run -1 --separate-stderr planned 'ls vault; touch vault/a/open/made vault/made'
+	assert_equal "$output" $'a\ntouch: cannot touch \'vault/made\': Read-only file system'
+	assert_equal "$(find vault -name made)" vault/a/open/made
+}
+
 @test "a read-only mount is so all the way down" {
 	mkdir -p ../docs/below
 	plan "$(mount_of read_only /docs "$HOME/docs")"

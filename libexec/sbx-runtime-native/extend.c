@@ -28,8 +28,9 @@ static int join(struct tree *tree, const struct identity *identity, struct sbx_e
 static int add_from(int outside, struct tree *tree, const struct sbx_mount *mount,
                     struct sbx_error *err)
 {
-	if (mount->kind == SBX_MOUNT_LINK)
-		return sbx_fail(err, "bad_value", "a running sandbox takes no link, as at %s",
+	if (mount->kind == SBX_MOUNT_LINK || mount->scaffold)
+		return sbx_fail(err, "bad_value",
+		                "a running sandbox takes no link or scaffold, as at %s",
 		                mount->target);
 	if (setns(outside, CLONE_NEWNS) < 0)
 		return sbx_fail_errno(err, "leave the sandbox");

@@ -69,6 +69,16 @@ static bool is_cover(int fd, const struct statx *status)
 	       system.f_flags & ST_RDONLY;
 }
 
+/* A cover with room for mount points. It turns read-only with the root. */
+static int open_roomy_cover(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
+{
+	SBX_AUTO_FD int cover = tree_new_tmpfs(err);
+
+	if (cover >= 0 && tree_seal_later(tree, cover) < 0)
+		return sbx_fail_errno(err, "hide %s", mount->target);
+	return sbx_take_fd(&cover);
+}
+
 static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
 {
 	SBX_AUTO_FD int target = target_find(tree->root, mount->target);
@@ -80,6 +90,8 @@ static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct s
 		return ABSENT;
 	if (target < 0 || target_describe(target, &status) < 0)
 		return sbx_fail_errno(err, "hide %s", mount->target);
+	if (mount->scaffold && S_ISDIR(status.stx_mode))
+		return open_roomy_cover(tree, mount, err);
 	if (is_cover(target, &status))
 		return ABSENT;
 	cover = source_clone(tree->stock, S_ISDIR(status.stx_mode) ? EMPTY_FOLDER : EMPTY_FILE,

@@ -46,7 +46,8 @@ int tree_make_root(struct tree *tree, struct sbx_error *err)
 	if ((tree->root = tree_new_tmpfs(err)) < 0)
 		return -1;
 	if (mkdirat(tree->stock, "root", 0755) < 0 ||
-	    tree_move(tree->root, tree->stock, "root") < 0 || target_allow(tree, tree->root) < 0)
+	    tree_move(tree->root, tree->stock, "root") < 0 || target_allow(tree, tree->root) < 0 ||
+	    tree_seal_later(tree, tree->root) < 0)
 		return sbx_fail_errno(err, "make the sandbox's root");
 	if (pin_make_shelf(tree, err) < 0 ||
 	    sbx_landlock_open(&tree->landlock, first_usable_abi, err) < 0)
@@ -107,7 +108,8 @@ int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, st
 
 	if (target < 0 || tree_move(source, target, "") < 0)
 		return fail_at_target(mount, err);
-	if ((mount->scaffold || mount->kind == SBX_MOUNT_SCRATCH) && target_allow(tree, source) < 0)
+	if ((mount->scaffold || mount->kind == SBX_MOUNT_SCRATCH) && S_ISDIR(status.st_mode) &&
+	    target_allow(tree, source) < 0)
 		return sbx_fail_errno(err, "mount on %s", mount->target);
 	if (pin_folders_above(tree, mount, err) < 0)
 		return -1;
@@ -128,14 +130,27 @@ int tree_add(struct tree *tree, const struct sbx_mount *mount, struct sbx_error 
 	return result == ABSENT ? 0 : result;
 }
 
-int tree_enter(struct tree *tree, struct sbx_error *err)
+int tree_seal_later(struct tree *tree, int mounted)
+{
+	return (*SBX_PUSH(&tree->unsealed) = fcntl(mounted, F_DUPFD_CLOEXEC, 0)) < 0 ? -1 : 0;
+}
+
+static int seal(const struct tree *tree)
 {
 	struct mount_attr read_only = { .attr_set = MOUNT_ATTR_RDONLY };
 
+	if (pin_shut_closet(tree) < 0)
+		return -1;
+	SBX_EACH(mounted, &tree->unsealed)
+		if (mount_setattr(*mounted, "", AT_EMPTY_PATH, &read_only, sizeof(read_only)) < 0)
+			return -1;
+	return 0;
+}
+
+int tree_enter(struct tree *tree, struct sbx_error *err)
+{
 	/* This leaves the old root on top of the new one, from where it is taken off. */
-	if (pin_shut_closet(tree) < 0 ||
-	    mount_setattr(tree->root, "", AT_EMPTY_PATH, &read_only, sizeof(read_only)) < 0 ||
-	    fchdir(tree->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	if (seal(tree) < 0 || fchdir(tree->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
 	    umount2(".", MNT_DETACH) < 0)
 		return sbx_fail_errno(err, "enter the sandbox's root");
 	return 0;

@@ -16,6 +16,9 @@ struct tree {
 	struct {
 		SBX_LIST(uint64_t);
 	} scaffolds; /* the ids of the mounts in which mount points may be made, root first */
+	struct {
+		SBX_LIST(int);
+	} unsealed; /* the mounts that turn read-only once all are made */
 };
 
 /* What a function that returns a descriptor gives for something optional that is not there. */
@@ -34,6 +37,8 @@ SBX_MUST_CHECK int tree_add(struct tree *tree, const struct sbx_mount *mount,
 /* The second half of tree_add(), for a `source` made elsewhere. Returns 0, ABSENT or -1. */
 SBX_MUST_CHECK int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source,
                                struct sbx_error *err);
+/* Has tree_enter() make a mount read-only. Sets errno. */
+SBX_MUST_CHECK int tree_seal_later(struct tree *tree, int mounted);
 /* Makes the root read-only, and the root of every process in the namespace. */
 SBX_MUST_CHECK int tree_enter(struct tree *tree, struct sbx_error *err);
 SBX_MUST_CHECK int tree_new_tmpfs(struct sbx_error *err);
