@@ -8,13 +8,13 @@ const char *const sbx_severity_names[] = { "info", "medium", "high", "critical",
 
 SBX_SHAPE(sbx_hazards, SBX_BYTES_LIST(sbx_hazards, secrets), SBX_BYTES_LIST(sbx_hazards, endpoints),
           SBX_BYTES_LIST(sbx_hazards, linked_files), SBX_BYTES_LIST(sbx_hazards, linked_folders),
-          SBX_BYTES_LIST(sbx_hazards, repositories));
+          SBX_BYTES_LIST(sbx_hazards, repositories), SBX_BYTES_LIST(sbx_hazards, set_id_files));
 
 SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, project, .required = true),
           SBX_BYTES(sbx_take_request, store), SBX_TEXT(sbx_take_request, holder),
           SBX_TEXT(sbx_take_request, since), SBX_TEXT_LIST(sbx_take_request, masks),
           SBX_TEXT_LIST(sbx_take_request, unmask), SBX_BYTES_LIST(sbx_take_request, masked),
- SBX_BYTES_LIST(sbx_take_request, visible));
+          SBX_BYTES_LIST(sbx_take_request, visible));
 
 SBX_SHAPE(sbx_taken, SBX_TEXT(sbx_taken, snapshot), SBX_STRUCT(sbx_taken, hazards, sbx_hazards),
           SBX_BYTES_LIST(sbx_taken, uncovered));
@@ -58,7 +58,8 @@ SBX_SHAPE(sbx_restored, SBX_STRUCT_LIST(sbx_restored, changes, sbx_change),
 SBX_SHAPE(sbx_collect_request, SBX_BYTES(sbx_collect_request, store, .required = true));
 SBX_SHAPE(sbx_collected, SBX_INT(sbx_collected, freed_bytes), SBX_INT(sbx_collected, kept_bytes));
 
-const struct sbx_call sbx_snapshot_collect = { "snapshot", "collect", &sbx_collect_request_shape, &sbx_collected_shape };
+const struct sbx_call sbx_snapshot_collect = { "snapshot", "collect", &sbx_collect_request_shape,
+	                                       &sbx_collected_shape };
 const struct sbx_call sbx_snapshot_take = { "snapshot", "take", &sbx_take_request_shape,
 	                                    &sbx_taken_shape };
 const struct sbx_call sbx_snapshot_diff = { "snapshot", "diff", &sbx_diff_request_shape,

@@ -1,0 +1,79 @@
+/* The last walk, as a head, one record for each node with siblings together, and their names. */
+#include "scan.h"
+
+#include <libdeflate.h>
+
+#define CACHE "cache"
+#define DRAFT "cache.new"
+#define FORMAT 1
+
+struct head {
+	uint32_t crc; /* of all that follows: the file is not flushed, so a crash can tear it */
+	uint32_t format;
+	uint64_t count;
+	struct premises premises;
+};
+
+static uint32_t crc_of(const void *file, size_t length)
+{
+	return libdeflate_crc32(0, (const char *)file + sizeof(uint32_t),
+	                        length - sizeof(uint32_t));
+}
+
+void cache_load(struct cache *cache, const struct sbx_store *store)
+{
+	if (sbx_mapping_open(&cache->file, store->folder, CACHE) < 0)
+		return;
+
+	const struct head *head = (const void *)cache->file.bytes;
+
+	if (cache->file.length < sizeof(*head) || head->format != FORMAT ||
+	    head->crc != crc_of(head, cache->file.length))
+		return;
+	cache->premises = head->premises;
+	cache->records = (const void *)(head + 1);
+	cache->names = (const char *)(cache->records + head->count);
+}
+
+struct layout {
+	struct cached *records;
+	size_t used;
+	char *names;
+	size_t names_bytes;
+};
+
+static void lay_out(struct layout *layout, const struct node *node, struct cached *record)
+{
+	size_t name_bytes = strlen(node->name) + 1;
+
+	*record = (struct cached){ node->facts, layout->names_bytes, layout->used, node->count };
+	memcpy(layout->names + layout->names_bytes, node->name, name_bytes);
+	layout->names_bytes += name_bytes;
+	layout->used += node->count;
+	for (size_t i = 0; i < node->count; i++)
+		lay_out(layout, &node->items[i], &layout->records[record->first + i]);
+}
+
+void cache_save(struct scan *scan, const struct premises *premises)
+{
+	size_t count = 0, length = sizeof(struct head);
+	int at = scan->store->folder;
+
+	for (struct node *node = &scan->root; node; node = node_next(node), count++)
+		length += sizeof(struct cached) + strlen(node->name) + 1;
+
+	SBX_AUTO_FREE struct head *head = sbx_alloc(length);
+	struct cached *records = (void *)(head + 1);
+	struct layout layout = { records, 1, (char *)(records + count) };
+
+	lay_out(&layout, &scan->root, records);
+	*head = (struct head){ 0, FORMAT, count, *premises };
+	head->crc = crc_of(head, length);
+
+	SBX_AUTO_FD int file = openat(at, DRAFT, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	/* Removing the old one first spares us the flush that a rename over it would start. */
+	if (length > UINT32_MAX || file < 0 || sbx_write_all(file, head, length) < 0 ||
+	    (unlinkat(at, CACHE, 0) < 0 && errno != ENOENT) || renameat(at, DRAFT, at, CACHE) < 0)
+		unlinkat(at, DRAFT, 0);
+}

@@ -1,0 +1,61 @@
+#include "scan.h"
+
+char *node_path(const struct node *node)
+{
+	size_t length = 0;
+
+	for (const struct node *part = node; part->parent; part = part->parent)
+		length += strlen(part->name) + (part != node);
+
+	char *path = sbx_alloc(length + 1);
+
+	for (const struct node *part = node; part->parent; part = part->parent) {
+		size_t part_length = strlen(part->name);
+
+		if (part != node)
+			path[--length] = '/';
+		length -= part_length;
+		memcpy(path + length, part->name, part_length);
+	}
+	return path;
+}
+
+static int compare(const void *name, const void *node)
+{
+	return strcmp(name, ((const struct node *)node)->name);
+}
+
+struct node *node_child(const struct node *folder, const char *name)
+{
+	return folder->count ? bsearch(name, folder->items, folder->count, sizeof(*folder), compare)
+	                     : NULL;
+}
+
+struct node *node_after(struct node *node)
+{
+	for (; node->parent; node = node->parent)
+		if (node + 1 < node->parent->items + node->parent->count)
+			return node + 1;
+	return NULL;
+}
+
+struct node *node_next(struct node *node)
+{
+	return node->count ? node->items : node_after(node);
+}
+
+struct sbx_entry node_entry(const struct node *node)
+{
+	return (struct sbx_entry){ node->name, node->facts.stamp.mode | node->facts.marks,
+		                   node->facts.id };
+}
+
+void node_release(struct node *node)
+{
+	SBX_EACH(child, node)
+		if (child->items)
+			node_release(child);
+	free(SBX_TAKE(node->items));
+	free(SBX_TAKE(node->names));
+	node->count = 0;
+}

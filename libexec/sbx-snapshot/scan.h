@@ -1,0 +1,178 @@
+/* One walk of a project, held in memory, and the passes that work on it. */
+#pragma once
+
+#include "store/compare.h"
+
+#include <pthread.h>
+
+/* What tells whether a file may have changed, without reading it. It has no padding. */
+struct stamp {
+	uint64_t device, inode, bytes;
+	int64_t born_ns, modified_ns, changed_ns;
+	uint32_t mode, links;
+};
+
+enum {
+	/* These follow from the content, and last as long as the stamp. */
+	NODE_STORED = 1 << 0,
+	NODE_SEARCHED = 1 << 1,
+	NODE_HAS_TOKEN = 1 << 2,
+	NODE_TOO_LARGE = 1 << 3,
+	NODE_CONTENT_FACTS = (1 << 4) - 1,
+
+	NODE_SOURCE = 1 << 4, /* looks generated only since a run made it so */
+	NODE_RACY = 1 << 5,   /* so fresh that another change could leave the stamp as it is */
+	NODE_SEALED = 1 << 6, /* could not be looked into */
+	NODE_GONE = 1 << 7,   /* vanished while we worked */
+	NODE_IN_GENERATED = 1 << 8, /* below a dependency or build folder */
+	NODE_SECRET = 1 << 9,
+	NODE_LINKED_OUTSIDE = 1 << 10,
+};
+
+/* What is known of a name. The cache keeps it from one walk to the next. */
+struct facts {
+	struct stamp stamp;
+	struct sbx_id id;
+	uint32_t marks; /* of its entry: SBX_UNCOVERED and so on */
+	uint32_t flags;
+};
+
+struct cached {
+	struct facts facts;
+	uint32_t name, first, count, unused; /* an offset in the names; where its children are */
+};
+
+struct node {
+	struct facts facts;
+	const char *name;
+	struct node *parent;        /* NULL at the top */
+	SBX_LIST(struct node);      /* sorted by name; made at once, not pushed */
+	char *names;                /* of the children, unless they are the cache's */
+	const struct cached *known; /* the same path in the last walk, or NULL */
+	struct known_secret *secret;
+};
+
+struct nodes {
+	SBX_LIST(struct node *);
+};
+
+/* What the answer in a cache depends on, apart from the tree. */
+struct premises {
+	struct sbx_id rules, snapshot;
+	int64_t packs_changed_ns;
+	uint64_t ends_run;
+};
+
+struct cache {
+	struct sbx_mapping file;
+	struct premises premises;
+	const struct cached *records; /* NULL if there is no cache */
+	const char *names;
+};
+
+struct scan {
+	const struct sbx_take_request *request;
+	int project;
+	struct sbx_store *store; /* NULL if nothing is remembered */
+	struct cache cache;
+	struct node root;
+	int64_t began_ns;
+	_Atomic bool changed;      /* the cache does not tell all that the walk found */
+	_Atomic bool loosened;     /* a mode has to be put back */
+	struct baseline *baseline; /* NULL without `since` */
+};
+
+static inline bool node_is(const struct node *node, mode_t type)
+{
+	return (node->facts.stamp.mode & S_IFMT) == type && !(node->facts.flags & NODE_GONE);
+}
+
+/* node.c */
+
+/* Relative to the project. The caller frees it. */
+SBX_NEVER_NULL char *node_path(const struct node *node);
+/* NULL if the folder has no such name. */
+struct node *node_child(const struct node *folder, const char *name);
+/* The node after this one, folders before what is in them; NULL after the last. */
+struct node *node_next(struct node *node);
+/* The same, leaving out what is below `node`. */
+struct node *node_after(struct node *node);
+struct sbx_entry node_entry(const struct node *node);
+void node_release(struct node *node);
+
+/* crew.c */
+
+/* Work that threads share. The first failure is kept, and tells the others to stop. */
+struct crew {
+	pthread_mutex_t lock;
+	_Atomic bool failed;
+	struct sbx_error *err;
+};
+
+/* Runs `work` on this thread, one more for each further processor, and `spare` more. */
+void crew_run(void *(*work)(void *), void *context, size_t spare);
+void crew_fail(struct crew *crew, const struct sbx_error *err);
+
+/* walk.c */
+
+SBX_MUST_CHECK int walk_project(struct scan *scan, struct sbx_error *err);
+
+/* cache.c */
+
+/* A cache that is missing, damaged or of another format is an empty one. */
+void cache_load(struct cache *cache, const struct sbx_store *store);
+/* It is only a help, so a failure is not reported. */
+void cache_save(struct scan *scan, const struct premises *premises);
+
+/* loosen.c */
+
+/* Tries to let the owner use what its mode shuts them out of, until modes_put_back(). */
+void mode_loosen(struct scan *scan, const struct node *node, mode_t needed);
+/* Also serves after a kill. */
+SBX_MUST_CHECK int modes_put_back(const struct sbx_store *store, int project,
+                                  struct sbx_error *err);
+
+/* baseline.c: the snapshot that the run started from, read as far as it is asked about. */
+
+SBX_MUST_CHECK int baseline_open(struct scan *scan, struct sbx_error *err);
+/* A zeroed entry if it did not exist. */
+const struct sbx_entry *baseline_entry(struct baseline *baseline, const char *path);
+/* True if the run could not see this file, which it began with. */
+bool baseline_hid(struct baseline *baseline, const char *path);
+/* True if the run was given a mask over this path. */
+bool baseline_masked(const struct baseline *baseline, const char *path);
+/* Fills in what `snapshot` lists as visible, and reports any failure of the calls above. */
+SBX_MUST_CHECK int baseline_finish(struct scan *scan, struct sbx_snapshot *snapshot,
+                                   struct sbx_error *err);
+void baseline_free(struct baseline *baseline);
+
+/* cover.c */
+
+/* Marks repositories and generated folders, and decides which of those are covered. */
+void cover_folders(struct scan *scan);
+bool is_git_entry(const struct node *node);
+
+/* contents.c */
+
+/* Stores and searches the files that the cache cannot speak for. */
+SBX_MUST_CHECK int contents_read(struct scan *scan, bool trust_stored, struct sbx_error *err);
+/* Adds the trees, and gives every node its id. */
+void contents_add_trees(struct scan *scan);
+
+/* tokens.c */
+
+#define TOKEN_FILE_MAX_BYTES (256 * SBX_KIB)
+
+/* True if the text, which a NUL follows, holds a private key or a well-known kind of token. */
+bool text_has_token(const char *text, size_t length);
+
+/* secrets.c */
+
+/* Sets NODE_SECRET, and SBX_SECRET on what a sandbox could not see. */
+SBX_MUST_CHECK int secrets_find(struct scan *scan, struct sbx_error *err);
+
+/* hazards.c */
+
+/* Sets NODE_LINKED_OUTSIDE, and spreads NODE_SECRET over all names of a file. */
+void links_examine(struct scan *scan);
+void hazards_report(struct scan *scan, struct sbx_taken *taken);

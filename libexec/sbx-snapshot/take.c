@@ -1,0 +1,201 @@
+#include "scan.h"
+#include "verbs.h"
+
+#include "base/path.h"
+#include "store/writer.h"
+
+/* A walk would hand out the store's own files, or without end copy what it has just written. */
+static int check_places(const char *project, const char *store, struct sbx_error *err)
+{
+	if (*project != '/' || (store && *store != '/'))
+		return sbx_fail(err, "bad_value",
+		                "the project and the store must be absolute paths");
+	if (store && sbx_path_within(store, project))
+		return sbx_fail(err, "bad_value", "the store %s must lie outside the project",
+		                store);
+	return 0;
+}
+
+int workspace_open(struct workspace *workspace, const char *project, const char *store,
+                   struct sbx_error *err)
+{
+	workspace->project = open(project, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (workspace->project < 0)
+		return sbx_fail_errno(err, "open %s", project);
+	if (!store)
+		return 0;
+	if (sbx_store_open(&workspace->store, store, err) < 0 ||
+	    modes_put_back(&workspace->store, workspace->project, err) < 0)
+		return -1;
+
+	int resumed =
+		sbx_writer_resume(&workspace->store, workspace->project, &workspace->left, err);
+
+	workspace->resumed = resumed > 0;
+	return resumed < 0
+	               ? sbx_prefix(err, "an interrupted restore of %s is not finished", project)
+	               : 0;
+}
+
+void workspace_release(struct workspace *workspace)
+{
+	sbx_close(&workspace->project);
+	sbx_store_release(&workspace->store);
+	sbx_strings_release(&workspace->left);
+}
+
+static struct sbx_id digest_rules(const struct sbx_take_request *request)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	sbx_buffer_add_text(&text, request->holder ? SBX_VERSION " snapshot" : SBX_VERSION " walk");
+	SBX_EACH(mask, &request->masks)
+		sbx_buffer_add(&text, *mask, strlen(*mask) + 1);
+	sbx_buffer_add(&text, "", 1);
+	SBX_EACH(mask, &request->unmask)
+		sbx_buffer_add(&text, *mask, strlen(*mask) + 1);
+	return sbx_id_of_bytes(text.data, text.length);
+}
+
+/* While this stays the same, the store has all that the cache says it has. */
+static int64_t packs_changed_ns(const struct sbx_store *store)
+{
+	struct stat status;
+
+	if (fstatat(store->folder, SBX_STORE_PACKS, &status, 0) < 0)
+		return -1;
+	return (int64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec;
+}
+
+static bool cache_answers(const struct scan *scan, const struct premises *now)
+{
+	const struct premises *then = &scan->cache.premises;
+	const char *since = scan->request->since;
+
+	if (scan->changed || !sbx_id_equal(&then->rules, &now->rules))
+		return false;
+	if (!scan->request->holder)
+		return true;
+	return then->packs_changed_ns == now->packs_changed_ns &&
+	       (since ? sbx_equal(since, sbx_id_format(&then->snapshot).text) : !then->ends_run);
+}
+
+static void forget_conclusions(struct scan *scan)
+{
+	for (struct node *node = &scan->root; node; node = node_next(node)) {
+		node->facts.flags &=
+			NODE_CONTENT_FACTS | NODE_SOURCE | NODE_RACY | NODE_SEALED | NODE_GONE;
+		node->facts.marks &= SBX_IN_PIECES;
+	}
+}
+
+static int store_snapshot(struct scan *scan, struct premises *premises, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_snapshot) snapshot = { 0 };
+
+	contents_add_trees(scan);
+	snapshot.root = node_entry(&scan->root);
+	if (scan->baseline && baseline_finish(scan, &snapshot, err) < 0)
+		return -1;
+	sbx_snapshot_add(scan->store, &snapshot);
+	if (sbx_store_commit(scan->store, err) < 0)
+		return -1;
+	premises->snapshot = snapshot.id;
+	collect_consider(scan->store);
+	premises->packs_changed_ns = packs_changed_ns(scan->store);
+	return 0;
+}
+
+static int work_out(struct scan *scan, struct premises *premises, struct sbx_error *err)
+{
+	const struct sbx_take_request *request = scan->request;
+	bool trust_stored = premises->packs_changed_ns == scan->cache.premises.packs_changed_ns;
+
+	if (request->holder && (sbx_store_load(scan->store, err) < 0 ||
+	                        (request->since && baseline_open(scan, err) < 0)))
+		return -1;
+	forget_conclusions(scan);
+	cover_folders(scan);
+	links_examine(scan);
+	if (contents_read(scan, trust_stored, err) < 0 || secrets_find(scan, err) < 0 ||
+	    (request->holder && store_snapshot(scan, premises, err) < 0))
+		return -1;
+	if (scan->store)
+		cache_save(scan, premises);
+	return 0;
+}
+
+static int scan_project(struct scan *scan, struct sbx_taken *taken, struct sbx_error *err)
+{
+	const struct sbx_take_request *request = scan->request;
+
+	if (scan->store)
+		cache_load(&scan->cache, scan->store);
+
+	struct premises premises = scan->cache.premises;
+
+	premises.rules = digest_rules(request);
+	premises.ends_run = request->since != NULL;
+	if (request->holder)
+		premises.packs_changed_ns = packs_changed_ns(scan->store);
+
+	int64_t packs_before_ns = premises.packs_changed_ns;
+
+	if (walk_project(scan, err) < 0 ||
+	    (!cache_answers(scan, &premises) && work_out(scan, &premises, err) < 0))
+		return -1;
+	if (request->holder) {
+		bool grown = premises.packs_changed_ns != packs_before_ns;
+
+		if (sbx_store_hold(scan->store, request->holder, &premises.snapshot,
+		                   grown ? SBX_DURABLE : SBX_ATOMIC_ONLY, err) < 0)
+			return -1;
+		taken->snapshot = sbx_strdup(sbx_id_format(&premises.snapshot).text);
+	}
+	hazards_report(scan, taken);
+	return 0;
+}
+
+static int check_request(const struct sbx_take_request *request, struct sbx_error *err)
+{
+	const char *home = request->holder ? getenv("HOME") : NULL;
+
+	if (request->holder && !request->store)
+		return sbx_fail(err, "bad_value", "store: a snapshot needs one");
+	if (home && sbx_path_within(home, request->project))
+		return sbx_fail(err, "bad_value", "%s holds the home folder, so it is no project",
+		                request->project);
+	return check_places(request->project, request->store, err);
+}
+
+int take_snapshot(struct workspace *workspace, const struct sbx_take_request *request,
+                  struct sbx_taken *taken, struct sbx_error *err)
+{
+	struct scan scan = { request, workspace->project,
+		             request->store ? &workspace->store : NULL };
+	int result = scan_project(&scan, taken, err);
+	struct sbx_error ignored;
+
+	if (scan.loosened &&
+	    modes_put_back(scan.store, scan.project, result < 0 ? &ignored : err) < 0)
+		result = -1;
+	baseline_free(scan.baseline);
+	node_release(&scan.root);
+	sbx_mapping_release(&scan.cache.file);
+	return result;
+}
+
+int run_take(const void *untyped, void *reply, struct sbx_error *err)
+{
+	const struct sbx_take_request *request = untyped;
+	SBX_AUTO(workspace) workspace = { .project = -1 };
+
+	if (check_request(request, err) < 0 ||
+	    workspace_open(&workspace, request->project, request->store, err) < 0 ||
+	    take_snapshot(&workspace, request, reply, err) < 0)
+		return -1;
+	/* Only at the end of a run: nobody is waiting for an agent to start. */
+	if (request->since && request->holder)
+		collect_if_due(&workspace.store);
+	return 0;
+}

@@ -1,0 +1,276 @@
+/* Finds every name in the project and its stamp. It reads no file and follows no link. */
+#include "scan.h"
+
+#include "base/path.h"
+
+#include <dirent.h>
+#include <sys/sysmacros.h>
+
+/* A deeper folder is sealed, so that every path can still be opened, and mounted over. */
+#define MAX_DEPTH 128
+#define MAX_PATH_BYTES 3000
+/* Threads cost more than they save on a tree with fewer names. */
+#define SOLO_MAX_NAMES 500
+#define SECOND_NS 1000000000
+
+struct walk {
+	struct scan *scan;
+	struct crew crew;
+	pthread_cond_t wake;
+	struct nodes waiting;
+	size_t busy, names;
+	bool solo;
+};
+
+static int64_t nanoseconds(struct statx_timestamp time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + time.tv_nsec);
+}
+
+static int take_stamp(int folder, const char *name, struct stamp *stamp)
+{
+	struct statx status;
+
+	if (statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | (*name ? 0 : AT_EMPTY_PATH),
+	          STATX_BASIC_STATS | STATX_BTIME, &status) < 0)
+		return -1;
+	*stamp = (struct stamp){
+		.device = makedev(status.stx_dev_major, status.stx_dev_minor),
+		.inode = status.stx_ino,
+		.bytes = status.stx_size,
+		.born_ns = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0,
+		.modified_ns = nanoseconds(status.stx_mtime),
+		.changed_ns = nanoseconds(status.stx_ctime),
+		.mode = status.stx_mode,
+		.links = status.stx_nlink,
+	};
+	return 0;
+}
+
+/* A time with no fraction may come from a file system that counts in steps of two seconds. */
+static bool is_racy(const struct scan *scan, const struct stamp *stamp)
+{
+	int64_t step_ns = stamp->changed_ns % SECOND_NS ? 0 : 2 * (int64_t)SECOND_NS;
+
+	return stamp->changed_ns >= scan->began_ns - step_ns;
+}
+
+static bool is_as_known(const struct node *node)
+{
+	return node->known && !(node->known->facts.flags & (NODE_RACY | NODE_SEALED | NODE_GONE)) &&
+	       memcmp(&node->facts.stamp, &node->known->facts.stamp, sizeof(struct stamp)) == 0;
+}
+
+static void recall(struct scan *scan, struct node *node)
+{
+	if (is_as_known(node)) {
+		node->facts = node->known->facts;
+		return;
+	}
+	scan->changed = true;
+	if (node->known)
+		node->facts.flags = node->known->facts.flags & NODE_SOURCE;
+	if (is_racy(scan, &node->facts.stamp))
+		node->facts.flags |= NODE_RACY;
+}
+
+static void list_from_cache(const struct cache *cache, struct node *folder)
+{
+	folder->count = folder->known->count;
+	folder->items = sbx_alloc((folder->count + 1) * sizeof(*folder));
+	for (size_t i = 0; i < folder->count; i++) {
+		folder->items[i].known = &cache->records[folder->known->first + i];
+		folder->items[i].name = cache->names + folder->items[i].known->name;
+	}
+}
+
+static ssize_t read_names(int fd, bool is_top, struct sbx_buffer *names)
+{
+	_Alignas(struct dirent64) char entries[32 * SBX_KIB];
+	ssize_t length, count = 0;
+
+	while ((length = getdents64(fd, entries, sizeof(entries))) > 0) {
+		for (ssize_t offset = 0; offset < length;) {
+			const struct dirent64 *entry = (const void *)(entries + offset);
+
+			offset += entry->d_reclen;
+			if (!sbx_path_is_plain(entry->d_name) ||
+			    (is_top && sbx_equal(entry->d_name, ".git")))
+				continue;
+			sbx_buffer_add(names, entry->d_name, strlen(entry->d_name) + 1);
+			count++;
+		}
+	}
+	return length < 0 ? -1 : count;
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+	return strcmp(((const struct node *)a)->name, ((const struct node *)b)->name);
+}
+
+static void pair_with_cache(const struct cache *cache, struct node *folder)
+{
+	const struct cached *next = &cache->records[folder->known->first];
+	const struct cached *end = next + folder->known->count;
+
+	SBX_EACH(child, folder) {
+		while (next < end && strcmp(cache->names + next->name, child->name) < 0)
+			next++;
+		if (next < end && sbx_equal(cache->names + next->name, child->name))
+			child->known = next;
+	}
+}
+
+static int list_from_disk(const struct cache *cache, int fd, struct node *folder)
+{
+	SBX_AUTO(sbx_buffer) names = { 0 };
+	ssize_t count = read_names(fd, !folder->parent, &names);
+
+	if (count < 0)
+		return -1;
+
+	const char *name = folder->names = sbx_buffer_take(&names);
+
+	folder->count = count;
+	folder->items = sbx_alloc((count + 1) * sizeof(*folder));
+	for (ssize_t i = 0; i < count; i++, name += strlen(name) + 1)
+		folder->items[i].name = name;
+	qsort(folder->items, folder->count, sizeof(*folder), compare_nodes);
+	if (folder->known)
+		pair_with_cache(cache, folder);
+	return 0;
+}
+
+static int stamp_children(struct scan *scan, int fd, struct node *folder)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < folder->count; i++) {
+		struct node child = folder->items[i];
+
+		/* A name that is removed while the folder is read can come up twice. */
+		if (kept && sbx_equal(child.name, folder->items[kept - 1].name))
+			continue;
+		if (take_stamp(fd, child.name, &child.facts.stamp) < 0) {
+			if (errno != ENOENT)
+				return -1;
+			scan->changed = true;
+			continue;
+		}
+		child.parent = folder;
+		recall(scan, &child);
+		folder->items[kept++] = child;
+	}
+	folder->count = kept;
+	return 0;
+}
+
+static int read_folder(struct scan *scan, struct node *folder, const char *path)
+{
+	SBX_AUTO_FD int fd = sbx_open_beneath(scan->project, path, O_RDONLY | O_DIRECTORY, 0);
+
+	node_release(folder);
+	if (fd < 0)
+		return -1;
+	/* No name comes or goes without changing the folder's stamp. */
+	if (is_as_known(folder))
+		list_from_cache(&scan->cache, folder);
+	else if (list_from_disk(&scan->cache, fd, folder) < 0)
+		return -1;
+	return stamp_children(scan, fd, folder);
+}
+
+static bool is_too_deep(const struct node *folder, const char *path)
+{
+	size_t depth = 0;
+
+	for (; folder->parent; folder = folder->parent)
+		depth++;
+	return depth > MAX_DEPTH || strlen(path) > MAX_PATH_BYTES;
+}
+
+static int visit(struct scan *scan, struct node *folder, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = node_path(folder);
+	int cause = EACCES;
+
+	if (!is_too_deep(folder, path)) {
+		int result = read_folder(scan, folder, path);
+
+		if (result < 0 && errno == EACCES) {
+			mode_loosen(scan, folder, S_IRUSR | S_IXUSR);
+			result = read_folder(scan, folder, path);
+		}
+		if (result == 0)
+			return 0;
+		cause = errno;
+	}
+
+	bool gone = cause == ENOENT || cause == ENOTDIR || cause == ELOOP;
+
+	if (!folder->parent || cause == ENOMEM || cause == EMFILE || cause == ENFILE)
+		return sbx_fail_errno(err, "list %s/%s", scan->request->project, path);
+	node_release(folder);
+	folder->facts.flags |= gone ? NODE_GONE : NODE_SEALED;
+	scan->changed = true;
+	return 0;
+}
+
+/* Call it with the lock held. NULL when there is nothing more for this thread. */
+static struct node *next_folder(struct walk *walk)
+{
+	while (!walk->waiting.count && walk->busy && !walk->crew.failed)
+		pthread_cond_wait(&walk->wake, &walk->crew.lock);
+	if (!walk->waiting.count || walk->crew.failed ||
+	    (walk->solo && walk->names > SOLO_MAX_NAMES))
+		return NULL;
+	return walk->waiting.items[--walk->waiting.count];
+}
+
+static void *work(void *context)
+{
+	struct walk *walk = context;
+	struct sbx_error err;
+
+	pthread_mutex_lock(&walk->crew.lock);
+	for (struct node *folder; (folder = next_folder(walk));) {
+		walk->busy++;
+		pthread_mutex_unlock(&walk->crew.lock);
+		if (visit(walk->scan, folder, &err) < 0)
+			crew_fail(&walk->crew, &err);
+		pthread_mutex_lock(&walk->crew.lock);
+		walk->busy--;
+		walk->names += folder->count;
+		SBX_EACH(child, folder)
+			if (node_is(child, S_IFDIR))
+				*SBX_PUSH(&walk->waiting) = child;
+		pthread_cond_broadcast(&walk->wake);
+	}
+	pthread_mutex_unlock(&walk->crew.lock);
+	return NULL;
+}
+
+int walk_project(struct scan *scan, struct sbx_error *err)
+{
+	struct walk walk = { scan,
+		             { PTHREAD_MUTEX_INITIALIZER, .err = err },
+		             PTHREAD_COND_INITIALIZER,
+		             .solo = true };
+	struct timespec now;
+
+	/* The clock that the kernel stamps files with: no later change is given an earlier time. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	scan->began_ns = (int64_t)now.tv_sec * SECOND_NS + now.tv_nsec;
+	scan->root = (struct node){ .name = "", .known = scan->cache.records };
+	if (take_stamp(scan->project, "", &scan->root.facts.stamp) < 0)
+		return sbx_fail_errno(err, "read %s", scan->request->project);
+	recall(scan, &scan->root);
+	*SBX_PUSH(&walk.waiting) = &scan->root;
+	work(&walk);
+	walk.solo = false;
+	if (walk.waiting.count)
+		crew_run(work, &walk, 0);
+	free(walk.waiting.items);
+	return walk.crew.failed ? -1 : 0;
+}
