@@ -65,7 +65,7 @@ refuses_connection() {
 @test "the user's processes can be neither seen nor signalled" {
 	sleep 600 3>&- &
 	helper=$!
-	script="kill -0 $helper; grep -l 'slee[p]' /proc/[0-9]*/comm"
+	script="kill -0 $helper || test -e /proc/$helper"
 	run -0 bash -c "$script"
 	run -1 inside "$script"
 	assert_contains "$output" "No such process"
