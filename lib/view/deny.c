@@ -63,6 +63,26 @@ static int withdraw_denied(struct scene *scene, struct denials *denials, struct 
 	return 0;
 }
 
+/* The sandbox's own folders hold nothing of the host's to hide. */
+static void hide(struct scene *scene, const char *path, struct cause cause)
+{
+	const struct spot *there = sbx_scene_at(scene, path);
+
+	if (!there || there->kind != SPOT_OWN)
+		sbx_scene_put(scene, path, SPOT_HIDDEN, cause);
+}
+
+/* A link is hidden by hiding what it leads to; one that a sandbox made cannot take the system. */
+static void hide_match(struct scene *scene, const char *path, struct cause cause)
+{
+	SBX_AUTO(route) route = { 0 };
+
+	sbx_route_trace(path, &route);
+	if (sbx_scene_cover(scene, route.end)->cause.rank != RANK_FOUND ||
+	    !sbx_scene_planted_link(scene, &route))
+		hide(scene, route.end, cause);
+}
+
 static void hide_matches(struct scene *scene, struct denials *denials)
 {
 	SBX_AUTO(search) search = { &denials->globs, scene };
@@ -70,19 +90,13 @@ static void hide_matches(struct scene *scene, struct denials *denials)
 	SBX_EACH(spot, &scene->spots)
 		if (shows_host(*spot))
 			sbx_search_below(&search, (*spot)->path);
-	SBX_EACH(path, &search.matches) {
-		SBX_AUTO(route) route = { 0 };
-
-		sbx_route_trace(*path, &route);
-		sbx_scene_put(scene, route.end, SPOT_HIDDEN, sbx_path_globs_match(&denials->globs, *path)->cause);
-	}
+	SBX_EACH(path, &search.matches)
+		hide_match(scene, *path, sbx_path_globs_match(&denials->globs, *path)->cause);
 	SBX_EACH(folder, &search.unlisted)
-		sbx_scene_put(scene, *folder, SPOT_HIDDEN,
-		              (struct cause){ RANK_DENIED,
-		                              "a folder that cannot be searched for deny_read" });
+		hide(scene, *folder, (struct cause){ RANK_DENIED, "deny_read cannot search its folder" });
 	SBX_EACH(denial, &denials->globs)
 		if (!denial->parts.count)
-			sbx_scene_put(scene, denial->base.end, SPOT_HIDDEN, denial->cause);
+			hide(scene, denial->base.end, denial->cause);
 }
 
 int sbx_scene_apply_denials(struct scene *scene, struct sbx_error *err)

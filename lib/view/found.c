@@ -11,6 +11,9 @@ bool sbx_scene_may_find(struct scene *scene, const struct route *route)
 	for (size_t i = 0; i < SBX_COUNT(kernel_folders); i++)
 		if (sbx_path_within(route->end, kernel_folders[i]))
 			return false;
+	SBX_EACH(link, &route->links)
+		if (sbx_catalog_secret(scene->catalog, *link))
+			return false;
 	return route->exists && !sbx_catalog_secret(scene->catalog, route->end) &&
 	       !sbx_scene_planted_link(scene, route);
 }

@@ -31,7 +31,15 @@ static const char *objection(const char *path)
 
 static void grant_path(struct scene *scene, const char *path, struct cause cause);
 
-/* The sandbox needs its own root, home and /etc, so what is in them is granted piece by piece. */
+/* Granting what is above /tmp or the caches must not take those away. */
+static bool is_kept(const struct scene *scene, const char *path)
+{
+	const struct spot *there = sbx_scene_at(scene, path);
+
+	return is_reserved(path) || (there && there->kind == SPOT_OWN && there->cause.rank != RANK_GIVEN);
+}
+
+/* A sandbox needs its own root, home and /etc, so what the host has there is granted piecemeal. */
 static void grant_entries(struct scene *scene, const char *folder, struct cause cause)
 {
 	SBX_AUTO(routes) entries = { 0 };
@@ -41,24 +49,27 @@ static void grant_entries(struct scene *scene, const char *folder, struct cause 
 		struct route first_link = *entry;
 
 		first_link.links.count = 1;
-		if (!entry->links.count && !objection(entry->end))
-			grant_path(scene, entry->end, cause);
-		else if (entry->links.count && !is_reserved(entry->links.items[0]))
+		if (is_kept(scene, entry->links.count ? entry->links.items[0] : entry->end))
+			continue;
+		if (entry->links.count)
 			sbx_scene_put_links(scene, &first_link, cause);
+		else if (!objection(entry->end))
+			grant_path(scene, entry->end, cause);
 	}
 }
 
 static void grant_path(struct scene *scene, const char *path, struct cause cause)
 {
 	const struct spot *there = sbx_scene_at(scene, path);
+	const char *home = scene->catalog->home;
 	bool writes = cause.rank == RANK_WRITE_GRANT;
 
-	if (there && there->kind == SPOT_OWN && there->cause.rank == RANK_GIVEN)
+	if (there && there->kind == SPOT_OWN && (there->cause.rank == RANK_GIVEN || !writes))
 		grant_entries(scene, path, cause);
 	else
 		sbx_scene_put(scene, path, writes ? SPOT_WRITABLE : SPOT_READ_ONLY, cause);
-	if (sbx_path_within(scene->catalog->home, path) && !sbx_equal(scene->catalog->home, path))
-		grant_entries(scene, scene->catalog->home, cause);
+	if (sbx_path_within(home, path) && !sbx_equal(home, path))
+		grant_entries(scene, home, cause);
 }
 
 static int grant(struct scene *scene, const struct route *route, struct cause cause,

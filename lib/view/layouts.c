@@ -66,6 +66,14 @@ static bool add_by_place(struct scene *scene, const char *path)
 	return false;
 }
 
+static bool is_in_repository(const struct scene *scene, const char *folder)
+{
+	SBX_AUTO_FREE char *parent = sbx_path_parent(folder);
+
+	return !sbx_catalog_is_shared(scene->catalog, folder) &&
+	       (holds(folder, ".git") || is_in_repository(scene, parent));
+}
+
 /*
  * Beside "bin" lies the rest of an installation, unless that folder is somebody's work. A sandbox
  * could have made any folder of its own look like a toolchain.
@@ -73,7 +81,7 @@ static bool add_by_place(struct scene *scene, const char *path)
 static void add_prefix(struct scene *scene, const char *prefix)
 {
 	if (sbx_strings_has(&scene->roots, prefix) ||
-	    sbx_catalog_is_shared(scene->catalog, prefix) || holds(prefix, ".git") ||
+	    sbx_catalog_is_shared(scene->catalog, prefix) || is_in_repository(scene, prefix) ||
 	    sbx_scene_distrusts(scene, prefix))
 		return;
 	SBX_EACH(part, &scene->catalog->prefix)
