@@ -41,10 +41,10 @@ import() {
 		'{"allowWrite": [".", "/srv/a", "/srv/b"], "denyWrite": ["/srv/a/keep"]}' >srt.json
 	import srt.json
 	assert_setting network.mode deny
-	assert_setting filesystem.allow_write "[\"$PROJECT\",\"/srv/b\"]"
+	assert_setting filesystem.allow_write "[\"/srv/b\",\"$PROJECT\"]"
 	assert_contains "$stderr" "left out: /srv/a: it would lose"
 	import srt.json --allow-wider
-	assert_setting filesystem.allow_write "[\"$PROJECT\",\"/srv/a\",\"/srv/b\"]"
+	assert_setting filesystem.allow_write "[\"/srv/a\",\"/srv/b\",\"$PROJECT\"]"
 	assert_contains "$stderr" "wider: /srv/a: it loses"
 }
 

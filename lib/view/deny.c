@@ -93,7 +93,8 @@ static void hide_matches(struct scene *scene, struct denials *denials)
 	SBX_EACH(path, &search.matches)
 		hide_match(scene, *path, sbx_path_globs_match(&denials->globs, *path)->cause);
 	SBX_EACH(folder, &search.unlisted)
-		hide(scene, *folder, (struct cause){ RANK_DENIED, "deny_read cannot search its folder" });
+		hide(scene, *folder,
+		     (struct cause){ RANK_DENIED, "deny_read cannot search its folder" });
 	SBX_EACH(denial, &denials->globs)
 		if (!denial->parts.count)
 			hide(scene, denial->base.end, denial->cause);

@@ -36,7 +36,8 @@ static bool is_kept(const struct scene *scene, const char *path)
 {
 	const struct spot *there = sbx_scene_at(scene, path);
 
-	return is_reserved(path) || (there && there->kind == SPOT_OWN && there->cause.rank != RANK_GIVEN);
+	return is_reserved(path) ||
+	       (there && there->kind == SPOT_OWN && there->cause.rank != RANK_GIVEN);
 }
 
 /* A sandbox needs its own root, home and /etc, so what the host has there is granted piecemeal. */

@@ -86,7 +86,8 @@ static int walk(const struct inquiry *inquiry, struct sbx_taken *taken, struct s
 	SBX_AUTO_FREE char *store = sbx_project_path(inquiry->folder, "snapshots");
 	struct sbx_take_request request = {
 		.project = (char *)inquiry->folder,
-		.store = inquiry->folder == inquiry->project && access(store, F_OK) == 0 ? store : NULL,
+		.store = inquiry->folder == inquiry->project && access(store, F_OK) == 0 ? store
+		                                                                         : NULL,
 		.masks = inquiry->policy->workspace.masks,
 		.unmask = inquiry->policy->workspace.unmask,
 	};
@@ -138,7 +139,8 @@ static int look_closer(struct inquiry *inquiry, struct sbx_error *err)
 	if (!is_in_git_directory(inquiry->path) || !(in_project || is_context))
 		return apply_hazards(inquiry, is_context, err);
 	if (in_project)
-		lower(inquiry, SBX_ACCESS_NONE, "a sandbox has a private git directory in its place");
+		lower(inquiry, SBX_ACCESS_NONE,
+		      "a sandbox has a private git directory in its place");
 	else if (sbx_equal(sbx_path_name(inquiry->path), "config"))
 		lower(inquiry, SBX_ACCESS_NONE, "a repository's config may hold a token");
 	return 0;
@@ -178,7 +180,8 @@ int check_path(const struct sbx_policy *policy, const char *project, const char 
 	const struct sbx_sight *sight = &inquiry.sight;
 
 	if (sbx_project_check(project, err) < 0 ||
-	    sbx_view_look(&request, path, &inquiry.sight, err) < 0 || look_closer(&inquiry, err) < 0)
+	    sbx_view_look(&request, path, &inquiry.sight, err) < 0 ||
+	    look_closer(&inquiry, err) < 0)
 		return -1;
 	*finding = (struct finding){
 		.subject = sbx_strdup(sight->path),

@@ -15,7 +15,8 @@ bool conversion_may_widen(struct conversion *conversion, const char *rule, const
 		sbx_strings_addf(&conversion->wider, "%s: it loses %s", rule, limit);
 	else
 		sbx_strings_addf(&conversion->left_out,
-		                 "%s: it would lose %s; --allow-wider carries it over", rule, limit);
+		                 "%s: it would lose %s; --allow-wider carries it over", rule,
+		                 limit);
 	return conversion->allow_wider;
 }
 

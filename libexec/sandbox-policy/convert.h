@@ -20,13 +20,16 @@ bool conversion_may_widen(struct conversion *conversion, const char *rule, const
 void conversion_print(const struct conversion *conversion, const struct sbx_report_flags *report);
 
 #define ALLOW_WIDER_OPTION(tag)                                                                    \
-	{ "allow-wider", 0, NULL, "also carry over rules that lose a limit on the way",            \
-	  SBX_INTO(tag, allow_wider) }
+	{                                                                                          \
+		"allow-wider", 0, NULL, "also carry over rules that lose a limit on the way",      \
+			SBX_INTO(tag, allow_wider)                                                 \
+	}
 
 /* A pack in the making, with the lists that another tool's policy can fill. */
 struct import {
 	struct conversion conversion;
-	const char *relative_to; /* what the file's relative paths start from; NULL for the project */
+	const char
+		*relative_to; /* what the file's relative paths start from; NULL for the project */
 	bool no_network;
 	struct sbx_strings allow, block, allow_read, allow_write, deny_read, credentials;
 };
@@ -51,6 +54,6 @@ SBX_MUST_CHECK int import_member(const struct sbx_yaml *map, const char *key,
 SBX_MUST_CHECK int import_srt(struct import *import, const struct sbx_yaml *settings,
                               struct sbx_error *err);
 SBX_MUST_CHECK int import_nested_srt(struct import *import, const struct sbx_yaml *root,
-                                 struct sbx_error *err);
+                                     struct sbx_error *err);
 SBX_MUST_CHECK int import_openshell(struct import *import, const struct sbx_yaml *root,
                                     struct sbx_error *err);

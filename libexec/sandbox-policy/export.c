@@ -14,7 +14,8 @@ struct export_flags {
 	struct sbx_report_flags report;
 };
 
-struct export {
+struct export
+{
 	struct conversion conversion;
 	const struct sbx_policy *policy;
 	struct sbx_rules *rules;
@@ -102,7 +103,8 @@ static bool can_be_written(struct export *export, const char *entry,
                            const struct sbx_host_pattern *pattern)
 {
 	if (pattern->prefix_bits < SBX_ADDRESS_BITS) {
-		sbx_strings_addf(&export->conversion.left_out, "%s: an endpoint is no range", entry);
+		sbx_strings_addf(&export->conversion.left_out, "%s: an endpoint is no range",
+		                 entry);
 		return false;
 	}
 
@@ -122,7 +124,8 @@ static int add_endpoint(struct export *export, const char *entry, struct sbx_err
 	SBX_EACH(port, &export->policy->egress.ports)
 		if (!pattern.base.port)
 			add_open_port(export, &pattern, *port, &ports);
-	add_open_port(export, &pattern, pattern.base.port ? pattern.base.port : SBX_HTTPS_PORT, &ports);
+	add_open_port(export, &pattern, pattern.base.port ? pattern.base.port : SBX_HTTPS_PORT,
+	              &ports);
 
 	SBX_AUTO_FREE char *joined = sbx_strings_join(&ports, ", ");
 
@@ -146,7 +149,8 @@ static bool blocks_addresses(const struct export *export)
 static void report_the_rest(struct export *export)
 {
 	const struct sbx_policy *policy = export->policy;
-	struct sbx_strings *left_out = &export->conversion.left_out, *wider = &export->conversion.wider;
+	struct sbx_strings *left_out = &export->conversion.left_out,
+			   *wider = &export->conversion.wider;
 	const struct {
 		bool applies;
 		struct sbx_strings *sentences;
@@ -231,7 +235,8 @@ const struct sbx_command export_command = {
 	.name = "policy export",
 	.usage = "[OPTIONS]",
 	.summary = "Print the policy in the format of another tool",
-	.examples = (const char *const[]){ "sandbox policy export --format openshell >policy.yaml", NULL },
+	.examples = (const char *const[]){ "sandbox policy export --format openshell >policy.yaml",
+	                                   NULL },
 	.options = options,
 	.flags_size = sizeof(struct export_flags),
 	.run = run,

@@ -36,7 +36,8 @@ void import_report_others(struct import *import, const struct sbx_yaml *map,
 {
 	SBX_EACH(member, map)
 		if ((*member)->key && sbx_text_index(known, (*member)->key) < 0)
-			import_report(&import->conversion.left_out, *member, "it has no counterpart");
+			import_report(&import->conversion.left_out, *member,
+			              "it has no counterpart");
 }
 
 void import_add(struct import *import, const struct sbx_yaml *node, const char *value,
@@ -49,7 +50,8 @@ void import_add(struct import *import, const struct sbx_yaml *node, const char *
 	if (clean)
 		*SBX_PUSH(list) = clean;
 	else
-		import_report(setting->loosens == SBX_FEWER ? &conversion->wider : &conversion->left_out,
+		import_report(setting->loosens == SBX_FEWER ? &conversion->wider
+		                                            : &conversion->left_out,
 		              node, err.message);
 }
 
@@ -97,7 +99,8 @@ static char *write_pack(struct import *import, const char *name)
 
 	sbx_buffer_add_text(&out, "version: 1\nname: ");
 	sbx_yaml_print_scalar(&out, name);
-	sbx_buffer_addf(&out, "\nnetwork:\n  mode: %s\n", import->no_network ? "deny" : "allowlist");
+	sbx_buffer_addf(&out, "\nnetwork:\n  mode: %s\n",
+	                import->no_network ? "deny" : "allowlist");
 	if (import->allow.count || import->block.count)
 		sbx_buffer_add_text(&out, "egress:\n");
 	write_list(&out, "  ", "allow", &import->allow);
@@ -121,8 +124,9 @@ static int convert(struct import *import, const struct sbx_yaml *root, struct sb
 	    (sbx_yaml_member(root, "network") || sbx_yaml_member(root, "filesystem")))
 		return import_srt(import, root, err);
 	sbx_fail(err, "bad_value", "%s is in no format that can be imported", root->file);
-	return sbx_hint(err, "those are an agent's settings with a \"sandbox\" key, srt settings and "
-	                     "OpenShell policies; a pack needs no import");
+	return sbx_hint(err,
+	                "those are an agent's settings with a \"sandbox\" key, srt settings and "
+	                "OpenShell policies; a pack needs no import");
 }
 
 /* Settings in a dot-folder of the home are the user's, and their paths start from that folder. */

@@ -33,9 +33,9 @@ static void add_port(struct import *import, const struct sbx_yaml *endpoint,
 {
 	const char *host = import_text(endpoint, "host");
 	SBX_AUTO(sbx_strings) limits = { 0 };
-	SBX_AUTO_FREE char *entry =
-		sbx_format(strchr(host, ':') ? "[%s]:%s" : "%s:%s", sbx_after(host, "**.") ? host + 1 : host,
-		           port->kind == SBX_YAML_SCALAR ? port->text : "");
+	SBX_AUTO_FREE char *entry = sbx_format(strchr(host, ':') ? "[%s]:%s" : "%s:%s",
+	                                       sbx_after(host, "**.") ? host + 1 : host,
+	                                       port->kind == SBX_YAML_SCALAR ? port->text : "");
 
 	if (!for_all_programs)
 		sbx_strings_add(&limits, "its list of programs");
@@ -82,8 +82,9 @@ static void report_shared_limits(struct import *import, const struct sbx_yaml *r
 		for (size_t i = 0; endpoints && i < endpoints->count; i++)
 			if (import->allow.count && limits_requests(endpoints->items[i]) &&
 			    sbx_yaml_member(endpoints->items[i], "deny_rules"))
-				import_report(&import->conversion.wider, endpoints->items[i],
-				              "its deny_rules no longer limit other rules for this host");
+				import_report(
+					&import->conversion.wider, endpoints->items[i],
+					"its deny_rules no longer limit other rules for this host");
 	}
 }
 
@@ -106,8 +107,10 @@ int import_openshell(struct import *import, const struct sbx_yaml *root, struct 
 	if (files && !sbx_equal(import_text(files, "include_workdir"), "true"))
 		import_report(&conversion->wider, files, "the project can be written");
 	if (middlewares && middlewares->count)
-		import_report(&conversion->wider, middlewares, "traffic passes through none of them");
-	import_report_others(import, root,
-	                     KEYS("version", "filesystem_policy", "network_policies", "network_middlewares"));
+		import_report(&conversion->wider, middlewares,
+		              "traffic passes through none of them");
+	import_report_others(
+		import, root,
+		KEYS("version", "filesystem_policy", "network_policies", "network_middlewares"));
 	return 0;
 }

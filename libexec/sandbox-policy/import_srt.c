@@ -33,7 +33,8 @@ static int import_network(struct import *import, const struct sbx_yaml *network,
 		if (sbx_equal((*host)->text, "*"))
 			import->no_network = true;
 		else
-			import_add(import, *host, (*host)->text, SBX_SETTING(egress.block), &import->block);
+			import_add(import, *host, (*host)->text, SBX_SETTING(egress.block),
+			           &import->block);
 	}
 	if (allowed->count)
 		import_report(&import->conversion.left_out, allowed,
@@ -101,8 +102,10 @@ static int import_filesystem(struct import *import, const struct sbx_yaml *files
 		add_path(import, *path, SBX_SETTING(filesystem.deny_read), &import->deny_read);
 	SBX_EACH(path, writes)
 		if (!overlaps(import, *path, frozen) ||
-		    conversion_may_widen(&import->conversion, (*path)->text, "the denyWrite entry in it"))
-			add_path(import, *path, SBX_SETTING(filesystem.allow_write), &import->allow_write);
+		    conversion_may_widen(&import->conversion, (*path)->text,
+		                         "the denyWrite entry in it"))
+			add_path(import, *path, SBX_SETTING(filesystem.allow_write),
+			         &import->allow_write);
 	SBX_EACH(path, frozen)
 		import_report(&import->conversion.wider, *path,
 		              "what this covers in the project can be written, and then undone");
@@ -139,12 +142,15 @@ static int import_variable(struct import *import, const struct sbx_yaml *variabl
 	if (!sbx_equal(import_text(variable, "mode"), "mask"))
 		return 0;
 	if (!hosts->count)
-		import_report(left_out, variable, "a credential must name the hosts that it goes to");
+		import_report(left_out, variable,
+		              "a credential must name the hosts that it goes to");
 	SBX_EACH(host, hosts) {
-		SBX_AUTO_FREE char *binding = sbx_format("%s=%s", import_text(variable, "name"), (*host)->text);
+		SBX_AUTO_FREE char *binding =
+			sbx_format("%s=%s", import_text(variable, "name"), (*host)->text);
 
 		if (is_allowed(import, (*host)->text))
-			import_add(import, *host, binding, SBX_SETTING(credentials), &import->credentials);
+			import_add(import, *host, binding, SBX_SETTING(credentials),
+			           &import->credentials);
 		else
 			import_report(left_out, *host, "it is not one host among the allowed ones");
 	}
@@ -167,7 +173,8 @@ static int import_credentials(struct import *import, const struct sbx_yaml *cred
 		if (import_member(*file, "path", SBX_YAML_SCALAR, &path, err) < 0)
 			return -1;
 		if (path->kind == SBX_YAML_SCALAR)
-			add_path(import, path, SBX_SETTING(filesystem.deny_read), &import->deny_read);
+			add_path(import, path, SBX_SETTING(filesystem.deny_read),
+			         &import->deny_read);
 		if (!sbx_equal(import_text(*file, "mode"), "deny"))
 			import_report(&import->conversion.left_out, *file,
 			              "the file is hidden, with no placeholder in it");
@@ -181,11 +188,13 @@ static int import_sections(struct import *import, const struct sbx_yaml *setting
 {
 	const struct sbx_yaml *network, *filesystem, *credentials;
 
-	import_report_others(import, settings, KEYS("enabled", "network", "filesystem", "credentials"));
+	import_report_others(import, settings,
+	                     KEYS("enabled", "network", "filesystem", "credentials"));
 	if (import_member(settings, "network", SBX_YAML_MAP, &network, err) < 0 ||
 	    import_member(settings, "filesystem", SBX_YAML_MAP, &filesystem, err) < 0 ||
 	    import_member(settings, "credentials", SBX_YAML_MAP, &credentials, err) < 0 ||
-	    import_network(import, network, err) < 0 || import_filesystem(import, filesystem, err) < 0)
+	    import_network(import, network, err) < 0 ||
+	    import_filesystem(import, filesystem, err) < 0)
 		return -1;
 	return import_credentials(import, credentials, err);
 }
@@ -202,11 +211,13 @@ int import_srt(struct import *import, const struct sbx_yaml *settings, struct sb
 
 int import_nested_srt(struct import *import, const struct sbx_yaml *root, struct sbx_error *err)
 {
-	const struct sbx_yaml *denials = sbx_yaml_member(sbx_yaml_member(root, "permissions"), "deny");
+	const struct sbx_yaml *denials =
+		sbx_yaml_member(sbx_yaml_member(root, "permissions"), "deny");
 	const struct sbx_yaml *settings;
 
 	if (denials && denials->count)
-		import_report(&import->conversion.wider, denials, "a pack has no rules on tool calls");
+		import_report(&import->conversion.wider, denials,
+		              "a pack has no rules on tool calls");
 	if (import_member(root, "sandbox", SBX_YAML_MAP, &settings, err) < 0)
 		return -1;
 	return import_sections(import, settings, err);

@@ -6,8 +6,8 @@
 #include "cli/report.h"
 #include "egress/decide.h"
 #include "event/event.h"
-#include "json/lines.h"
 #include "record/record.h"
+#include "json/lines.h"
 
 #define DESTINATION_WIDTH 40
 
@@ -50,7 +50,8 @@ static void note(const struct sbx_rules *rules, const struct sbx_event *event,
 
 	if (event->kind != SBX_EVENT_REFUSED || !event->host || event->port < 1 ||
 	    event->port > UINT16_MAX ||
-	    sbx_destination_parse(event->host, strlen(event->host), event->port, &to, &malformed) < 0)
+	    sbx_destination_parse(event->host, strlen(event->host), event->port, &to, &malformed) <
+	            0)
 		return;
 
 	struct sbx_decision decision = sbx_decide(rules, &to, NULL);
@@ -74,13 +75,15 @@ static int read_log(const struct sbx_rules *rules, const char *sandbox, struct s
 	int more;
 
 	if (log < 0)
-		return errno == ENOENT || errno == ENOTDIR ? 0 : sbx_fail_errno(err, "open %s", path);
+		return errno == ENOENT || errno == ENOTDIR ? 0
+		                                           : sbx_fail_errno(err, "open %s", path);
 	while ((more = sbx_lines_fill(&lines, err)) > 0) {
 		for (const char *line; (line = sbx_lines_next(&lines));) {
 			SBX_AUTO(sbx_event) event = { 0 };
 			struct sbx_error torn;
 
-			if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, &torn) == 0)
+			if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, &torn) ==
+			    0)
 				note(rules, &event, found);
 		}
 	}
@@ -110,7 +113,8 @@ static int by_destination(const void *a, const void *b)
 
 static int most_refused_first(const void *a, const void *b)
 {
-	int64_t left = ((const struct refusal *)a)->count, right = ((const struct refusal *)b)->count;
+	int64_t left = ((const struct refusal *)a)->count,
+		right = ((const struct refusal *)b)->count;
 
 	return left == right ? by_destination(a, b) : (left < right) - (left > right);
 }
