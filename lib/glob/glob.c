@@ -11,7 +11,8 @@
 #include <limits.h>
 
 #define RUN_BYTES 4
-#define SLOT_BITS 11
+#define HASH_BITS 16
+#define SLOTS 256
 
 /* Pattern N is bit N % 64. */
 typedef uint64_t candidates;
@@ -24,7 +25,8 @@ struct glob {
 struct sbx_globs {
 	SBX_LIST(struct glob);
 	candidates always; /* those with no run to be filed under */
-	candidates by_run[1 << SLOT_BITS];
+	candidates by_run[SLOTS];
+	uint64_t is_filed[(1 << HASH_BITS) / 64]; /* a bit for each hash */
 };
 
 /* Setting one bit folds letter case. It merges some other bytes too, which a filter may do. */
@@ -33,9 +35,9 @@ static uint32_t roll(uint32_t run, char byte)
 	return run << CHAR_BIT | (uint8_t)byte | 0x20;
 }
 
-static size_t slot_of(uint32_t run)
+static size_t hash(uint32_t run)
 {
-	return run * 0x9e3779b1 >> (32 - SLOT_BITS);
+	return run * 0x9e3779b1 >> (32 - HASH_BITS);
 }
 
 static candidates bit_of(size_t position)
@@ -74,12 +76,17 @@ static void add(struct sbx_globs *globs, const char *pattern)
 	sbx_strings_split(&written, pattern, '/');
 	glob->any_depth = written.count == 1;
 	SBX_EACH(part, &written) {
-		if (sbx_equal(*part, "."))
+		if (strcmp(*part, ".") == 0)
 			continue;
 		has_run |= find_run(*part, &run);
 		sbx_strings_add(&glob->parts, *part);
 	}
-	*(has_run ? &globs->by_run[slot_of(run)] : &globs->always) |= bit;
+	if (has_run) {
+		globs->is_filed[hash(run) / 64] |= bit_of(hash(run));
+		globs->by_run[hash(run) % SLOTS] |= bit;
+	} else {
+		globs->always |= bit;
+	}
 }
 
 struct sbx_globs *sbx_globs_new(const struct sbx_strings *patterns)
@@ -131,6 +138,13 @@ bool sbx_glob_match_parts(const struct sbx_strings *parts, const char *path, int
 	return true;
 }
 
+static candidates filed_under(const struct sbx_globs *globs, uint32_t run)
+{
+	size_t place = hash(run);
+
+	return globs->is_filed[place / 64] & bit_of(place) ? globs->by_run[place % SLOTS] : 0;
+}
+
 static candidates candidates_for(const struct sbx_globs *globs, const char *path)
 {
 	candidates found = globs->always;
@@ -138,9 +152,9 @@ static candidates candidates_for(const struct sbx_globs *globs, const char *path
 
 	for (; *path; path++) {
 		run = roll(run, *path);
-		found |= globs->by_run[slot_of(run)];
+		found |= filed_under(globs, run);
 	}
-	return found | globs->by_run[slot_of(roll(run, '/'))];
+	return found | filed_under(globs, roll(run, '/'));
 }
 
 int sbx_globs_match(const struct sbx_globs *globs, const char *path)
