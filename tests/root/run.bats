@@ -13,12 +13,14 @@ setup() {
 	make_repository
 	mkdir -p ~/.local/bin
 	printf '#!/bin/sh\nid -u >made && git add made && git commit -qm second\n' >~/.local/bin/tool
-	chmod 700 ~/.local/bin/tool
+	chmod 755 ~/.local/bin/tool
 	PATH=$HOME/.local/bin:$PATH run -0 sandbox run -- tool
 	assert_equal "$(stat -c %u made) $(cat made) $(git log -1 --format=%s)" "0 1000 second"
 }
 
 @test "in another user's project, all that changes stays that user's" {
+	PROJECT=$(mktemp -d)
+	cd "$PROJECT"
 	make_repository
 	chown -R 61235:61235 .
 	run -0 sandbox run -- sh -c 'touch made && git add made && git commit -qm second'
