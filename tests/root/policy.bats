@@ -37,6 +37,11 @@ reaches() {
 	as_user run --yes "${@:2}" -- curl -fsSk -o /dev/null "https://$1/echo"
 }
 
+is_refused() {
+	run ! reaches "$@"
+	assert_contains "$output" "$1: it is not on the allow list"
+}
+
 @test "no flag, configuration or credential reaches a host past the locks" {
 	export TOKEN=made-up
 	write_admin config.d/firm.yaml <<<'egress: {allow: [firm.example.com]}'
@@ -47,10 +52,10 @@ reaches() {
 	write_admin <<<'locked: [network, egress]'
 	reaches firm.example.com
 	network_forget
-	run -56 reaches own.example.com
+	is_refused own.example.com
 	assert_contains "$output" "admin.locked refuses"
-	run -56 reaches any.example.com --profile open
-	run -56 reaches bound.example.com --credential TOKEN=bound.example.com
+	is_refused any.example.com --profile open
+	is_refused bound.example.com --credential TOKEN=bound.example.com
 	assert_equal "$(<"$NETWORK/queries")" ""
 }
 
@@ -83,12 +88,14 @@ reaches() {
 
 @test "a sandbox cannot widen its next run, nor change the file once it is trusted" {
 	as_user run --yes -- sh -c 'echo "egress: {allow: [a.example.com]}" >.sandbox.yaml'
-	run -56 reaches a.example.com
+	is_refused a.example.com
 	assert_contains "$output" "sandbox policy trust"
 	as_user policy trust
 	reaches a.example.com
 	run -1 as_user run -- rm .sandbox.yaml
-	run -2 as_user run -- sh -c 'echo >>.sandbox.yaml'
+	assert_contains "$output" busy
+	run ! as_user run -- sh -c 'echo >>.sandbox.yaml'
+	assert_contains "$output" "Read-only file system"
 	reaches a.example.com
 }
 
