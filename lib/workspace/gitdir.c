@@ -31,6 +31,8 @@ SBX_SHAPE(sbx_gitdir_restore_request,
 
 const struct sbx_call sbx_gitdir_prepare = { "gitdir", "prepare", &sbx_gitdir_request_shape,
 	                                     &sbx_gitdir_shape };
+const struct sbx_call sbx_gitdir_sync = { "gitdir", "sync", &sbx_gitdir_request_shape,
+	                                  &sbx_carried_shape };
 const struct sbx_call sbx_gitdir_finish = { "gitdir", "finish", &sbx_gitdir_request_shape,
 	                                    &sbx_carried_shape };
 const struct sbx_call sbx_gitdir_restore = { "gitdir", "restore", &sbx_gitdir_restore_request_shape,

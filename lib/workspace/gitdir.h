@@ -49,6 +49,8 @@ struct sbx_gitdir_restore_request {
 SBX_SHAPED(sbx_gitdir_restore_request)
 
 extern const struct sbx_call sbx_gitdir_prepare; /* sbx_gitdir_request -> sbx_gitdir */
+/* While it runs: carries commits out and the user's in. After a failure, just call it later. */
+extern const struct sbx_call sbx_gitdir_sync; /* sbx_gitdir_request -> sbx_carried */
 /* Once nothing runs inside: quarantines new repositories, carries work out. It can be repeated. */
 extern const struct sbx_call sbx_gitdir_finish; /* sbx_gitdir_request -> sbx_carried */
 /* Fails with "moved_since", changing nothing, if that would take back the user's own work. */

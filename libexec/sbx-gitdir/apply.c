@@ -71,13 +71,13 @@ int apply_changes(const struct repo *repo, struct index_lock *lock, const struct
 	SBX_AUTO_FREE char *reason = sbx_format("sandbox %s", repo->site->sandbox);
 	SBX_AUTO(state) present = { 0 };
 	SBX_AUTO(changes) due = { 0 };
-	bool indexed = false;
 
 	if (state_read(&present, repo, err) < 0)
 		return -1;
 	list_due(&present, changes, &due);
-	SBX_EACH(change, &due)
-		indexed = indexed || change->part == PART_INDEX;
+
+	bool indexed = changes_touch(&due, PART_INDEX);
+
 	if ((indexed && index_lock_draft(lock, repo, &due, err) < 0) ||
 	    update_refs(repo, &due, true, reason, err) < 0 ||
 	    update_refs(repo, &due, false, reason, err) < 0 ||

@@ -1,6 +1,5 @@
 #include "carry.h"
 
-#include "intake.h"
 #include "journal.h"
 #include "objects.h"
 #include "stash.h"
@@ -12,6 +11,7 @@
 struct merge {
 	const struct repo *repo;
 	const struct state *masked;
+	enum carry_scope scope;
 	struct state user;
 	struct state staying;  /* the user's refs that the sandbox did not delete */
 	struct state diverted; /* the sandbox's refs that went elsewhere */
@@ -150,10 +150,13 @@ static int is_tainted(const struct merge *merge, const char *id)
 
 static void divert(struct merge *merge, const char *origin, const char *id, const char *reason)
 {
+	state_add(&merge->diverted, PART_REF, origin, id);
+	if (merge->scope == CARRY_AGREED)
+		return;
+
 	SBX_AUTO_FREE char *ref =
 		step_keep_commit(&merge->step, merge->repo, &merge->user, origin, id);
 
-	state_add(&merge->diverted, PART_REF, origin, id);
 	sbx_strings_addf(merge->repo->site->notices, "the sandbox's %s is kept as %s: %s",
 	                 sbx_after(origin, RESCUED) ?: origin, ref, reason);
 }
@@ -224,11 +227,6 @@ static int merge_stash(struct merge *merge, const struct change *change, const c
 	return 0;
 }
 
-static bool same_content(const char *a, const char *b)
-{
-	return a && b ? sbx_equal(a + 1, b + 1) : a == b;
-}
-
 /* The sandbox may skip a file only in a sparse checkout: it would hide an edit from the user. */
 static void merge_index(struct merge *merge, const struct change *change, const char *present)
 {
@@ -237,10 +235,11 @@ static void merge_index(struct merge *merge, const struct change *change, const 
 	if (wanted && *wanted != 'M' &&
 	    !(merge->repo->sparse && repo_shows(merge->repo, change->key)))
 		*wanted = present && *present == 'S' ? 'S' : 'H';
-	if (same_content(present, change->from)) {
+	if (value_same(PART_INDEX, present, change->from)) {
 		if (!sbx_equal(present, wanted))
 			changes_add(&merge->step.changes, PART_INDEX, change->key, present, wanted);
-	} else if (!same_content(present, wanted) && !same_content(change->from, wanted)) {
+	} else if (merge->scope == CARRY_ALL && !value_same(PART_INDEX, present, wanted) &&
+	           !value_same(PART_INDEX, change->from, wanted)) {
 		sbx_strings_addf(merge->repo->site->notices,
 		                 "you and the sandbox both staged %s; yours stays staged",
 		                 change->key);
@@ -288,29 +287,26 @@ static int survey(struct merge *merge, const struct changes *wanted)
 	return taints;
 }
 
-int carry_out(const struct repo *repo, const char *bundle, const struct state *masked,
-              struct sbx_error *err)
+int carry_out(const struct repo *repo, const struct intake *intake, const struct state *masked,
+              enum carry_scope scope, struct sbx_error *err)
 {
-	SBX_AUTO(merge) merge = { .repo = repo, .masked = masked, .err = err };
-	SBX_AUTO(intake) intake = { 0 };
+	SBX_AUTO(merge) merge = { .repo = repo, .masked = masked, .scope = scope, .err = err };
 	SBX_AUTO(changes) wanted = { 0 };
 
-	if (intake_read(&intake, repo, bundle, err) < 0)
-		return -1;
-	if (intake.changes.count == 0)
+	if (intake->changes.count == 0)
 		return 0;
-	if (state_read(&merge.user, repo, err) < 0 || import(&merge, &intake, &wanted) < 0 ||
-	    intake_carry_large_files(repo, bundle, err) < 0 || survey(&merge, &wanted) < 0)
+	if (state_read(&merge.user, repo, err) < 0 || import(&merge, intake, &wanted) < 0 ||
+	    intake_carry_large_files(intake, repo, err) < 0 || survey(&merge, &wanted) < 0)
 		return -1;
 	SBX_EACH(change, &wanted)
 		if (merge_change(&merge, change) < 0)
 			return -1;
-	if (intake.unfinished)
+	if (intake->unfinished)
 		sbx_strings_addf(
 			repo->site->notices,
 			"the run ended in the middle of a %s, which git cannot continue here; "
 			"'git status' shows where it stopped",
-			intake.unfinished);
+			intake->unfinished);
 	if (step_describe(&merge.step, repo, err) < 0)
 		return -1;
 	return step_take(&merge.step, repo, &merge.user, err);

@@ -1,10 +1,16 @@
 #pragma once
 
-#include "state.h"
+#include "intake.h"
+
+enum carry_scope {
+	CARRY_AGREED, /* passes over conflicts in silence */
+	CARRY_ALL,    /* keeps a ref that conflicts under another name, and says so */
+};
 
 /*
  * Carries what a sandbox did in its private directory to the user's repository, keeping what the
  * user did meanwhile. `masked` has an index entry for each path that must not change.
  */
-SBX_MUST_CHECK int carry_out(const struct repo *repo, const char *bundle,
-                             const struct state *masked, struct sbx_error *err);
+SBX_MUST_CHECK int carry_out(const struct repo *repo, const struct intake *intake,
+                             const struct state *masked, enum carry_scope scope,
+                             struct sbx_error *err);

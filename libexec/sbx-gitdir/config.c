@@ -34,6 +34,7 @@ void config_release(struct config *config)
 {
 	free(config->items);
 	sbx_buffer_release(&config->text);
+	*config = (struct config){ 0 };
 }
 
 int config_read(struct config *config, const struct sbx_git *git, const char *file,

@@ -170,6 +170,7 @@ static int end_checkout(struct site *site, const struct ending *ending,
 	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, ending->name);
 	SBX_AUTO(state) masked = { 0 };
 	SBX_AUTO(repo) repo = { 0 };
+	SBX_AUTO(intake) intake = NO_INTAKE;
 
 	if (!ending->seed.identity)
 		return sbx_tree_remove(AT_FDCWD, bundle, err);
@@ -177,7 +178,8 @@ static int end_checkout(struct site *site, const struct ending *ending,
 		return 0;
 	list_masked(site, ending, secrets, &masked);
 	if (repo_reopen(&repo, site, ending->top, ending->seed.identity, err) == 0 &&
-	    carry_out(&repo, bundle, &masked, err) == 0) {
+	    intake_read(&intake, &repo, bundle, err) == 0 &&
+	    carry_out(&repo, &intake, &masked, CARRY_ALL, err) == 0) {
 		if (!has_entries(bundle, "git/modules"))
 			return discard(bundle, err);
 		sbx_strings_addf(site->notices, "submodules cloned inside %s are not carried out",

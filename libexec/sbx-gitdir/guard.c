@@ -108,6 +108,10 @@ void sow_guards(struct sowing *sowing)
 	SBX_AUTO_FREE char *usual = sbx_path_join(repo->common, "hooks");
 	SBX_AUTO(sbx_strings) files = { 0 };
 
+	config_list_files(&repo->config, &files);
+	SBX_EACH(file, &files)
+		guard(sowing, *file, "");
+	sowing->seed->includes_project = sowing->seed->guarded.count > 0;
 	guard_hooks(sowing, usual);
 	SBX_EACH(setting, &repo->config) {
 		SBX_AUTO_FREE char *path = config_path(setting->value, repo->top);
@@ -117,7 +121,4 @@ void sow_guards(struct sowing *sowing)
 		else if (sbx_equal(setting->key, "core.fsmonitor") && strchr(setting->value, '/'))
 			guard(sowing, path, "");
 	}
-	config_list_files(&repo->config, &files);
-	SBX_EACH(file, &files)
-		guard(sowing, *file, "");
 }

@@ -19,7 +19,7 @@ static void add_record(struct sbx_buffer *records, const char *fields, const cha
 static bool only_skips(const struct change *change)
 {
 	return change->from && change->to && *change->to == 'S' &&
-	       sbx_equal(change->from + 1, change->to + 1);
+	       value_same(PART_INDEX, change->from, change->to);
 }
 
 static void list_records(const struct repo *repo, const struct changes *changes,

@@ -182,33 +182,27 @@ static int read_base(const struct repo *repo, const char *bundle, struct state *
 	return state_read_index(base, &git, repo->sha256, err);
 }
 
-static int open_private(const char *bundle, struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "git");
-	int private = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	return private < 0 ? sbx_fail_errno(err, "open %s", path) : private;
-}
-
 int intake_read(struct intake *intake, const struct repo *repo, const char *bundle,
                 struct sbx_error *err)
 {
+	SBX_AUTO_FREE char *private = sbx_path_join(bundle, "git");
 	SBX_AUTO_FREE char *base_index = sbx_path_join(bundle, "index");
-	SBX_AUTO_FD int private = open_private(bundle, err);
-	SBX_AUTO(state) base = { 0 };
-	SBX_AUTO(state) theirs = { 0 };
 
-	if (private < 0 || !(intake->scratch = repo_make_scratch(repo, &intake->git, err)))
+	intake->private = open(private, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (intake->private < 0)
+		return sbx_fail_errno(err, "open %s", private);
+	intake->scratch = repo_make_scratch(repo, &intake->git, err);
+
+	const struct copying copying = { intake->private, intake->scratch, err };
+
+	if (!intake->scratch || take_all(&copying, intake, access(base_index, F_OK) == 0) < 0 ||
+	    read_theirs(intake, repo, &intake->theirs, err) < 0 ||
+	    read_base(repo, bundle, &intake->base, err) < 0)
 		return -1;
-
-	const struct copying copying = { private, intake->scratch, err };
-
-	if (take_all(&copying, intake, access(base_index, F_OK) == 0) < 0 ||
-	    read_theirs(intake, repo, &theirs, err) < 0 || read_base(repo, bundle, &base, err) < 0)
-		return -1;
-	if (state_has_below(&base, PART_REF, "refs") && !state_has_below(&theirs, PART_REF, "refs"))
+	if (state_has_below(&intake->base, PART_REF, "refs") &&
+	    !state_has_below(&intake->theirs, PART_REF, "refs"))
 		return sbx_fail(err, "damaged", "every ref is gone");
-	state_diff(&base, &theirs, &intake->changes);
+	state_diff(&intake->base, &intake->theirs, &intake->changes);
 	return 0;
 }
 
@@ -239,22 +233,25 @@ static int carry_large_file(const struct repo *repo, int private, const char *pa
 	return rename(draft, place) < 0 ? sbx_fail_errno(err, "create %s", place) : 0;
 }
 
-int intake_carry_large_files(const struct repo *repo, const char *bundle, struct sbx_error *err)
+int intake_carry_large_files(const struct intake *intake, const struct repo *repo,
+                             struct sbx_error *err)
 {
-	SBX_AUTO_FD int private = open_private(bundle, err);
 	SBX_AUTO(sbx_strings) paths = { 0 };
 
-	if (private < 0 ||
-	    FIND(private, "lfs/objects", &paths, err, HEX HEX, HEX HEX, HEX HEX HEX HEX "*") < 0)
+	if (FIND(intake->private, "lfs/objects", &paths, err, HEX HEX, HEX HEX,
+	         HEX HEX HEX HEX "*") < 0)
 		return -1;
 	SBX_EACH(path, &paths)
-		if (carry_large_file(repo, private, *path, err) < 0)
+		if (carry_large_file(repo, intake->private, *path, err) < 0)
 			return -1;
 	return 0;
 }
 
 void intake_release(struct intake *intake)
 {
+	sbx_close(&intake->private);
 	free(intake->scratch);
+	state_release(&intake->base);
+	state_release(&intake->theirs);
 	changes_release(&intake->changes);
 }

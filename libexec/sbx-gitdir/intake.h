@@ -7,16 +7,23 @@
 #define RESCUED "refs/rescued/"
 
 struct intake {
+	int private;
 	char *scratch;
-	struct sbx_git git;     /* holds the sandbox's objects, unchecked */
+	struct sbx_git git; /* holds the sandbox's objects, unchecked */
+	struct state base, theirs;
 	struct changes changes; /* what the sandbox did */
 	const char *unfinished; /* the operation that it left half done, if any */
 };
+
+#define NO_INTAKE                                                                                  \
+	{                                                                                          \
+		.private = -1                                                                      \
+	}
 
 /* Fails if anything in the directory is not as git would have left it. */
 SBX_MUST_CHECK int intake_read(struct intake *intake, const struct repo *repo, const char *bundle,
                                struct sbx_error *err);
 /* Adds to the user's repository the objects of Git LFS whose content fits their name. */
-SBX_MUST_CHECK int intake_carry_large_files(const struct repo *repo, const char *bundle,
+SBX_MUST_CHECK int intake_carry_large_files(const struct intake *intake, const struct repo *repo,
                                             struct sbx_error *err);
 void intake_release(struct intake *intake);

@@ -63,7 +63,27 @@ int repo_reopen(struct repo *repo, struct site *site, const char *top, const cha
 	return 0;
 }
 
-/* A step that fails still counts, so that what it did change can be taken back. */
+/* Rewrites a step that failed as the changes that it did make, so that those can be taken back. */
+static void trim(const struct step *step, const struct repo *repo, const char *path)
+{
+	SBX_AUTO(step) made = { .purpose = sbx_strdup(step->purpose) };
+	SBX_AUTO(state) now = { 0 };
+	struct sbx_error ignored;
+
+	if (state_read(&now, repo, &ignored) < 0)
+		return;
+	SBX_EACH(change, &step->changes) {
+		const char *value = state_get(&now, change->part, change->key);
+
+		if (sbx_equal(value, change->to))
+			changes_add(&made.changes, change->part, change->key, change->from, value);
+	}
+	if (step_describe(&made, repo, &ignored) < 0 ||
+	    sbx_stored_save(&stored_step, path, &made, SBX_DURABLE, &ignored) < 0)
+		return;
+}
+
+/* Without `lock`, it only files the step. */
 static int complete(const struct step *step, const struct repo *repo, struct index_lock *lock,
                     int64_t number, struct sbx_error *err)
 {
@@ -71,6 +91,8 @@ static int complete(const struct step *step, const struct repo *repo, struct ind
 	SBX_AUTO_FREE char *done = step_path(repo->site, number, "json");
 	int result = lock ? apply_changes(repo, lock, &step->changes, err) : 0;
 
+	if (result < 0)
+		trim(step, repo, pending);
 	return rename(pending, done) < 0 ? sbx_fail_errno(err, "create %s", done) : result;
 }
 

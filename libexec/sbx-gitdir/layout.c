@@ -134,8 +134,7 @@ static int borrow_objects(struct sowing *sowing, const char *inside, struct sbx_
 	    SBX_GIT(&repo->git, NULL, &counts, err, "-c", "core.quotePath=false", "count-objects",
 	            "--verbose") < 0)
 		return -1;
-	SBX_GIT_EACH(line, &counts, '\n')
-	{
+	SBX_GIT_EACH(line, &counts, '\n') {
 		SBX_AUTO_FREE char *further = sbx_format("%s/%zu", inside, number++);
 
 		if (sbx_after(line, "alternate: "))

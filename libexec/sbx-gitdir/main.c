@@ -64,6 +64,17 @@ static int run_finish(const void *input, void *output, struct sbx_error *err)
 	return lock < 0 ? -1 : finish(&site, request, reply, err);
 }
 
+static int run_sync(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_request *request = input;
+	struct sbx_carried *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter_run(&site, request, err);
+	return lock < 0 ? -1 : synchronise(&site, reply, err);
+}
+
 static int run_restore(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_restore_request *request = input;
@@ -79,6 +90,7 @@ int main(int argc, char **argv)
 {
 	static const struct sbx_verb verbs[] = {
 		{ &sbx_gitdir_prepare, run_prepare },
+		{ &sbx_gitdir_sync, run_sync },
 		{ &sbx_gitdir_finish, run_finish },
 		{ &sbx_gitdir_restore, run_restore },
 		{ 0 },

@@ -41,8 +41,7 @@ static int read_committed(struct masking *masking, const struct sbx_strings *pat
 	if (sbx_git_run(&masking->sowing->repo->git, (const char *const *)arguments.items, NULL,
 	                &lines, err) < 0)
 		return -1;
-	SBX_GIT_EACH(line, &lines, '\0')
-	{
+	SBX_GIT_EACH(line, &lines, '\0') {
 		const char *mode = strsep(&line, " ");
 		const char *id = strsep(&line, " ") ? strsep(&line, "\t") : NULL;
 		SBX_AUTO_FREE char *value = line ? sbx_format("H %s %s 0", mode, id) : NULL;
@@ -207,6 +206,20 @@ static void list_edits(const struct masking *masking, const struct state *index,
 	}
 }
 
+static void list_visible(const struct masking *masking, const struct state *index)
+{
+	SBX_AUTO(sbx_strings) ids = { 0 };
+
+	SBX_EACH(entry, &index->entries)
+		if (!state_get_above(&masking->secrets, PART_INDEX, entry->key))
+			value_list_objects(PART_INDEX, entry->value, true, &ids);
+	SBX_EACH(entry, &masking->committed.entries)
+		value_list_objects(PART_INDEX, entry->value, true, &ids);
+	SBX_EACH(id, &ids)
+		state_add(&masking->sowing->visible, PART_INDEX, *id, "");
+	state_sort(&masking->sowing->visible);
+}
+
 static int edit_index(const struct masking *masking, int user, struct sbx_error *err)
 {
 	const struct repo *repo = masking->sowing->repo;
@@ -219,6 +232,8 @@ static int edit_index(const struct masking *masking, int user, struct sbx_error 
 	    state_read_index(&index, &git, repo->sha256, err) < 0)
 		return -1;
 	list_edits(masking, &index, &edits);
+	if (masking->sowing->seed->masked.count)
+		list_visible(masking, &index);
 	if (index_edit(repo, &git, &edits, err) < 0)
 		return -1;
 

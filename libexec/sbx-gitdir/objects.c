@@ -109,8 +109,9 @@ static void list_orphaned(const struct repo *repo, const struct state *user,
 	if (revisions->length == 0)
 		return;
 	state_sort(&changed);
+	/* The stash comes and goes too easily to be relied on. */
 	SBX_EACH(change, changes)
-		if (change->part != PART_INDEX)
+		if (change->part <= PART_HEAD)
 			add_revisions(revisions, "^", change->part, change->to, false);
 	SBX_EACH(entry, &user->entries)
 		if (entry->part == PART_REF && !state_get(&changed, PART_REF, entry->key))
@@ -129,7 +130,7 @@ int objects_list_orphans(const struct repo *repo, const struct state *user,
 	                                "--filter=tree:0", "--no-object-names", "--stdin") < 0)
 		return -1;
 	SBX_GIT_EACH(id, &ids, '\n')
-	state_add(orphans, PART_REF, id, "");
+		state_add(orphans, PART_REF, id, "");
 	state_sort(orphans);
 	return 0;
 }

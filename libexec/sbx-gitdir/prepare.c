@@ -90,6 +90,7 @@ static int serve(struct preparation *work, const char *top, const struct sbx_str
 		return -1;
 	SBX_EACH(mask, &seed.masked)
 		sbx_strings_add(&work->reply->masked, mask->path);
+	sbx_strings_add_all(work->site->notices, &seed.notices);
 	sbx_strings_add_all(&work->covered, &seed.covered);
 	*SBX_PUSH(&work->session.checkouts) =
 		(struct checkout){ sbx_strdup(top), identify(AT_FDCWD, entry) };
@@ -188,7 +189,6 @@ static int save_session(struct preparation *work, struct sbx_error *err)
 	    sbx_tree_remove(AT_FDCWD, result, err) < 0)
 		return -1;
 	work->reply->state = state_name(work->session.state);
-	sbx_strings_sort_unique(&work->session.known);
 	return sbx_stored_save(&stored_session, session, &work->session, SBX_ATOMIC_ONLY, err);
 }
 

@@ -86,9 +86,9 @@ char *repo_make_scratch(const struct repo *repo, struct sbx_git *git, struct sbx
 {
 	SBX_AUTO_FREE char *gitdir = site_scratch(repo->site, err);
 	SBX_AUTO_FREE char *alternates = sbx_format("%s/objects\n", repo->common);
-	SBX_AUTO_FREE char *config =
-		sbx_format("[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = %s\n",
-	                   repo->sha256 ? "sha256" : "sha1");
+	SBX_AUTO_FREE char *config = sbx_format(
+		"[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = %s\n%s",
+		repo->sha256 ? "sha256" : "sha1", repo->partial ? "partialclone = nowhere\n" : "");
 
 	if (!gitdir || repo_borrow(repo, gitdir, alternates, err) < 0 ||
 	    put_text(gitdir, "config", config, err) < 0 ||

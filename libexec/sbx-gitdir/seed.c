@@ -17,6 +17,8 @@ SBX_SHAPE(seed,
 	SBX_STRUCT_LIST(seed, mounts, sbx_mount),
 	SBX_STRUCT_LIST(seed, masked, landmark, .sparse = true),
 	SBX_STRUCT_LIST(seed, guarded, landmark, .sparse = true),
+	SBX_BOOL(seed, includes_project, .sparse = true),
+	SBX_BYTES_LIST(seed, notices, .sparse = true),
 	SBX_BYTES_LIST(seed, covered, .sparse = true));
 // clang-format on
 
@@ -45,6 +47,7 @@ static void sowing_release(struct sowing *sowing)
 	free(sowing->private);
 	state_release(&sowing->base);
 	sbx_buffer_release(&sowing->excludes);
+	state_release(&sowing->visible);
 }
 
 static int watch_repository(const struct repo *repo, struct stamp *sources, struct sbx_error *err)
@@ -81,7 +84,7 @@ static int seal_private(struct sowing *sowing, struct sbx_error *err)
 	if (stamp_add_tree(untouched, bundle, "git", true, err) < 0)
 		return -1;
 	SBX_EACH(path, &untouched->paths)
-		if (!sbx_equal(*path, "git/index") && utimensat(bundle, *path, long_ago, 0) < 0)
+		if (strcmp(*path, "git/index") != 0 && utimensat(bundle, *path, long_ago, 0) < 0)
 			return sbx_fail_errno(err, "set the time of %s", *path);
 	stamp_seal(untouched, bundle, "", 0);
 	return 0;
@@ -110,8 +113,9 @@ static int sow(struct seed *seed, struct site *site, const char *top, const char
 	state_read_tracking(&sowing.base, &repo.config);
 	seed->identity = identify(AT_FDCWD, repo.gitdir);
 	sow_guards(&sowing);
-	if (sow_masks(&sowing, secrets, err) < 0 || sow_layout(&sowing, err) < 0 ||
-	    seal_private(&sowing, err) < 0 || watch_repository(&repo, &seed->sources, err) < 0)
+	if (sow_masks(&sowing, secrets, err) < 0 || sow_withholding(&sowing, err) < 0 ||
+	    sow_layout(&sowing, err) < 0 || seal_private(&sowing, err) < 0 ||
+	    watch_repository(&repo, &seed->sources, err) < 0)
 		return -1;
 	stamp_seal(&seed->sources, AT_FDCWD, context, began_ms);
 	return save(&sowing, err);

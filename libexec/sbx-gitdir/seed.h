@@ -34,7 +34,9 @@ struct seed {
 	char *identity;           /* of the user's git directory */
 	struct sbx_mounts mounts; /* a relative source or layer lies in the bundle */
 	struct landmarks masked;
-	struct landmarks guarded;   /* what git on the host runs or reads settings from */
+	struct landmarks guarded; /* what git on the host runs or reads settings from */
+	bool includes_project;    /* git takes settings from a file there */
+	struct sbx_strings notices;
 	struct sbx_strings covered; /* the user's git directories, where the project holds them */
 };
 SBX_SHAPED(seed)
@@ -59,6 +61,7 @@ struct sowing {
 	struct seed *seed;
 	struct state base;
 	struct sbx_buffer excludes;
+	struct state visible; /* the ids of blobs that the sandbox sees in files, as index keys */
 };
 
 /* layout.c: the private directory, but for its index, and the mounts that it needs. */
@@ -66,6 +69,8 @@ SBX_MUST_CHECK int sow_layout(struct sowing *sowing, struct sbx_error *err);
 /* masks.c: the masks, and an index that neither shows nor misses what is out of sight. */
 SBX_MUST_CHECK int sow_masks(struct sowing *sowing, const struct sbx_strings *secrets,
                              struct sbx_error *err);
+/* withhold.c: covers over the objects that hold what the masks hide. */
+SBX_MUST_CHECK int sow_withholding(struct sowing *sowing, struct sbx_error *err);
 /* guard.c */
 void sow_guards(struct sowing *sowing);
 

@@ -15,7 +15,7 @@ struct session {
 	struct {
 		SBX_LIST(struct checkout);
 	} checkouts;
-	struct sbx_strings known; /* sorted identities of the repositories in the project */
+	struct sbx_strings known; /* the identities of the repositories in the project */
 };
 SBX_SHAPED(session)
 
@@ -28,6 +28,7 @@ SBX_MUST_CHECK int prepare(struct site *site, const struct sbx_gitdir_request *r
                            struct sbx_gitdir *reply, struct sbx_error *err);
 SBX_MUST_CHECK int finish(struct site *site, const struct sbx_gitdir_request *request,
                           struct sbx_carried *reply, struct sbx_error *err);
+SBX_MUST_CHECK int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err);
 SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
                            struct sbx_carried *reply, struct sbx_error *err);
 

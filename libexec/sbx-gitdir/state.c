@@ -24,6 +24,14 @@ void changes_add(struct changes *changes, enum part part, const char *key, const
 	*SBX_PUSH(changes) = change;
 }
 
+bool changes_touch(const struct changes *changes, enum part part)
+{
+	SBX_EACH(change, changes)
+		if (change->part == part)
+			return true;
+	return false;
+}
+
 void state_add(struct state *state, enum part part, const char *key, const char *value)
 {
 	*SBX_PUSH(&state->entries) = (struct entry){ part, sbx_strdup(key), sbx_strdup(value) };
@@ -36,7 +44,7 @@ static int compare(const void *first, const void *second)
 	return a->part != b->part ? (int)a->part - (int)b->part : strcmp(a->key, b->key);
 }
 
-/* Of entries with one key, the first stays. */
+/* Of entries with one key, one stays. */
 void state_sort(struct state *state)
 {
 	struct entry *items = state->entries.items;
@@ -124,6 +132,11 @@ void state_diff(const struct state *from, const struct state *to, struct changes
 		if (!sbx_equal(old, new))
 			changes_add(changes, entry->part, entry->key, old, new);
 	}
+}
+
+bool value_same(enum part part, const char *a, const char *b)
+{
+	return part == PART_INDEX && a && b ? sbx_equal(a + 1, b + 1) : sbx_equal(a, b);
 }
 
 void value_list_objects(enum part part, const char *value, bool skipped_too,

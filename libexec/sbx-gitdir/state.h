@@ -44,6 +44,8 @@ void changes_release(struct changes *changes);
 void changes_add(struct changes *changes, enum part part, const char *key, const char *from,
                  const char *to);
 
+bool changes_touch(const struct changes *changes, enum part part);
+
 /* Each of these three adds its parts to *state. This one: refs, HEAD and the stash. */
 SBX_MUST_CHECK int state_read_refs(struct state *state, const struct sbx_git *git,
                                    struct sbx_error *err);
@@ -73,6 +75,8 @@ static inline const char *symbolic_target(const char *value)
 	return value ? sbx_after(value, "ref: ") : NULL;
 }
 
+/* Equality, but for the tag of an index entry. */
+bool value_same(enum part part, const char *a, const char *b);
 /* Adds the ids of the objects that a value names; with `skipped_too`, even in skipped entries. */
 void value_list_objects(enum part part, const char *value, bool skipped_too,
                         struct sbx_strings *ids);

@@ -57,8 +57,7 @@ int state_read_refs(struct state *state, const struct sbx_git *git, struct sbx_e
 	            "--format=%(HEAD)%(refname) %(objectname) %(symref) "
 	            "%(if)%(worktreepath)%(then)checked-out%(end)") < 0)
 		return -1;
-	SBX_GIT_EACH(line, &lines, '\n')
-	{
+	SBX_GIT_EACH(line, &lines, '\n') {
 		bool is_current = *line++ == '*';
 		const char *name = strsep(&line, " "), *id = strsep(&line, " ");
 		const char *target = strsep(&line, " ");
@@ -109,7 +108,7 @@ static int read_added(struct state *added, const struct sbx_git *git, const char
 	            "--ita-invisible-in-index", empty_tree, "--") < 0)
 		return -1;
 	SBX_GIT_EACH(path, &paths, '\0')
-	state_add(added, PART_INDEX, path, "");
+		state_add(added, PART_INDEX, path, "");
 	state_sort(added);
 	return 0;
 }
@@ -137,8 +136,7 @@ int state_read_index(struct state *state, const struct sbx_git *git, bool sha256
 	if (lines.length && memmem(lines.data, lines.length, empty->blob, strlen(empty->blob)) &&
 	    read_added(&added, git, empty->tree, err) < 0)
 		return -1;
-	SBX_GIT_EACH(path, &lines, '\0')
-	{
+	SBX_GIT_EACH(path, &lines, '\0') {
 		const char *line = strsep(&path, "\t");
 
 		if (path && (!strstr(line, empty->blob) || state_get(&added, PART_INDEX, path)))

@@ -1,0 +1,183 @@
+/*
+ * Carries work both ways while the sandbox runs. Whatever both sides then agree on becomes the new
+ * base; a conflict stays out of it, and waits for `finish`.
+ */
+#include "base/path.h"
+#include "carry.h"
+#include "copy.h"
+#include "deliver.h"
+#include "index.h"
+#include "journal.h"
+#include "session.h"
+#include "stash.h"
+
+static bool agrees(const struct state *user, const struct change *change)
+{
+	const char *value = state_get(user, change->part, change->key);
+
+	if (change->part != PART_STASH)
+		return value_same(change->part, value, change->to);
+
+	SBX_AUTO_FREE char *added = stash_without(change->to, change->from);
+	SBX_AUTO_FREE char *missing = stash_without(added, value);
+
+	return !missing;
+}
+
+/* Sorts the sandbox's changes into those that arrived and those that did not. */
+static void review(const struct intake *intake, const struct state *user, struct changes *settled,
+                   struct state *open)
+{
+	SBX_EACH(change, &intake->changes) {
+		if (agrees(user, change))
+			changes_add(settled, change->part, change->key, change->from, change->to);
+		else
+			state_add(open, change->part, change->key, "");
+	}
+}
+
+static void list_incoming(const struct repo *repo, const struct intake *intake,
+                          const struct state *user, const struct state *open,
+                          const struct state *masked, struct changes *incoming)
+{
+	SBX_AUTO(changes) differences = { 0 };
+
+	state_diff(&intake->theirs, user, &differences);
+	SBX_EACH(change, &differences) {
+		bool is_file = change->part == PART_INDEX;
+
+		if (change->part == PART_STASH || change->part == PART_TRACKING ||
+		    value_same(change->part, change->from, change->to) ||
+		    state_get(open, change->part, change->key) ||
+		    (is_file && state_get_above(masked, PART_INDEX, change->key)))
+			continue;
+		if (is_file && change->to && *change->to == 'H' && !repo_shows(repo, change->key))
+			*change->to = 'S';
+		changes_add(incoming, change->part, change->key, change->from, change->to);
+	}
+}
+
+static int save_base_index(const struct repo *repo, const char *bundle,
+                           const struct changes *settled, struct sbx_error *err)
+{
+	struct sbx_git git;
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+
+	if (!scratch || copy_index(folder, scratch, err) < 0 ||
+	    index_edit(repo, &git, settled, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
+
+	if (copy_file(edited, "index", bundle, "index.new", SIZE_MAX, err) < 0)
+		return -1;
+	if (renameat(folder, "index.new", folder, "index") < 0)
+		return sbx_fail_errno(err, "replace %s/index", bundle);
+	return 0;
+}
+
+static int save_base(const struct repo *repo, const char *bundle, const struct state *old,
+                     const struct changes *settled, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "base.json");
+	SBX_AUTO(state) changed = { 0 };
+	SBX_AUTO(state) base = { 0 };
+
+	SBX_EACH(change, settled) {
+		state_add(&changed, change->part, change->key, "");
+		if (change->to && change->part != PART_INDEX)
+			state_add(&base, change->part, change->key, change->to);
+	}
+	state_sort(&changed);
+	SBX_EACH(entry, &old->entries)
+		if (entry->part != PART_INDEX && !state_get(&changed, entry->part, entry->key))
+			state_add(&base, entry->part, entry->key, entry->value);
+	state_sort(&base);
+	if (changes_touch(settled, PART_INDEX) && save_base_index(repo, bundle, settled, err) < 0)
+		return -1;
+	return sbx_stored_save(&stored_base, path, &base, SBX_ATOMIC_ONLY, err);
+}
+
+static int exchange(struct repo *repo, const char *bundle, const struct state *masked,
+                    struct sbx_error *err)
+{
+	SBX_AUTO(intake) intake = NO_INTAKE;
+	SBX_AUTO(state) user = { 0 };
+	SBX_AUTO(state) open = { 0 };
+	SBX_AUTO(changes) settled = { 0 };
+	SBX_AUTO(changes) incoming = { 0 };
+
+	if (intake_read(&intake, repo, bundle, err) < 0)
+		return -1;
+	if (intake.unfinished)
+		return 0;
+	if (carry_out(repo, &intake, masked, CARRY_AGREED, err) < 0)
+		return -1;
+	config_release(&repo->config);
+	if (config_read(&repo->config, &repo->git, NULL, err) < 0 ||
+	    state_read(&user, repo, err) < 0)
+		return -1;
+	review(&intake, &user, &settled, &open);
+	list_incoming(repo, &intake, &user, &open, masked, &incoming);
+	if (deliver(repo, &intake, &incoming, &settled, err) < 0)
+		return -1;
+	return settled.count ? save_base(repo, bundle, &intake.base, &settled, err) : 0;
+}
+
+/* Returns false if a mask may have moved with its folder, to a place that only a walk can tell. */
+static bool list_masked(const struct site *site, const struct seed *seed, const char *top,
+                        struct state *masked)
+{
+	SBX_EACH(mask, &seed->masked) {
+		SBX_AUTO_FREE char *path = sbx_path_join(site->project, mask->path);
+		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, path);
+
+		if (strchr(mask->path, '/') && !sbx_equal(identity, mask->identity))
+			return false;
+		state_add(masked, PART_INDEX, sbx_path_within(path, top), "");
+	}
+	state_sort(masked);
+	return true;
+}
+
+/* By renaming a folder, a running sandbox could swap the settings under our git. */
+static bool can_be_steered(const struct seed *seed)
+{
+	SBX_EACH(gitdir, &seed->covered)
+		if (strchr(*gitdir, '/'))
+			return true;
+	return seed->includes_project;
+}
+
+static int sync_checkout(struct site *site, const char *top, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = bundle_name(top);
+	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
+	SBX_AUTO(seed) seed = { 0 };
+	SBX_AUTO(state) masked = { 0 };
+	SBX_AUTO(repo) repo = { 0 };
+
+	if (seed_load(&seed, bundle, err) < 0)
+		return -1;
+	if (can_be_steered(&seed) || !list_masked(site, &seed, top, &masked))
+		return 0;
+	return repo_open(&repo, site, top, err) < 0 ? -1 : exchange(&repo, bundle, &masked, err);
+}
+
+int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+	SBX_AUTO(session) session = { 0 };
+	int64_t before;
+
+	if (sbx_stored_load(&stored_session, path, &session, err) < 0)
+		return sbx_prefix(err, "no run is under way");
+	if (site_become_owner(site, err) < 0 || journal_settle(site, &before, err) < 0)
+		return -1;
+	SBX_EACH(checkout, &session.checkouts)
+		if (sbx_path_within(site->project, checkout->top) &&
+		    sync_checkout(site, checkout->top, err) < 0)
+			return -1;
+	return journal_report(site, before, reply, err);
+}
