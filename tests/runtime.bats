@@ -209,6 +209,20 @@ need_landlock() {
 	assert_contains "$output" "Permission denied"
 }
 
+@test "what a terminal's process leaves in the background outlives the terminal" {
+	run -0 --separate-stderr "$BUILD/tests/run-plan" "$PLAN" --terminal \
+		'(until [ -e /tmp/go ]; do :; done; touch /tmp/alive) & echo >/dev/tty && test -O $(tty)' \
+		timeout 30 sh -c 'touch /tmp/go; until [ -e /tmp/alive ]; do :; done'
+	assert_equal "$output" "exited 0"
+}
+
+@test "a stop is reported, and closing the channel hangs up on the stopped process" {
+	run -0 --separate-stderr "$BUILD/tests/run-plan" "$PLAN" --terminal \
+		'trap "touch /tmp/hung-up; exit" HUP; kill -TSTP 0; while :; do :; done' \
+		timeout 30 sh -c 'until [ -e /tmp/hung-up ]; do :; done'
+	assert_equal "$output" "stopped 148"
+}
+
 @test "sbx-init refuses to run as anything but a first process" {
 	run -2 "$BUILD/libexec/sandbox/sbx-init"
 	assert_contains "$output" "only a runtime can start this"

@@ -41,6 +41,8 @@ static int add_from(int outside, struct tree *tree, const struct sbx_mount *moun
 		return source;
 	if (setns(HANDLE_FD, CLONE_NEWNS) < 0)
 		return sbx_fail_errno(err, "join the sandbox");
+	/* The sandbox may have moved things since the last one. */
+	target_forget(tree, 0);
 	return tree_attach(tree, mount, source, err);
 }
 

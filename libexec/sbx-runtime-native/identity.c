@@ -18,6 +18,7 @@
 #define OVERFLOW_ID 65534
 /* Past the ranges that shadow, systemd and SSSD give out, and still a positive int. */
 #define FIRST_SPARE_ID 2100000000
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@"
 
 /* The kernel gives /proc to the machine's own root, whatever number a user namespace shows. */
 static bool is_real_root(const struct stat *proc)
@@ -25,11 +26,36 @@ static bool is_real_root(const struct stat *proc)
 	return proc->st_uid == geteuid() && proc->st_uid != OVERFLOW_ID;
 }
 
+/* Only the local files are read: asking the name service for an unknown id costs a millisecond. */
+static const struct passwd *local_account(uid_t uid)
+{
+	FILE *file = fopen("/etc/passwd", "re");
+	const struct passwd *account = NULL;
+
+	while (file && (account = fgetpwent(file)) && account->pw_uid != uid)
+		continue;
+	if (file)
+		fclose(file);
+	return account;
+}
+
+static bool is_local_group(gid_t gid)
+{
+	FILE *file = fopen("/etc/group", "re");
+	const struct group *group = NULL;
+
+	while (file && (group = fgetgrent(file)) && group->gr_gid != gid)
+		continue;
+	if (file)
+		fclose(file);
+	return group;
+}
+
 static struct ids spare_ids(void)
 {
 	uid_t id = FIRST_SPARE_ID;
 
-	while (getpwuid(id) || getgrgid(id))
+	while (local_account(id) || is_local_group(id))
 		id++;
 	return (struct ids){ id, id };
 }
@@ -68,9 +94,11 @@ int identity_find(struct identity *identity, struct sbx_error *err)
 char *identity_name(const struct identity *identity)
 {
 	bool is_same = identity->inside.uid == identity->host.uid;
-	const struct passwd *account = is_same ? getpwuid(identity->host.uid) : NULL;
+	const struct passwd *account = is_same ? local_account(identity->host.uid) : NULL;
+	const char *name = account ? account->pw_name : getenv("USER");
+	bool usable = is_same && name && *name && !name[strspn(name, NAME_LETTERS)];
 
-	return sbx_format("%s", account ? account->pw_name : "sandbox");
+	return sbx_format("%s", usable && !sbx_equal(name, "root") ? name : "sandbox");
 }
 
 static int write_map(const char *process, const char *file, const char *map, struct sbx_error *err)

@@ -104,8 +104,8 @@ static bool can_be_renamed(int folder, const struct statx *status)
 static bool needs_no_pins(const struct tree *tree, const struct sbx_mount *mount,
                           const struct statx *status)
 {
-	return target_is_scaffold(tree, status) && (mount->kind != SBX_MOUNT_WRITABLE ||
-	                                            status->stx_mnt_id == tree->scaffolds.items[0]);
+	return mount->kind == SBX_MOUNT_WRITABLE ? target_is_root(tree, status)
+	                                         : target_is_scaffold(tree, status);
 }
 
 int pin_folders_above(const struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)

@@ -25,6 +25,11 @@ bool target_is_scaffold(const struct tree *tree, const struct statx *status)
 	return false;
 }
 
+bool target_is_root(const struct tree *tree, const struct statx *status)
+{
+	return tree->scaffolds.count && status->stx_mnt_id == tree->scaffolds.items[0];
+}
+
 /* A folder that was left shut would keep the user from all that is mounted below it. */
 static int reopen_if_shut(int folder, const struct statx *status)
 {
@@ -106,30 +111,60 @@ static int step(const struct tree *tree, int at, const char *name, bool folder)
 	return sbx_take_fd(&found);
 }
 
-static int make_parent(const struct tree *tree, const char *path)
+void target_forget(struct tree *tree, size_t kept)
+{
+	while (tree->trail.count > kept) {
+		struct trail_step *last = &tree->trail.items[--tree->trail.count];
+
+		free(last->name);
+		close(last->folder);
+	}
+}
+
+/* Returns the folder that `path` lies in. The trail owns it. */
+static int make_parent(struct tree *tree, const char *path)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
-	int at = fcntl(tree->root, F_DUPFD_CLOEXEC, 0);
+	size_t depth = 0;
 
 	sbx_strings_split(&names, path, '/');
-	for (size_t i = 0; at >= 0 && i + 1 < names.count; i++) {
-		SBX_AUTO_FD int above = at;
+	while (depth + 1 < names.count && depth < tree->trail.count &&
+	       sbx_equal(tree->trail.items[depth].name, names.items[depth]))
+		depth++;
+	target_forget(tree, depth);
 
-		at = step(tree, above, names.items[i], true);
-	}
+	int at = depth ? tree->trail.items[depth - 1].folder : tree->root;
+
+	for (; depth + 1 < names.count && (at = step(tree, at, names.items[depth], true)) >= 0;
+	     depth++)
+		*SBX_PUSH(&tree->trail) = (struct trail_step){ sbx_strdup(names.items[depth]), at };
 	return at;
 }
 
-int target_make(const struct tree *tree, const char *path, bool folder)
+int target_make(struct tree *tree, const char *path, bool folder)
 {
-	SBX_AUTO_FD int parent = make_parent(tree, path);
+	int parent = make_parent(tree, path);
 
 	return parent < 0 ? -1 : step(tree, parent, sbx_path_name(path), folder);
 }
 
-int target_make_link(const struct tree *tree, const char *path, const char *to)
+bool target_write_in_root(struct tree *tree, const char *path, const char *text)
 {
-	SBX_AUTO_FD int parent = make_parent(tree, path);
+	int parent = make_parent(tree, path);
+	struct statx status;
+
+	if (parent < 0 || target_describe(parent, &status) < 0 || !target_is_root(tree, &status))
+		return false;
+
+	SBX_AUTO_FD int file =
+		sbx_open_beneath(parent, sbx_path_name(path), O_WRONLY | O_CREAT | O_EXCL, 0644);
+
+	return file >= 0 && sbx_write_all(file, text, strlen(text)) == 0;
+}
+
+int target_make_link(struct tree *tree, const char *path, const char *to)
+{
+	int parent = make_parent(tree, path);
 	const char *name = sbx_path_name(path);
 	char present[PATH_MAX] = "";
 

@@ -55,16 +55,14 @@ int tree_make_root(struct tree *tree, struct sbx_error *err)
 	return sbx_landlock_grant(&tree->landlock, tree->root, SBX_LANDLOCK_RUN, err);
 }
 
-/* A folder's path is shorter than any below it. */
+/* A folder's path sorts before any below it. */
 static int compare_mounts(const void *left, const void *right)
 {
 	const struct sbx_mount *a = *(const struct sbx_mount *const *)left;
 	const struct sbx_mount *b = *(const struct sbx_mount *const *)right;
-	size_t a_length = strlen(a->target), b_length = strlen(b->target);
+	int order = strcmp(a->target, b->target);
 
-	if (a_length != b_length)
-		return a_length < b_length ? -1 : 1;
-	return (a > b) - (a < b);
+	return order ? order : (a > b) - (a < b);
 }
 
 const struct sbx_mount **tree_order(const struct sbx_mounts *mounts)
@@ -100,6 +98,9 @@ int tree_attach(struct tree *tree, const struct sbx_mount *mount, int source, st
 
 	if (fstat(source, &status) < 0)
 		return sbx_fail_errno(err, "mount on %s", mount->target);
+	/* A cover is placed without the trail, and may land on it. */
+	if (mount->kind == SBX_MOUNT_HIDE && S_ISDIR(status.st_mode))
+		target_forget(tree, 0);
 
 	SBX_AUTO_FD int target =
 		mount->kind == SBX_MOUNT_HIDE
@@ -123,6 +124,9 @@ int tree_add(struct tree *tree, const struct sbx_mount *mount, struct sbx_error 
 			return 0;
 		return fail_at_target(mount, err) == ABSENT ? 0 : -1;
 	}
+	if (mount->kind == SBX_MOUNT_TEXT && mount->text &&
+	    target_write_in_root(tree, mount->target, mount->text))
+		return 0;
 
 	SBX_AUTO_FD int source = source_open(tree, mount, err);
 	int result = source < 0 ? source : tree_attach(tree, mount, source, err);

@@ -6,6 +6,11 @@
 #include "confine/landlock.h"
 #include "runtime/mount.h"
 
+struct trail_step {
+	char *name;
+	int folder;
+};
+
 struct tree {
 	const struct identity *identity;
 	int host;  /* the host's root, where sources are found */
@@ -19,6 +24,9 @@ struct tree {
 	struct {
 		SBX_LIST(int);
 	} unsealed; /* the mounts that turn read-only once all are made */
+	struct {
+		SBX_LIST(struct trail_step);
+	} trail; /* the folders down to the last mount point, which the next one mostly shares */
 };
 
 /* What a function that returns a descriptor gives for something optional that is not there. */
@@ -59,11 +67,16 @@ SBX_MUST_CHECK int source_clone(int at, const char *path, unsigned attributes);
 /* Returns whatever is at an absolute path below `root`, a link too. Sets errno. */
 SBX_MUST_CHECK int target_find(int root, const char *path);
 /* Returns a mount point for a folder or a file, which it makes where it may. Sets errno. */
-SBX_MUST_CHECK int target_make(const struct tree *tree, const char *path, bool folder);
-SBX_MUST_CHECK int target_make_link(const struct tree *tree, const char *path, const char *to);
+SBX_MUST_CHECK int target_make(struct tree *tree, const char *path, bool folder);
+SBX_MUST_CHECK int target_make_link(struct tree *tree, const char *path, const char *to);
+/* True if `path` is now a new file of the root's own, which costs less than a mount. */
+bool target_write_in_root(struct tree *tree, const char *path, const char *text);
+/* Shortens the trail. */
+void target_forget(struct tree *tree, size_t kept);
 /* Lets mount points be made in the mount that `fd` is on. Sets errno. */
 SBX_MUST_CHECK int target_allow(struct tree *tree, int fd);
 SBX_MUST_CHECK int target_describe(int fd, struct statx *status);
+bool target_is_root(const struct tree *tree, const struct statx *status);
 bool target_is_scaffold(const struct tree *tree, const struct statx *status);
 
 /* pin.c */

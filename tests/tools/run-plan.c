@@ -1,8 +1,9 @@
 /*
- * run-plan PLAN [--then MOUNTS] COMMAND... - drive a runtime with no supervisor
+ * run-plan PLAN [--then MOUNTS | --terminal SCRIPT] COMMAND... - drive a runtime with no supervisor
  *
- * Starts the sandbox that the JSON file PLAN describes, adds the mounts in the file MOUNTS, and
- * runs the command with no input. The runtime's replies and any error go to stderr, as JSON.
+ * Starts the sandbox that the JSON file PLAN describes. Adds the mounts in the file MOUNTS, or runs
+ * SCRIPT on a terminal until it ends or stops, and hangs up. Then runs the command with no input.
+ * The runtime's replies and any error go to stderr, as JSON.
  */
 #include "base/file.h"
 #include "base/program.h"
@@ -63,16 +64,40 @@ static int run(int control, char **argv, struct sbx_error *err)
 	return sbx_init_progress(channel).status;
 }
 
+static int run_on_terminal(int control, char *script, struct sbx_error *err)
+{
+	struct sbx_process process = {
+		.argv = { (char *[]){ "/bin/sh", "-c", script }, 3 },
+		.terminal = true,
+		.terminal_errors = true,
+	};
+	SBX_AUTO_FD int channel = sbx_init_open_channel(control, err);
+	struct sbx_streams streams;
+
+	if (channel < 0 || sbx_init_spawn(channel, &process, &streams, err) < 0)
+		return -1;
+
+	struct sbx_progress progress = sbx_init_progress(channel);
+
+	printf("%s %d\n", progress.state == SBX_PROCESS_STOPPED ? "stopped" : "exited",
+	       progress.status);
+	fflush(stdout);
+	sbx_close(&streams.terminal);
+	return 0;
+}
+
 static int run_plan(char **argv, struct sbx_error *err)
 {
-	bool more = sbx_equal(argv[2], "--then");
-	int pidfd, status, control = start(argv[1], &pidfd, err);
+	bool mounts = sbx_equal(argv[2], "--then"), terminal = sbx_equal(argv[2], "--terminal");
+	int pidfd, control = start(argv[1], &pidfd, err);
 
-	if (control < 0 || (more && call(&sbx_runtime_mount, argv[3], pidfd, err) < 0) ||
-	    (status = run(control, argv + (more ? 4 : 2), err)) < 0 ||
-	    sbx_init_stop(control, pidfd, err) < 0)
+	if (control < 0 || (mounts && call(&sbx_runtime_mount, argv[3], pidfd, err) < 0) ||
+	    (terminal && run_on_terminal(control, argv[3], err) < 0))
 		return -1;
-	return status;
+
+	int status = run(control, argv + (mounts || terminal ? 4 : 2), err);
+
+	return status < 0 || sbx_init_stop(control, pidfd, err) < 0 ? -1 : status;
 }
 
 int main(int argc, char **argv)
