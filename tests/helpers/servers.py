@@ -16,6 +16,7 @@ import socket
 import socketserver
 import ssl
 import struct
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -126,6 +127,18 @@ class Web(BaseHTTPRequestHandler):
 
     def get_requests(self):
         self.send((NETWORK / "requests").read_bytes())
+
+    def get_git(self):
+        """The repositories in $NETWORK/git, for anyone with a login."""
+        if "Authorization" not in self.headers:
+            return self.send(b"", 401, WWW_Authenticate='Basic realm="git"')
+        url = urlsplit(self.path)
+        reply = subprocess.check_output(["git", "http-backend"], input=self.body, env={
+            "GIT_PROJECT_ROOT": NETWORK, "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "someone",
+            "REQUEST_METHOD": self.command, "PATH_INFO": url.path, "QUERY_STRING": url.query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", "")})
+        head, _, body = reply.partition(b"\r\n\r\n")
+        self.send(body, **dict(line.split(": ") for line in head.decode().splitlines()))
 
     def get_release(self):
         """Lets one of the replies that pause go on."""

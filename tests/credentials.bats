@@ -1,0 +1,197 @@
+#!/usr/bin/env bats
+# A credential reaches its own host, and never the sandbox.
+# shellcheck disable=SC2016 # the shell inside expands $KEY
+
+load helpers/common
+load helpers/network
+
+REAL=sk-made-up-0123456789abcdef
+STARS=${REAL//?/*}
+
+setup_file() {
+	network_start
+}
+
+teardown_file() {
+	network_stop
+}
+
+setup() {
+	common_setup
+	network_forget
+	write_config <<<'egress: {allow: [other.example.com, api.example.com]}'
+}
+
+with_key() {
+	KEY=$REAL on_client sandbox run --credential "KEY=${BOUND:-api.example.com}" -- "$@"
+}
+
+# Runs a script in which `get` is curl with the key.
+shell() {
+	with_key sh -ec 'get() { curl -sS -H "X-Api-Key: $KEY" "$@"; }; '"$1"
+}
+
+# Runs the Python on stdin, in which get() asks the bound host with the key.
+script() {
+	with_key python3 -c 'import os, urllib.request
+def get(path):
+    headers = {"X-Api-Key": os.environ["KEY"]}
+    return urllib.request.urlopen(urllib.request.Request("https://api.example.com" + path, None, headers))
+'"$(cat)"
+}
+
+received() {
+	jq -r "$1" "$NETWORK/requests"
+}
+
+@test "the bound host gets the value, in a header, a Basic login or the query" {
+	shell 'get -u "me:$KEY" "https://api.example.com/@scope%2fname/../x?key=$KEY" --path-as-is
+		get --noproxy "*" -H "Authorization: Bearer $KEY" https://api.example.com'
+	assert_equal "$(received '.headers["x-api-key"]')" "$REAL"$'\n'"$REAL"
+	assert_equal "$(received .headers.authorization)" \
+		"Basic $(printf me:%s "$REAL" | base64)"$'\n'"Bearer $REAL"
+	assert_contains "$(received .path)" "/@scope%2fname/../x?key=$REAL"
+}
+
+@test "git pushes over HTTPS with it" {
+	git init -q --bare "$NETWORK/git/app"
+	make_repository
+	head -c 3000000 /dev/urandom >large
+	git add large
+	git commit -qm large
+	shell 'git push -q "https://me:$KEY@api.example.com/git/app" main'
+	assert_equal "$(git -C "$NETWORK/git/app" rev-parse main)" "$(git rev-parse main)"
+	assert_equal "$(received '.headers.authorization // empty' | uniq)" \
+		"Basic $(printf me:%s "$REAL" | base64)"
+}
+
+@test "no other host, redirect, body or plain request gets it" {
+	shell 'get https://other.example.com; get http://api.example.com
+		get -L https://api.example.com/redirect
+		curl -sS -d "$KEY" "https://api.example.com/$KEY"'
+	assert_equal "$(wc -l <"$NETWORK/requests")" 5
+	assert_equal "$(grep "$REAL" "$NETWORK/requests" | jq -r .path)" /redirect
+
+	network_forget
+	BOUND=api.example.com:80 shell 'get http://api.example.com; get -p http://api.example.com'
+	assert_equal "$(wc -l <"$NETWORK/requests")" 2
+	refute_contains "$(<"$NETWORK/requests")" "$REAL"
+}
+
+@test "a request that names another site is refused" {
+	run -0 shell 'get -H "Host: other.example.com" https://api.example.com
+		get --request-target https://other.example.com/ https://api.example.com
+		get -k --connect-to ::api.example.com: -H "Host: api.example.com" https://other.example.com'
+	assert_equal "$(grep -c '"code":"host_mismatch"' <<<"$output")" 3
+	assert_equal "$(<"$NETWORK/requests")" ""
+}
+
+@test "a server that cannot prove its name gets nothing" {
+	BOUND=api.example.org run -0 shell 'get https://api.example.org'
+	assert_contains "$output" certificate
+	SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt run -0 shell 'get https://api.example.com'
+	assert_contains "$output" SSL_CERT_FILE
+	assert_equal "$(<"$NETWORK/requests")" ""
+}
+
+@test "an echo is scrubbed from headers and bodies, compressed or not" {
+	run -0 shell 'get -i -u "me:$KEY" https://api.example.com/echo; get https://api.example.com/gzip'
+	assert_contains "$output" "X-Echo: $STARS"
+	assert_equal "$(grep -cF "\"x-api-key\": \"$STARS\"" <<<"$output")" 2
+	assert_contains "$output" '"Basic bWU6***'
+	refute_contains "$output" "$REAL"
+	run ! shell 'get https://api.example.com/opaque'
+	refute_contains "$output" "$(rev <<<"$REAL")"
+}
+
+@test "events pass as they arrive, and a value that is split among them is scrubbed" {
+	run -0 --separate-stderr script <<-'EOF'
+		for path in "/events", "/split":
+		    reply = get(path)
+		    print(reply.readline().decode(), end="")
+		    get("/release")
+		    print(reply.read().decode(), end="")
+	EOF
+	assert_equal "$output" $'data: one\n\ndata: two\n\nfirst\n'"$STARS"
+}
+
+@test "an abort stays an abort, in both directions" {
+	run -1 script <<-'EOF'
+		reply = get("/abort")
+		print(reply.readline())
+		get("/release")
+		reply.read()
+	EOF
+	assert_contains "$output" "data: one"
+	[[ $output == *IncompleteRead* || $output == *ConnectionResetError* ]]
+
+	script <<-'EOF'
+		reply = get("/forever")
+		reply.readline()
+		reply.close()
+		while b"hung_up" not in get("/requests").read():
+		    pass
+	EOF
+}
+
+@test "large bodies pass both ways, sized or chunked, on one kept connection" {
+	head -c 5000000 /dev/urandom >sent
+	shell 'curl -fsS -T sent -o sized https://api.example.com/mirror \
+		-T - -o chunked https://api.example.com/mirror <sent'
+	cmp sent sized
+	cmp sent chunked
+	assert_equal "$(received '.peer[1]' | uniq | wc -l)" 1
+
+	run -0 shell 'get -T sent --expect100-timeout 60 -w "%{http_code} %{size_upload}" \
+		https://api.example.com/forbidden'
+	assert_contains "$output" "403 0"
+}
+
+@test "a WebSocket carries the key, and its messages are scrubbed" {
+	run -0 --separate-stderr with_key python3 -c 'import os, socket, ssl
+host = "api.example.com"
+tls = ssl.create_default_context().wrap_socket(socket.create_connection((host, 443)), server_hostname=host)
+tls.sendall(("GET /socket HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+             "Sec-WebSocket-Key: a2V5\r\nSec-WebSocket-Extensions: permessage-deflate\r\n"
+             "X-Api-Key: %s\r\n\r\n" % (host, os.environ["KEY"])).encode() + b"\x81\x84\0\0\0\0ping")
+reply = b""
+while not reply.endswith(b"\x88\0"):
+    reply += tls.recv(1) or exit(reply)
+print(reply)'
+	assert_contains "$output" "HTTP/1.1 101"
+	assert_contains "$output" "$STARS"'\x81\x04ping'
+	assert_equal "$(received '.headers | .["x-api-key"], .["sec-websocket-extensions"]')" "$REAL"$'\n'null
+
+	run -0 shell 'get -H "Upgrade: websocket" https://api.example.com/echo'
+	assert_contains "$output" "\"x-api-key\": \"$STARS\""
+}
+
+@test "our certificate satisfies a strict verifier, and other hosts keep their own" {
+	run -0 --separate-stderr with_key python3 -c 'import socket, ssl
+context = ssl.create_default_context()
+context.verify_flags |= ssl.VERIFY_X509_STRICT
+for host in "api.example.com", "other.example.com":
+    tls = context.wrap_socket(socket.create_connection((host, 443)), server_hostname=host)
+    print(tls.getpeercert()["issuer"][0][0][1])'
+	[[ $output == "sandbox "*$' CA\nTest CA' ]]
+}
+
+@test "Node's fetch reaches a server that speaks only HTTP/2" {
+	command -v node || skip "Node is not installed"
+	network_name two.example.com 203.0.113.20
+	network_serve 203.0.113.20:443 node -e 'const pem = fs.readFileSync(process.env.NETWORK + "/web.pem")
+		http2.createSecureServer({key: pem, cert: pem}, (request, reply) => {
+			reply.write(request.headers["x-api-key"] + " ")
+			request.pipe(reply)
+		}).listen(443, "203.0.113.20")'
+	BOUND=two.example.com run -0 --separate-stderr with_key node -e '
+		fetch("https://two.example.com", {method: "POST", body: "x".repeat(3e6),
+			headers: {"x-api-key": process.env.KEY}})
+		.then(reply => reply.text()).then(text => console.log(text.split(" ")[0], text.split(" ")[1].length))'
+	assert_equal "$output" "$STARS 3000000"
+}
+
+@test "a credential passes a company's proxy" {
+	https_proxy=http://worker:letmein@$WEB_ADDRESS:3128 shell 'get https://api.example.com'
+	assert_equal "$(received '.proxied // .headers["x-api-key"]')" $'api.example.com:443\n'"$REAL"
+}
