@@ -17,26 +17,16 @@
 #include "json/lines.h"
 
 #include <fcntl.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 
 #define LISTENER(which) (3 + (which))
 #define NAME_TABLE LISTENER(SBX_LISTENER_COUNT)
-#define KEEPALIVE_SECONDS 60
 #define OUT_OF_DESCRIPTORS_PAUSE_US 20000
 
-/* A connection inherits these options. Probes find a client that closed and was then forgotten. */
 static int prepare_listener(int fd, struct sbx_error *err)
 {
-	if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
-	    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) < 0 ||
-	    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int)) < 0 ||
-	    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ KEEPALIVE_SECONDS }, sizeof(int)) <
-	            0) {
-		sbx_fail_errno(err, "use descriptor %d as a listener", fd);
-		return sbx_hint(err, "see 'man sbx-egressd'");
-	}
-	return 0;
+	return fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ? sbx_fail_errno(err, "use descriptor %d", fd)
+	                                          : 0;
 }
 
 /* The resolver's files are replaced whenever a laptop changes networks, so it needs their folders.
@@ -107,6 +97,7 @@ static void accept_one(enum sbx_listener listener)
 			usleep(OUT_OF_DESCRIPTORS_PAUSE_US);
 		return;
 	}
+	stream_tune(client);
 	if ((is_direct && names_find_destination(client, NAME_TABLE, &to, &err) < 0) ||
 	    connection_start(client, is_direct ? &to : NULL, serve, &err) < 0)
 		turn_away(client, is_direct, &err);

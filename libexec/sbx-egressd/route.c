@@ -2,7 +2,6 @@
 
 #include "tls.h"
 
-#include <netinet/tcp.h>
 #include <poll.h>
 
 #define CONNECT_SECONDS 30
@@ -104,8 +103,7 @@ static int dial(const struct route *route, struct sbx_error *err)
 	if (fd < 0)
 		return sbx_fail(err, "unreachable", "cannot connect: %s",
 		                strerror(race.last_errno));
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
+	stream_tune(fd);
 	return fd;
 }
 

@@ -8,6 +8,14 @@
 #include <poll.h>
 
 #define LINGER_SECONDS 2
+#define KEEPALIVE_SECONDS 60
+
+void stream_tune(int fd)
+{
+	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ KEEPALIVE_SECONDS }, sizeof(int));
+	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
+}
 
 static ssize_t fail_with(int number)
 {
@@ -165,6 +173,8 @@ int stream_accept_tls(struct stream *stream, SSL_CTX *context, int64_t deadline_
 		                deadline_ms) < 0)
 			return -1;
 	}
+	/* We send no ticket, and a client may hold its request until something acknowledges it. */
+	setsockopt(stream->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){ 1 }, sizeof(int));
 	return 0;
 }
 

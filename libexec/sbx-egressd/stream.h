@@ -21,6 +21,9 @@ static inline bool stream_is_bare(const struct stream *stream)
 	return !stream->tls && !stream->curl;
 }
 
+/* Makes a socket send at once, and probe for a peer that has vanished. */
+void stream_tune(int fd);
+
 /* These two do not wait. They return and set errno like read(2) and write(2). */
 ssize_t stream_receive(struct stream *stream); /* into `unread` */
 ssize_t stream_send(struct stream *stream, const void *bytes, size_t length);
