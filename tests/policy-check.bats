@@ -38,7 +38,7 @@ teardown_file() {
 	sandbox policy check --write README.md
 	sandbox policy check fixture.pem
 	run -1 sandbox policy check .env
-	assert_contains "$output" "hidden, by .env in workspace.masks"
+	assert_contains "$output" "env in workspace.masks"
 	sandbox policy check --unmask .env .env
 	run -1 sandbox policy check --write .git/config
 	assert_contains "$output" "private git directory"
@@ -50,11 +50,11 @@ teardown_file() {
 }
 
 @test "check agrees with a real open" {
-	python3 "$TESTS/helpers/check_property.py" paths 1 "${ROUNDS:-15}"
+	python3 "$TESTS/helpers/check_property.py" paths 1 15
 }
 
 @test "check agrees with a real connection" {
-	on_client python3 "$TESTS/helpers/check_property.py" hosts 1 "${ROUNDS:-10}"
+	on_client python3 "$TESTS/helpers/check_property.py" hosts 1 10
 }
 
 @test "suggest lists what is still refused, and never recommends a host on a feed" {

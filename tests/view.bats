@@ -24,7 +24,7 @@ program() {
 # Prints the files of the home folder in which a sandbox finds the canary.
 leaks() {
 	grep -rq canary "$HOME" || fail "there is no canary"
-	inside 'cd && grep -Rls canary . | LC_ALL=C sort | xargs'
+	inside 'cd && grep -Rls canary . | LC_ALL=C sort | xargs' || echo "no sandbox ran"
 }
 
 @test "the system shows read-only, and /etc only in part" {
@@ -142,7 +142,8 @@ leaks() {
 	run -0 --separate-stderr leaks
 	assert_equal "$output" ""
 	assert_contains "$stderr" "a sandbox could have made the link $PROJECT/data"
-	run -1 sandbox run --context data -- true
+	write_config <<<'filesystem: {context: [data]}'
+	run -1 sandbox run -- true
 	assert_contains "$output" "a sandbox could have made the link"
 
 	mkdir ~/next
@@ -178,6 +179,32 @@ leaks() {
 	assert_equal "$(inside 'ls ~/.cache')" ""
 }
 
+@test "npm installs from a registry, and from its cache on the next run" {
+	command -v npm || skip "npm is not installed"
+	put ./registry/package/package.json '{"name": "dep", "version": "1.0.0"}'
+	tar -C registry -czf registry/dep.tgz package
+	put ./registry/dep '{"name": "dep", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0":
+		{"name": "dep", "version": "1.0.0", "dist": {"tarball": "http://localhost:8000/dep.tgz"}}}}'
+	put ./package.json '{"dependencies": {"dep": "1"}}'
+	export npm_config_registry=http://localhost:8000 npm_config_audit=false
+	write_config <<<'env: {pass: [npm_config_registry, npm_config_audit]}'
+	run -1 inside 'npm install --offline'
+	inside 'python3 -m http.server -d registry -b 127.0.0.1 8000 &
+		curl -so /dev/null --retry 20 --retry-delay 1 --retry-connrefused $npm_config_registry
+		npm install && rm -r node_modules'
+	inside 'npm install --offline'
+	[[ -f node_modules/dep/package.json && ! -e ~/.npm && ! -e ~/.cache ]]
+}
+
+@test "the compiler works, and so does a Python environment outside the project" {
+	python3 -m venv --without-pip ~/venv
+	echo 'print("found")' >"$(echo ~/venv/lib/python3*/site-packages)/mine.py"
+	echo 'int main(void) { return 0; }' >main.c
+	PATH=~/venv/bin:$PATH
+	run -0 --separate-stderr inside 'make -s main && ./main && python -m mine'
+	assert_equal "$output" found
+}
+
 @test "the narrower rule wins, and a denial inside a grant holds" {
 	for file in open closed/a closed/again/a closed/again/.env out/a; do
 		put ~/data/$file
@@ -193,12 +220,20 @@ leaks() {
 	assert_equal "$(leaks)" "./data/closed/again/a ./data/open ./data/out/a ./myapp/notes/public"
 	inside 'touch ~/data/out/new notes/new'
 	[[ -e ~/data/out/new ]]
-	for file in data/new data/closed/new myapp/notes/private; do
-		run -1 inside "touch ~/$file"
+	for file in data/open data/closed myapp/notes/private; do
+		run -1 inside "chmod 700 ~/$file"
 		assert_contains "$output" "Read-only"
 	done
 	run -1 inside 'mv notes moved'
 	assert_contains "$output" busy
+}
+
+@test "a context folder behind a link has its secrets masked" {
+	put ~/library/.env
+	put ~/library/code
+	ln -s library ~/link
+	write_config <<<'filesystem: {context: [~/link]}'
+	assert_equal "$(leaks)" "./library/code ./link/code"
 }
 
 @test "a folder that a sandbox makes unlistable does not shelter a denied file" {
@@ -235,6 +270,19 @@ leaks() {
 		ls -A .local/state/sandbox'
 	assert_equal "$output" ""
 	[[ -e ~/notes/new && -e ~/.config/new ]]
+}
+
+@test "a rule on the home or /etc leaves the sandbox its own" {
+	put ~/notes/a
+	write_config <<<'filesystem: {allow_read: [/etc, "~", /tmp/absent]}'
+	inside 'touch ~/new ~/.cache/new && test -r /etc/profile -a -r ~/notes/a'
+	program ~/bin/t-hello 'echo hello'
+	PATH=~/bin:$PATH
+	sandbox run -- t-hello
+	write_config <<<'filesystem: {deny_read: ["~", /tmp]}'
+	inside 'touch /tmp/new new'
+	run -1 sandbox run -- t-hello
+	assert_contains "$output" "filesystem.deny_read hides it"
 }
 
 @test "our programs are read-only inside the project" {

@@ -138,6 +138,7 @@ int sbx_scene_add_grants(struct scene *scene, struct sbx_error *err)
 		sbx_route_trace(*folder, &route);
 		if (grant(scene, &route, cause, err) < 0)
 			return -1;
+		sbx_strings_add(&scene->view->context, route.end);
 	}
 	grant_all(scene, &policy->filesystem.allow_read, RANK_READ_GRANT, "filesystem.allow_read");
 	return 0;

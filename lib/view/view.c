@@ -11,6 +11,7 @@ SBX_SHAPE(sbx_view,
 	SBX_STRUCT_LIST(sbx_view, mounts, sbx_mount),
 	SBX_BYTES_LIST(sbx_view, environment),
 	SBX_BYTES_LIST(sbx_view, granted),
+	SBX_BYTES_LIST(sbx_view, context),
 	SBX_BYTES_LIST(sbx_view, notices));
 
 SBX_SHAPE(sbx_sight,
@@ -167,19 +168,6 @@ int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view
 	return 0;
 }
 
-static void find_context(const struct sbx_policy *policy, struct sbx_sight *sight)
-{
-	SBX_EACH(folder, &policy->filesystem.context) {
-		SBX_AUTO(route) route = { 0 };
-
-		sbx_route_trace(*folder, &route);
-		if (sbx_path_within(sight->path, route.end)) {
-			sbx_replace(&sight->granted, SBX_TAKE(route.end));
-			sight->in_context = true;
-		}
-	}
-}
-
 int sbx_view_look(const struct sbx_view_request *request, const char *path, struct sbx_sight *sight,
                   struct sbx_error *err)
 {
@@ -199,6 +187,11 @@ int sbx_view_look(const struct sbx_view_request *request, const char *path, stru
 	sight->key = sbx_strdup(spot->kind == SPOT_OWN ? NULL : spot->cause.key);
 	sight->rule = sbx_strdup(spot->cause.rule);
 	sight->granted = is_granted_folder(spot) ? sbx_strdup(spot->path) : NULL;
-	find_context(request->policy, sight);
+	SBX_EACH(folder, &view.context) {
+		if (sbx_path_within(path, *folder)) {
+			sbx_replace(&sight->granted, sbx_strdup(*folder));
+			sight->in_context = true;
+		}
+	}
 	return 0;
 }

@@ -20,6 +20,7 @@ struct sbx_view {
 	struct sbx_mounts mounts;
 	struct sbx_strings environment; /* NAME=VALUE: PATH, what toolchains need, the allow-list */
 	struct sbx_strings granted;     /* folders to search for sockets and outside hard links */
+	struct sbx_strings context;     /* filesystem.context, resolved */
 	struct sbx_strings notices;
 };
 SBX_SHAPED(sbx_view)

@@ -144,7 +144,7 @@ static int cover_folder(const struct cover *cover, bool is_context, struct sbx_e
 int cover_grants(struct supervisor *self, const struct sbx_view *view, struct sbx_mounts *mounts,
                  struct sbx_error *err)
 {
-	const struct sbx_strings *context = &self->launch.policy.filesystem.context;
+	const struct sbx_strings *context = &view->context;
 	SBX_AUTO(sbx_strings) folders = { 0 };
 
 	sbx_strings_add_all(&folders, context);

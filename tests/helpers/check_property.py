@@ -59,7 +59,7 @@ def paths(chance):
     rules = FOLDERS * 2 + FILES + ["link", "myapp/link", "*/a", "**/b", "x/**/*.txt", "x/*", "x/a/**"]
     grants = {key: ["~/" + rule for rule in chance.sample(rules, chance.randint(1, 4))]
               for key in ("allow_read", "allow_write", "deny_read")}
-    configure({"filesystem": {**grants, "context": chance.choice([[], [], ["~/x"]])}})
+    configure({"filesystem": {**grants, "context": chance.choice([[], [], ["~/x"], ["~/link"]])}})
     asked = [str(HOME / file) for file in FILES + ["link/f", "myapp/link/f"]]
     return asked, [check(path)["access"] for path in asked], inside(OPEN, asked)
 
