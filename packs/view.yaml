@@ -31,7 +31,7 @@ toolchains:
   - {root: ~/.rbenv, variable: RBENV_ROOT, hide: [vars]}
   - {root: ~/.cargo, variable: CARGO_HOME, show: [bin], with: RUSTUP_HOME,
      hide: [credentials, credentials.toml]}
-  - {root: ~/.rustup, variable: RUSTUP_HOME, show: [toolchains, settings.toml]}
+  - {root: ~/.rustup, variable: RUSTUP_HOME, show: [toolchains, update-hashes, settings.toml]}
   - {root: ~/.local/share/mise, variable: MISE_DATA_DIR, show: [., ~/.local/bin/mise, ~/.tool-versions],
      hide: [installs/node/*/etc/npmrc]}
   - {root: ~/.asdf, variable: ASDF_DATA_DIR, show: [., ~/.tool-versions],
