@@ -188,8 +188,9 @@ is_stopped() {
 	sandbox run --keep --name box -- touch file
 	for worker in start stop restart review; do
 		for _ in 1 2 3 4 5 6; do sandbox $worker box || true; done &>>"$HOME/log" 3>&- &
+		workers+=($!)
 	done
-	wait
+	wait "${workers[@]}"
 	refute_contains "$(<"$HOME/log")" damaged
 	sandbox undo box --yes
 	assert_equal "$(ls)" ''
