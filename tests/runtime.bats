@@ -209,6 +209,18 @@ need_landlock() {
 	assert_contains "$output" "Permission denied"
 }
 
+@test "a recent Landlock closes the host's sockets that no cover hides" {
+	abi=$(python3 -c 'import ctypes; print(ctypes.CDLL(None).syscall(444, 0, 0, 1))')
+	((abi >= 9)) || skip "this kernel has no Landlock ABI 9"
+	client="python3 -c 'import socket as s; s.socket(s.AF_UNIX, s.SOCK_DGRAM).connect(\"late\")'"
+	run -1 python3 -c 'import socket as s, subprocess, sys
+server = s.socket(s.AF_UNIX, s.SOCK_DGRAM); server.bind("late")
+subprocess.run(sys.argv[1], shell=True, check=True); print("outside works", flush=True)
+sys.exit(subprocess.call(sys.argv[2:]))' "$client" "$BUILD/tests/run-plan" "$PLAN" sh -c "cd $APP && $client"
+	assert_contains "$output" "outside works"
+	assert_contains "$output" "Permission denied"
+}
+
 @test "what a terminal's process leaves in the background outlives the terminal" {
 	run -0 --separate-stderr "$BUILD/tests/run-plan" "$PLAN" --terminal \
 		'(until [ -e /tmp/go ]; do :; done; touch /tmp/alive) & echo >/dev/tty && test -O $(tty)' \
