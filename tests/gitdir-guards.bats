@@ -228,6 +228,15 @@ bring_back() {
 	assert_contains "$output" "can read a secret that was staged or stashed"
 }
 
+@test "files that policy hides are not committed as blanks" {
+	make_repository
+	mkdir private && commit private/notes && commit plan && echo draft >draft
+	write_config <<<"filesystem: {deny_read: [$PWD/private, $PWD/plan, $PWD/draft]}"
+	inside '[ ! -s plan ]; echo more >>README.md; git add -A; git commit -qam all'
+	assert_equal "$(git show --format=%s --name-only)" $'all\n\nREADME.md'
+	assert_equal "$(git status --porcelain)" "?? draft"
+}
+
 @test "a mask that is committed by force reaches neither a branch nor the index" {
 	make_repository
 	echo canary >.env

@@ -10,6 +10,7 @@ struct sbx_gitdir_request {
 	char *folder; /* the sandbox's own, made on demand; only what `prepare` mounts is exposed */
 	char *cache;  /* the project's own, shared by its sandboxes, made on demand */
 	struct sbx_strings secrets, repositories; /* from the walk just made; see sbx_hazards */
+	struct sbx_strings denied; /* for `prepare`: masked like secrets, even if as committed */
 };
 SBX_SHAPED(sbx_gitdir_request)
 

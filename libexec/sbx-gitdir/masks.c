@@ -84,17 +84,22 @@ static int sort_out(struct masking *masking, const char *path, struct sbx_error 
 {
 	SBX_AUTO_FREE char *absolute = sbx_path_join(masking->sowing->repo->top, path);
 	const char *entry = state_get(&masking->committed, PART_INDEX, path);
+	const struct site *site = masking->sowing->repo->site;
+	bool denied = sbx_strings_has(site->denied, sbx_path_within(absolute, site->project));
 	SBX_AUTO(sbx_strings) names = { 0 };
 	struct stat status;
 
 	sbx_strings_add(&masking->sowing->seed->sources.paths, absolute);
-	if (lstat(absolute, &status) < 0 || S_ISLNK(status.st_mode))
+	if (lstat(absolute, &status) < 0)
+		return errno == ENOENT ? 0 : sbx_fail_errno(err, "examine %s", absolute);
+	if (S_ISLNK(status.st_mode))
 		return 0;
-	if (S_ISREG(status.st_mode) && entry && sbx_after(entry, "H 100")) {
+	if (!denied && S_ISREG(status.st_mode) && entry && sbx_after(entry, "H 100")) {
 		sbx_strings_add(&masking->tracked, path);
 		return 0;
 	}
-	if (!S_ISDIR(status.st_mode) || !state_has_below(&masking->committed, PART_INDEX, path)) {
+	if (denied || !S_ISDIR(status.st_mode) ||
+	    !state_has_below(&masking->committed, PART_INDEX, path)) {
 		mask(masking, path, NULL);
 		return 0;
 	}

@@ -105,7 +105,7 @@ static int add_checkout(struct preparation *work, const char *top, struct sbx_er
 	SBX_AUTO(sbx_strings) secrets = { 0 };
 
 	if (!identity)
-		return 0;
+		return errno == ENOENT ? 0 : sbx_fail_errno(err, "examine %s", entry);
 	sbx_strings_add(&work->session.known, identity);
 	/* No mount can cover a link, but what this one leads to is read-only or out of sight. */
 	if (relative && sbx_after(identity, "link ")) {
@@ -125,30 +125,28 @@ static int add_checkout(struct preparation *work, const char *top, struct sbx_er
 	return 0;
 }
 
-static void add_bare(struct preparation *work, const char *path)
+static bool is_within_any(const char *path, const struct sbx_strings *folders)
+{
+	SBX_EACH(folder, folders)
+		if (sbx_path_within(path, *folder))
+			return true;
+	return false;
+}
+
+static int add_bare(struct preparation *work, const char *path, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_path_join(work->site->project, path);
 	char *identity = identify(AT_FDCWD, folder);
-	bool in_use = false;
 
 	if (!identity)
-		return;
+		return errno == ENOENT ? 0 : sbx_fail_errno(err, "examine %s", folder);
 	*SBX_PUSH(&work->session.known) = identity;
-	SBX_EACH(gitdir, &work->covered)
-		in_use = in_use || sbx_path_within(path, *gitdir);
-	if (!in_use)
+	if (!is_within_any(path, &work->covered))
 		sbx_mounts_add(&work->reply->mounts, SBX_MOUNT_READ_ONLY, folder, folder)->owned =
 			true;
 	else if (sbx_strings_has(&work->covered, path))
 		hide(work, path);
-}
-
-static bool is_in_secret(const struct sbx_gitdir_request *request, const char *path)
-{
-	SBX_EACH(secret, &request->secrets)
-		if (sbx_path_within(path, *secret))
-			return true;
-	return false;
+	return 0;
 }
 
 static int by_depth(const void *a, const void *b)
@@ -169,7 +167,8 @@ static int add_nested(struct preparation *work, const struct sbx_gitdir_request 
 		SBX_AUTO_FREE char *entry = sbx_path_join(request->project, *path);
 		SBX_AUTO_FREE char *top = sbx_path_parent(entry);
 
-		if (is_in_secret(request, *path))
+		if (is_within_any(*path, &request->secrets) ||
+		    is_within_any(*path, &request->denied))
 			*SBX_PUSH(&work->session.known) =
 				identify(AT_FDCWD, entry) ?: sbx_strdup("");
 		else if (!sbx_equal(sbx_path_name(*path), ".git"))
@@ -215,12 +214,16 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 		return sbx_hint(err, "run the sandbox in a working tree");
 	}
 	top = site_find_top(site);
+	site->denied = &request->denied;
 	sbx_strings_add_all(&work.secrets, &request->secrets);
+	sbx_strings_add_all(&work.secrets, &request->denied);
+	sbx_strings_sort_unique(&work.secrets);
 	if (site_become_owner(site, err) < 0 || add_nested(&work, request, &bare, err) < 0 ||
 	    (top && add_checkout(&work, top, err) < 0))
 		return -1;
 	SBX_EACH(path, &bare)
-		add_bare(&work, *path);
+		if (add_bare(&work, *path, err) < 0)
+			return -1;
 	hide_secrets(&work, &work.secrets);
 	sbx_strings_sort_unique(&reply->masked);
 	return save_session(&work, err);

@@ -136,8 +136,9 @@ int seed_plant(struct seed *seed, struct site *site, const char *top,
 	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
 	SBX_AUTO_FREE char *variables = config_context();
 	SBX_AUTO_FREE char *listed = sbx_strings_join(secrets, "//");
-	SBX_AUTO_FREE char *context =
-		sbx_format("%s\n%s%s\n%s", SBX_VERSION, variables, site->project, listed);
+	SBX_AUTO_FREE char *denied = sbx_strings_join(site->denied, "//");
+	SBX_AUTO_FREE char *context = sbx_format("%s\n%s%s\n%s///%s", SBX_VERSION, variables,
+	                                         site->project, listed, denied);
 
 	if (rename(spare, bundle) == 0 && seed_load(seed, bundle, err) == 0 &&
 	    stamp_holds(&seed->sources, AT_FDCWD, context))

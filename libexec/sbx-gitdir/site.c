@@ -5,6 +5,9 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sched.h>
+#include <sys/fsuid.h>
+#include <sys/mount.h>
 
 /* The id of nobody's group, for an owner who has no account. */
 #define NO_GROUP 65534
@@ -66,6 +69,45 @@ static int find_owner(const struct site *site, struct stat *owner, struct sbx_er
 	return 0;
 }
 
+/* The outermost folder above `path` that its owner may be unable to pass, or NULL. */
+static char *find_closed(const char *path, uid_t owner)
+{
+	SBX_AUTO_FREE char *folder = sbx_path_parent(path);
+	char *closed = NULL;
+	struct stat status;
+
+	for (; !sbx_equal(folder, "/"); sbx_replace(&folder, sbx_path_parent(folder)))
+		if (stat(folder, &status) == 0 && status.st_uid != owner &&
+		    !(status.st_mode & S_IXOTH))
+			sbx_replace(&closed, sbx_strdup(folder));
+	return closed;
+}
+
+/* In a mount namespace of our own, a closed folder such as /root holds `path` and nothing else. */
+static int open_the_way(const char *path, uid_t owner, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *closed = find_closed(path, owner);
+
+	if (!closed)
+		return 0;
+	if (unshare(CLONE_NEWNS) < 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
+		return sbx_fail_errno(err, "make a mount namespace");
+
+	SBX_AUTO_FD int tree = open(path, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FREE char *source = sbx_format("/proc/self/fd/%d", tree);
+
+	if (mount("tmpfs", closed, "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777") < 0)
+		return sbx_fail_errno(err, "cover %s", closed);
+	setfsuid(owner);
+
+	int made = sbx_folder_make(path, err);
+
+	setfsuid(0);
+	if (made == 0 && mount(source, path, NULL, MS_BIND | MS_REC, NULL) < 0)
+		return sbx_fail_errno(err, "show %s to its owner", path);
+	return made;
+}
+
 int site_become_owner(struct site *site, struct sbx_error *err)
 {
 	struct stat owner;
@@ -76,7 +118,11 @@ int site_become_owner(struct site *site, struct sbx_error *err)
 		return -1;
 	if (owner.st_uid == 0)
 		return 0;
-	if (hand_over(&site->folder, &owner, err) < 0 || hand_over(&site->cache, &owner, err) < 0)
+
+	SBX_AUTO_FREE char *top = site_find_top(site);
+
+	if (hand_over(&site->folder, &owner, err) < 0 || hand_over(&site->cache, &owner, err) < 0 ||
+	    open_the_way(top ?: site->project, owner.st_uid, err) < 0)
 		return -1;
 
 	const struct passwd *account = getpwuid(owner.st_uid);
@@ -86,6 +132,8 @@ int site_become_owner(struct site *site, struct sbx_error *err)
 	    setenv("HOME", account ? account->pw_dir : "/", 1) < 0 ||
 	    unsetenv("XDG_CONFIG_HOME") < 0 || unsetenv("GIT_CONFIG_GLOBAL") < 0)
 		return sbx_fail_errno(err, "become the owner of %s", site->project);
+	if (access(site->project, R_OK | X_OK) < 0)
+		return sbx_fail_errno(err, "enter %s as its owner", site->project);
 	site->as_other_user = true;
 	return 0;
 }

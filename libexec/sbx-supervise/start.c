@@ -208,7 +208,7 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
 	    await(&stages->snapshot, &start->taken, err) < 0)
 		return -1;
-	ask_gitdir(&stages->gitdir, &self->record, &start->taken.hazards);
+	ask_gitdir(&stages->gitdir, &self->record, &start->taken.hazards, &start->view.mounts);
 	if (await(&stages->gitdir, &start->gitdir, err) < 0 ||
 	    (start->authority.call && await(&start->authority, &self->egress.ca, err) < 0) ||
 	    share_trust(self, mounts, err) < 0)

@@ -145,7 +145,7 @@ SBX_MUST_CHECK int workspace_stages_start(struct workspace_stages *stages,
                                           const struct sbx_call *gitdir, struct sbx_error *err);
 void workspace_stages_release(struct workspace_stages *stages);
 void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
-                const struct sbx_hazards *hazards);
+                const struct sbx_hazards *hazards, const struct sbx_mounts *view);
 /* Once nothing runs inside: takes the last snapshot, carries commits out, frees the folder. */
 SBX_MUST_CHECK int gather_work(struct sbx_record *record, struct workspace_stages *stages,
                                struct sbx_error *err);

@@ -1,4 +1,5 @@
 /* Keeping track of what a sandbox does to its project. */
+#include "base/path.h"
 #include "supervisor.h"
 
 #include "base/clock.h"
@@ -19,8 +20,9 @@ void workspace_stages_release(struct workspace_stages *stages)
 }
 
 void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
-                const struct sbx_hazards *hazards)
+                const struct sbx_hazards *hazards, const struct sbx_mounts *view)
 {
+	SBX_AUTO(sbx_strings) denied = { 0 };
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
 	SBX_AUTO_FREE char *cache = sbx_project_path(record->recipe.request.project, "git");
 	struct sbx_gitdir_request request = {
@@ -32,6 +34,13 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 		.repositories = hazards->repositories,
 	};
 
+	SBX_EACH(mount, view) {
+		const char *path = sbx_path_within(mount->target, request.project);
+
+		if (mount->kind == SBX_MOUNT_HIDE && !mount->scaffold && path && *path)
+			sbx_strings_add(&denied, path);
+	}
+	request.denied = denied;
 	sbx_stage_send(stage, &request);
 }
 
@@ -46,7 +55,7 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
 		return -1;
 	sbx_carried_release(&stint->carried);
-	ask_gitdir(&stages->gitdir, record, &taken.hazards);
+	ask_gitdir(&stages->gitdir, record, &taken.hazards, &(struct sbx_mounts){ 0 });
 	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);

@@ -34,6 +34,14 @@ as_owner() {
 	refute_contains "$(<"$TMPDIR/spy.$$/0")" "$PROJECT"
 }
 
+@test "a project below a folder that its owner cannot enter works too" {
+	mkdir ~/theirs && cd ~/theirs && make_repository
+	chown -R $OWNER:$OWNER . && chmod 700 ~
+	inside "$(commit_of a)"
+	assert_equal "$(git -c safe.directory="$PWD" log --format=%s)" $'a\nfirst'
+	assert_equal "$(find . ! -uid $OWNER)" ""
+}
+
 @test "in root's own project, another user's nested repository is hidden" {
 	git init -q theirs && chown -R $OWNER theirs
 	run -0 inside "$(commit_of a); ls theirs/.git"
