@@ -15,6 +15,7 @@ static const char *const overrides[] = {
 };
 
 static const char *const fixed_variables[] = {
+	"GIT_ADVICE=0",
 	"GIT_ALLOW_PROTOCOL=",
 	"GIT_LITERAL_PATHSPECS=1",
 	"GIT_NO_LAZY_FETCH=1",
