@@ -84,6 +84,14 @@ bring_back() {
 	assert_equal "$(ls tools)" hooks.quarantined
 }
 
+@test "global settings are guarded in a project without git" {
+	mv ~/.gitconfig gitconfig && ln -s "$PWD/gitconfig" ~/.gitconfig
+	git config --global core.hooksPath "$PWD/hooks"
+	run ! inside 'mkdir hooks; touch other; echo x >>gitconfig'
+	assert_contains "$output" "Read-only file system"
+	assert_equal "$(echo *)" "gitconfig hooks.quarantined other"
+}
+
 @test "husky can rewrite its own folder, but not the user's" {
 	make_repository
 	mkdir -p .husky/_ && echo mine | tee .husky/_/h >.husky/pre-commit

@@ -55,6 +55,16 @@ HAVOC='git reset -q --hard; git stash drop -q stash@{1}; git switch -q --orphan 
 	assert_equal "$(subjects -2 --glob=refs/sandbox/box)" "later theirs"
 }
 
+@test "neither undo nor redo deletes or revives what was quarantined" {
+	git config include.path ../shared.cfg
+	in_box "git init -q --bare bare; git init -q nested; cd nested; $(commit_of a); touch ../shared.cfg"
+	for verb in undo redo; do
+		sandbox "$verb" box --yes
+		[[ -e nested/.git.quarantined/refs/heads/main ]]
+		[[ ! -e nested/.git && ! -e bare/HEAD && ! -e shared.cfg ]]
+	done
+}
+
 @test "--keep-refs leaves branches and tags" {
 	in_box "git switch -qc new; git commit -qm theirs; git tag v2"
 	sandbox undo box --yes --keep-refs

@@ -149,10 +149,15 @@ load helpers/git
 	assert_equal "$(git show "$(git rev-parse --glob='refs/sandbox/box/*/autostash*'):a")" dirty
 }
 
-@test "a run that is killed loses no commit" {
+@test "a sandbox that starts again sees the user's commits" {
 	make_repository
-	run ! in_box "$(commit_of a); kill -KILL \$\$"
-	assert_equal "$(subjects)" "a first"
+	in_box "$(commit_of a)"
+	commit b
+	sandbox start box
+	sandbox exec box -- sh -ec "$(commit_of c)"
+	sandbox stop box
+	assert_equal "$(subjects)" "c b a first"
+	assert_clean
 }
 
 works_inside() {

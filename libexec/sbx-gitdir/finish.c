@@ -199,13 +199,15 @@ static int end_session(struct site *site, const struct session *session,
 {
 	SBX_AUTO(endings) endings = { 0 };
 	SBX_AUTO(state) found = { 0 };
+	struct sbx_error failure;
 	int64_t state;
-	int result = quarantine_new(site, session, &request->repositories, err);
-	struct sbx_error failure = *err;
+	int result = quarantine_new(site, session, &request->repositories, &failure);
 
 	identify_all(site, &request->repositories, &found);
 	if (load_endings(site, session, &found, &endings, err) < 0)
 		return -1;
+	SBX_EACH(guarded, &session->guarded)
+		result |= quarantine_impostor(site, guarded->path, guarded->identity, &failure);
 	SBX_EACH(ending, &endings)
 		result |= quarantine_impostors(site, ending, &failure);
 	if (result < 0) {

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/path.h"
+#include "guard.h"
 #include "session.h"
 
 #define CONFIG_INSIDE INSIDE "/config"
@@ -7,14 +8,31 @@
 struct global {
 	struct stamp sources;
 	char *text;
+	struct sbx_mounts mounts; /* these two guard it, in a project that holds it */
+	struct landmarks guarded;
 };
 SBX_SHAPED(global)
 
-SBX_SHAPE(global, SBX_STRUCT(global, sources, stamp), SBX_BYTES(global, text, .required = true));
+SBX_SHAPE(global, SBX_STRUCT(global, sources, stamp), SBX_BYTES(global, text, .required = true),
+          SBX_STRUCT_LIST(global, mounts, sbx_mount, .sparse = true),
+          SBX_STRUCT_LIST(global, guarded, landmark, .sparse = true));
 
 static const struct sbx_stored stored_global = { &global_shape, 1 };
 
-static void read_global(struct global *global, const char *context)
+static void guard_global(struct global *global, const struct config *config, const char *project)
+{
+	const struct guards guards = { project, NULL, &global->mounts, &global->guarded,
+		                       &global->sources.paths };
+	SBX_AUTO(sbx_strings) files = { 0 };
+
+	config_list_files(config, &files);
+	sbx_strings_add_all(&global->sources.paths, &files);
+	SBX_EACH(file, &files)
+		guard_file(&guards, *file);
+	guard_programs(&guards, config, "/");
+}
+
+static void read_global(struct global *global, const char *project, const char *context)
 {
 	const struct sbx_git nowhere = { .worktree = "/", .gitdir = "/dev/null" };
 	int64_t began_ms = sbx_clock_ms(CLOCK_REALTIME);
@@ -27,13 +45,14 @@ static void read_global(struct global *global, const char *context)
 	/* A machine without git has nothing to share. */
 	if (config_read(&config, &nowhere, NULL, &ignored) == 0) {
 		config_print_clean(&config, &text);
-		config_list_files(&config, &global->sources.paths);
+		guard_global(global, &config, project);
 		stamp_seal(&global->sources, AT_FDCWD, context, began_ms);
 	}
 	global->text = sbx_buffer_take(&text);
 }
 
-int share_global_config(const struct site *site, struct sbx_gitdir *reply, struct sbx_error *err)
+int share_global_config(const struct site *site, struct sbx_gitdir *reply,
+                        struct landmarks *guarded, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(site->cache, "global.json");
 	SBX_AUTO_FREE char *context = config_context();
@@ -42,13 +61,16 @@ int share_global_config(const struct site *site, struct sbx_gitdir *reply, struc
 	if (sbx_stored_load(&stored_global, path, &global, err) < 0 ||
 	    !stamp_holds(&global.sources, AT_FDCWD, context)) {
 		global_release(&global);
-		read_global(&global, context);
+		read_global(&global, site->project, context);
 		if (sbx_folder_make(site->cache, err) < 0 ||
 		    sbx_stored_save(&stored_global, path, &global, SBX_ATOMIC_ONLY, err) < 0)
 			return -1;
 	}
 	sbx_mounts_add(&reply->mounts, SBX_MOUNT_TEXT, CONFIG_INSIDE, NULL)->text =
 		SBX_TAKE(global.text);
+	sbx_mounts_add_all(&reply->mounts, &global.mounts);
+	SBX_EACH(landmark, &global.guarded)
+		sbx_shape_copy(&landmark_shape, landmark, SBX_PUSH(guarded));
 	sbx_strings_add(&reply->environment, "GIT_CONFIG_SYSTEM=" CONFIG_INSIDE);
 	return 0;
 }

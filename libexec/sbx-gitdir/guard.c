@@ -1,8 +1,10 @@
-/* Finds what git on the host would run or take settings from, where that lies in the project. */
-#include "base/path.h"
-#include "seed.h"
+#include "guard.h"
 
+#include "base/path.h"
+
+#include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
 
 #define LINKS_MAX_COUNT 40
 
@@ -22,41 +24,42 @@ static bool is_generated(const char *folder)
 	return sbx_equal(sbx_path_name(folder), "_");
 }
 
-static bool is_exposed(const struct sowing *sowing, const char *path)
+static bool is_exposed(const struct guards *guards, const char *path)
 {
-	const char *relative = sbx_path_within(path, sowing->repo->site->project);
+	const char *relative = sbx_path_within(path, guards->project);
 
-	if (!relative || !*relative || sbx_path_within(path, sowing->repo->common) ||
+	if (!relative || !*relative || (guards->common && sbx_path_within(path, guards->common)) ||
 	    sbx_equal(sbx_path_name(path), ".git"))
 		return false;
-	SBX_EACH(known, &sowing->seed->guarded)
+	SBX_EACH(known, guards->guarded)
 		if (sbx_path_within(relative, known->path))
 			return false;
 	return true;
 }
 
-static void protect(struct sowing *sowing, const char *path)
+static void protect(const struct guards *guards, const char *path)
 {
-	struct sbx_mounts *mounts = &sowing->seed->mounts;
+	struct sbx_mounts *mounts = guards->mounts;
 	struct stat status;
 
-	if (!is_exposed(sowing, path))
+	if (!is_exposed(guards, path))
 		return;
-	sowing_mark(sowing, &sowing->seed->guarded, path);
+	landmarks_add(guards->guarded, guards->project, path);
+	sbx_strings_add(guards->watched, path);
 	if (lstat(path, &status) < 0 || S_ISLNK(status.st_mode))
 		return;
 
 	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_READ_ONLY, path, path);
 
 	mount->owned = true;
-	if (S_ISDIR(status.st_mode) && is_generated(path)) {
+	if (guards->common && S_ISDIR(status.st_mode) && is_generated(path)) {
 		mount->kind = SBX_MOUNT_LAYER;
 		mount->layer = sbx_format("layers/%zu", mounts->count);
 	}
 }
 
 /* Protects each link on the way, and returns where `path` leads, even if nothing is there yet. */
-static char *resolve(struct sowing *sowing, const char *path, int *links_left)
+static char *resolve(const struct guards *guards, const char *path, int *links_left)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 	char *reached = sbx_strdup("/");
@@ -72,8 +75,8 @@ static char *resolve(struct sowing *sowing, const char *path, int *links_left)
 			SBX_AUTO_FREE char *onward =
 				sbx_path_join(*target == '/' ? "" : reached, target);
 
-			protect(sowing, next);
-			sbx_replace(&reached, resolve(sowing, onward, links_left));
+			protect(guards, next);
+			sbx_replace(&reached, resolve(guards, onward, links_left));
 		} else if (!sbx_equal(*name, ".")) {
 			sbx_replace(&reached, SBX_TAKE(next));
 		}
@@ -81,44 +84,38 @@ static char *resolve(struct sowing *sowing, const char *path, int *links_left)
 	return reached;
 }
 
-static void guard(struct sowing *sowing, const char *folder, const char *name)
+void guard_file(const struct guards *guards, const char *path)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(folder, name);
-	SBX_AUTO_FREE char *reached = resolve(sowing, path, &(int){ LINKS_MAX_COUNT });
+	SBX_AUTO_FREE char *reached = resolve(guards, path, &(int){ LINKS_MAX_COUNT });
 
-	protect(sowing, reached);
+	protect(guards, reached);
 }
 
-static void guard_hooks(struct sowing *sowing, const char *folder)
+void guard_hooks(const struct guards *guards, const char *folder)
 {
-	SBX_AUTO_FREE char *beside = sbx_path_join(folder, "..");
-
-	sbx_strings_add(&sowing->seed->sources.paths, folder);
-	guard(sowing, folder, "");
+	sbx_strings_add(guards->watched, folder);
+	guard_file(guards, folder);
 	for (size_t i = 0; i < SBX_COUNT(hook_names); i++) {
-		guard(sowing, folder, hook_names[i]);
+		SBX_AUTO_FREE char *hook = sbx_path_join(folder, hook_names[i]);
+		SBX_AUTO_FREE char *beside = sbx_format("%s/../%s", folder, hook_names[i]);
+
+		guard_file(guards, hook);
 		if (is_generated(folder))
-			guard(sowing, beside, hook_names[i]);
+			guard_file(guards, beside);
 	}
 }
 
-void sow_guards(struct sowing *sowing)
+void guard_programs(const struct guards *guards, const struct config *config, const char *top)
 {
-	const struct repo *repo = sowing->repo;
-	SBX_AUTO_FREE char *usual = sbx_path_join(repo->common, "hooks");
-	SBX_AUTO(sbx_strings) files = { 0 };
+	SBX_EACH(setting, config) {
+		bool is_hooks = sbx_equal(setting->key, "core.hookspath");
 
-	config_list_files(&repo->config, &files);
-	SBX_EACH(file, &files)
-		guard(sowing, *file, "");
-	sowing->seed->includes_project = sowing->seed->guarded.count > 0;
-	guard_hooks(sowing, usual);
-	SBX_EACH(setting, &repo->config) {
-		SBX_AUTO_FREE char *path = config_path(setting->value, repo->top);
+		if (!is_hooks &&
+		    !(sbx_equal(setting->key, "core.fsmonitor") && strchr(setting->value, '/')))
+			continue;
 
-		if (sbx_equal(setting->key, "core.hookspath"))
-			guard_hooks(sowing, path);
-		else if (sbx_equal(setting->key, "core.fsmonitor") && strchr(setting->value, '/'))
-			guard(sowing, path, "");
+		SBX_AUTO_FREE char *path = config_path(setting->value, top);
+
+		(is_hooks ? guard_hooks : guard_file)(guards, path);
 	}
 }

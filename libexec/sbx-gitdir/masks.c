@@ -74,7 +74,7 @@ static void mask(struct masking *masking, const char *path, const char *shown)
 
 	mount->owned = shown != NULL;
 	mount->optional = !shown;
-	sowing_mark(sowing, &sowing->seed->masked, target);
+	landmarks_add(&sowing->seed->masked, sowing->repo->site->project, target);
 	state_add(&masking->secrets, PART_INDEX, path, "masked");
 	exclude(&sowing->excludes, path);
 }

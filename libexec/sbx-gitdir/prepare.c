@@ -5,6 +5,7 @@
 
 SBX_SHAPE(checkout, SBX_BYTES(checkout, top, .required = true), SBX_BYTES(checkout, identity));
 SBX_SHAPE(session, SBX_INT(session, state), SBX_STRUCT_LIST(session, checkouts, checkout),
+          SBX_STRUCT_LIST(session, guarded, landmark, .sparse = true),
           SBX_BYTES_LIST(session, known));
 
 const struct sbx_stored stored_session = { &session_shape, 1 };
@@ -207,7 +208,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	SBX_AUTO_FREE char *top = NULL;
 	SBX_AUTO(sbx_strings) bare = { 0 };
 
-	if (share_global_config(site, reply, err) < 0 || finish_earlier(site, request, err) < 0)
+	if (share_global_config(site, reply, &work.session.guarded, err) < 0 ||
+	    finish_earlier(site, request, err) < 0)
 		return -1;
 	if (is_bare_layout(site->project)) {
 		sbx_fail(err, "git_directory", "%s is itself a git directory", site->project);

@@ -4,10 +4,9 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "copy.h"
+#include "guard.h"
 
 #define BUNDLE_NAME_DIGITS 16
-
-SBX_SHAPE(landmark, SBX_BYTES(landmark, path, .required = true), SBX_BYTES(landmark, identity));
 
 // clang-format off
 SBX_SHAPE(seed,
@@ -33,21 +32,27 @@ char *bundle_name(const char *top)
 	return name;
 }
 
-void sowing_mark(struct sowing *sowing, struct landmarks *landmarks, const char *path)
-{
-	*SBX_PUSH(landmarks) = (struct landmark){
-		.path = sbx_strdup(sbx_path_within(path, sowing->repo->site->project)),
-		.identity = identify(AT_FDCWD, path),
-	};
-	sbx_strings_add(&sowing->seed->sources.paths, path);
-}
-
 static void sowing_release(struct sowing *sowing)
 {
 	free(sowing->private);
 	state_release(&sowing->base);
 	sbx_buffer_release(&sowing->excludes);
 	state_release(&sowing->visible);
+}
+
+static void sow_guards(const struct repo *repo, struct seed *seed)
+{
+	const struct guards guards = { repo->site->project, repo->common, &seed->mounts,
+		                       &seed->guarded, &seed->sources.paths };
+	SBX_AUTO_FREE char *hooks = sbx_path_join(repo->common, "hooks");
+	SBX_AUTO(sbx_strings) files = { 0 };
+
+	config_list_files(&repo->config, &files);
+	SBX_EACH(file, &files)
+		guard_file(&guards, *file);
+	seed->includes_project = seed->guarded.count > 0;
+	guard_hooks(&guards, hooks);
+	guard_programs(&guards, &repo->config, repo->top);
 }
 
 static int watch_repository(const struct repo *repo, struct stamp *sources, struct sbx_error *err)
@@ -112,7 +117,7 @@ static int sow(struct seed *seed, struct site *site, const char *top, const char
 		return -1;
 	state_read_tracking(&sowing.base, &repo.config);
 	seed->identity = identify(AT_FDCWD, repo.gitdir);
-	sow_guards(&sowing);
+	sow_guards(&repo, seed);
 	if (sow_masks(&sowing, secrets, err) < 0 || sow_withholding(&sowing, err) < 0 ||
 	    sow_layout(&sowing, err) < 0 || seal_private(&sowing, err) < 0 ||
 	    watch_repository(&repo, &seed->sources, err) < 0)

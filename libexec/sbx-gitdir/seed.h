@@ -18,16 +18,6 @@
 /* Where a sandbox finds what has no place on the host. */
 #define INSIDE "/run/sandbox/git"
 
-struct landmark {
-	char *path;     /* relative to the project */
-	char *identity; /* see identify() */
-};
-SBX_SHAPED(landmark)
-
-struct landmarks {
-	SBX_LIST(struct landmark);
-};
-
 struct seed {
 	struct stamp sources;     /* on the host */
 	struct stamp untouched;   /* relative to the bundle */
@@ -71,8 +61,3 @@ SBX_MUST_CHECK int sow_masks(struct sowing *sowing, const struct sbx_strings *se
                              struct sbx_error *err);
 /* withhold.c: covers over the objects that hold what the masks hide. */
 SBX_MUST_CHECK int sow_withholding(struct sowing *sowing, struct sbx_error *err);
-/* guard.c */
-void sow_guards(struct sowing *sowing);
-
-/* Adds the file at the absolute `path`, which lies in the project, and watches it. */
-void sowing_mark(struct sowing *sowing, struct landmarks *landmarks, const char *path);

@@ -15,6 +15,7 @@ struct session {
 	struct {
 		SBX_LIST(struct checkout);
 	} checkouts;
+	struct landmarks guarded; /* for the user's global settings */
 	struct sbx_strings known; /* the identities of the repositories in the project */
 };
 SBX_SHAPED(session)
@@ -32,6 +33,6 @@ SBX_MUST_CHECK int synchronise(struct site *site, struct sbx_carried *reply, str
 SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
                            struct sbx_carried *reply, struct sbx_error *err);
 
-/* global.c: gives every repository inside the caller's name and habits. */
+/* global.c: gives every repository inside the caller's name and habits, and guards them. */
 SBX_MUST_CHECK int share_global_config(const struct site *site, struct sbx_gitdir *reply,
-                                       struct sbx_error *err);
+                                       struct landmarks *guarded, struct sbx_error *err);

@@ -13,6 +13,7 @@
 #define COARSE_TICK_MS 2000
 
 SBX_SHAPE(stamp, SBX_BYTES_LIST(stamp, paths), SBX_TEXT(stamp, digest));
+SBX_SHAPE(landmark, SBX_BYTES(landmark, path, .required = true), SBX_BYTES(landmark, identity));
 
 int stamp_add_tree(struct stamp *stamp, int at, const char *path, bool files_too,
                    struct sbx_error *err)
@@ -105,4 +106,12 @@ char *identify(int at, const char *path)
 		return sbx_format("%llu", status.stx_ino);
 	return sbx_format("%llu %lld.%u", status.stx_ino, status.stx_btime.tv_sec,
 	                  status.stx_btime.tv_nsec);
+}
+
+void landmarks_add(struct landmarks *landmarks, const char *project, const char *path)
+{
+	*SBX_PUSH(landmarks) = (struct landmark){
+		.path = sbx_strdup(sbx_path_within(path, project)),
+		.identity = identify(AT_FDCWD, path),
+	};
 }

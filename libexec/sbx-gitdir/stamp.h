@@ -22,3 +22,16 @@ bool stamp_holds(const struct stamp *stamp, int at, const char *context);
 
 /* What stays with a file when it is renamed, and what a link says. NULL if there is none. */
 SBX_MUST_CHECK char *identify(int at, const char *path);
+
+struct landmark {
+	char *path;     /* relative to the project */
+	char *identity; /* see identify() */
+};
+SBX_SHAPED(landmark)
+
+struct landmarks {
+	SBX_LIST(struct landmark);
+};
+
+/* Adds the file at the absolute `path`, which lies in `project`. */
+void landmarks_add(struct landmarks *landmarks, const char *project, const char *path);
