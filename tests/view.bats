@@ -142,8 +142,7 @@ leaks() {
 	run -0 --separate-stderr leaks
 	assert_equal "$output" ""
 	assert_contains "$stderr" "a sandbox could have made the link $PROJECT/data"
-	write_config <<<'filesystem: {context: [data]}'
-	run -1 sandbox run -- true
+	run -1 sandbox run --context data -- true
 	assert_contains "$output" "a sandbox could have made the link"
 
 	mkdir ~/next
@@ -226,6 +225,13 @@ leaks() {
 	done
 	run -1 inside 'mv notes moved'
 	assert_contains "$output" busy
+}
+
+@test "git inside does not commit a denied file as a blank" {
+	make_repository
+	write_config <<<'filesystem: {deny_read: [README.md]}'
+	inside 'test ! -s README.md && echo new >new && git add -A && git commit -qm more'
+	assert_equal "$(git show HEAD:new HEAD:README.md | xargs)" "new hello"
 }
 
 @test "a context folder behind a link has its secrets masked" {

@@ -28,20 +28,20 @@ static void add(struct sbx_policy_request *request, const char *flag, const char
 			                           sbx_strdup(value) };
 }
 
-/* Links stay unresolved: one that leads through the project makes the file untrusted. */
+/* Links stay unresolved: a sandbox may have planted one, which whoever opens it must see. */
 static char *absolute(const char *here, const char *path)
 {
 	return *path == '/' || sbx_after(path, "~/") ? sbx_strdup(path) : sbx_path_join(here, path);
 }
 
-static int add_context(struct sbx_policy_request *request, const char *folder,
+static int add_context(struct sbx_policy_request *request, const char *here, const char *folder,
                        struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *resolved = realpath(folder, NULL);
+	SBX_AUTO_FREE char *path = absolute(here, folder);
 
-	if (!resolved && !sbx_after(folder, "~/"))
+	if (!sbx_after(folder, "~/") && access(folder, F_OK) < 0)
 		return sbx_fail_errno(err, "use --context %s", folder);
-	add(request, "--context", "filesystem.context", resolved ? resolved : folder);
+	add(request, "--context", "filesystem.context", path);
 	return 0;
 }
 
@@ -69,7 +69,7 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 	SBX_EACH(file, &flags->overlays)
 		*SBX_PUSH(&request->overlays) = absolute(here, *file);
 	SBX_EACH(folder, &flags->context)
-		if (add_context(request, *folder, err) < 0)
+		if (add_context(request, here, *folder, err) < 0)
 			return -1;
 	return 0;
 }
