@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What a sandbox sees of the host: the system, toolchains and grants.
 # shellcheck disable=SC2016,SC2088,SC2154 # expanded inside or by the policy; bats sets $stderr
+# shellcheck disable=SC2030,SC2031 # each test has a PATH of its own
 
 load helpers/common
 load helpers/admin
