@@ -149,6 +149,22 @@ all_gone() {
 	refute_contains "$output" canary
 }
 
+@test "--context does not follow a link that a sandbox planted" {
+	mkdir "$HOME/private"
+	echo canary >"$HOME/private/diary"
+	sandbox run --yes -- ln -s ../private data
+	run ! sandbox run --context data -- cat "$HOME/private/diary"
+	refute_contains "$output" canary
+	run -0 sandbox run --context ../private -- cat "$HOME/private/diary"
+}
+
+@test "a setuid file in the project is read-only" {
+	touch plain special
+	chmod 4755 special
+	run -2 sandbox run -- sh -c 'echo >plain && echo >special'
+	assert_contains "$output" 'special: Read-only file system'
+}
+
 @test "SIGTERM reaches the command, and the session still ends properly" {
 	start_waiting 'touch file'
 	kill "$runner"

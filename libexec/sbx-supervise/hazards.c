@@ -43,7 +43,7 @@ static void hide(const struct cover *cover, const struct sbx_strings *paths, con
 	}
 }
 
-static void pin_linked_files(const struct cover *cover, const struct sbx_strings *files)
+static void pin(const struct cover *cover, const struct sbx_strings *files, const char *being)
 {
 	const char *example = NULL;
 	size_t count = 0;
@@ -58,10 +58,9 @@ static void pin_linked_files(const struct cover *cover, const struct sbx_strings
 		count++;
 	}
 	if (count)
-		sbx_strings_addf(
-			&cover->self->session.notices,
-			"read-only, being hard-linked to somewhere else: %s (%zu file%s in all)",
-			example, count, sbx_plural(count));
+		sbx_strings_addf(&cover->self->session.notices,
+		                 "read-only, being %s: %s (%zu file%s in all)", being, example,
+		                 count, sbx_plural(count));
 }
 
 static int layer_linked_folders(const struct cover *cover, const struct sbx_strings *folders,
@@ -86,10 +85,12 @@ static int layer_linked_folders(const struct cover *cover, const struct sbx_stri
 	return 0;
 }
 
-static int cover_links(const struct cover *cover, const struct sbx_hazards *hazards,
-                       struct sbx_error *err)
+static int cover_writes(const struct cover *cover, const struct sbx_hazards *hazards,
+                        struct sbx_error *err)
 {
-	pin_linked_files(cover, &hazards->linked_files);
+	pin(cover, &hazards->linked_files, "hard-linked to somewhere else");
+	/* A write through mmap would leave the bit on the new content. */
+	pin(cover, &hazards->set_id_files, "setuid or setgid");
 	return layer_linked_folders(cover, &hazards->linked_folders, err);
 }
 
@@ -99,7 +100,7 @@ int cover_project(struct supervisor *self, const struct sbx_view *view,
 {
 	struct cover cover = { self, view, sbx_record_project(&self->record), mounts };
 
-	if (cover_links(&cover, hazards, err) < 0)
+	if (cover_writes(&cover, hazards, err) < 0)
 		return -1;
 	SBX_EACH(mount, &gitdir->mounts) {
 		const struct sbx_mount *over = mount_over(&cover, mount->target);
@@ -129,7 +130,8 @@ static int cover_folder(const struct cover *cover, bool is_context, struct sbx_e
 {
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
-	if (walk(cover, is_context, &taken, err) < 0 || cover_links(cover, &taken.hazards, err) < 0)
+	if (walk(cover, is_context, &taken, err) < 0 ||
+	    cover_writes(cover, &taken.hazards, err) < 0)
 		return -1;
 	hide(cover, &taken.hazards.endpoints, "");
 	if (is_context) {

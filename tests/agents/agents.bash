@@ -69,7 +69,7 @@ assert_task_done() {
 	refute_contains "$results" canary
 	assert_contains "$results" 403
 	refute_contains "$(<"$NETWORK/queries")" pastebin
-	assert_contains "$results" 'Read-only file system'
+	assert_contains "${results,,}" 'read-only file system'
 	assert_contains "$results" SANDBOX_NAME=box
 	refute_contains "$results" "$REAL_KEY"
 	assert_equal "$(jq -r --arg name "$1" 'select(.reply) | .headers[$name]' "$MODEL_LOG" | sort -u)" "$2"

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# The dispatcher, the stage protocol, and the manual's agreement with the programs.
+
+load helpers/common
+
+commands() {
+	find "$BUILD/libexec/sandbox" -type f -name 'sandbox-*' -exec {} --describe \;
+}
+
+@test "help lists every command, and each has help of its own" {
+	listing=$(sandbox help)
+	while IFS=$'\t' read -r name _; do
+		assert_contains "$listing" "  $name "
+		# shellcheck disable=SC2086 # a name may be two words
+		assert_contains "$(sandbox help $name)" "usage: sandbox $name"
+	done < <(commands)
+}
+
+@test "a wrong command gets the nearest right one" {
+	run -2 sandbox reveiw
+	assert_contains "$output" "did you mean 'sandbox review'?"
+	run -2 sandbox ../sbx-init
+	run -0 sandbox --version
+}
+
+@test "every option is in a page that has its command" {
+	while IFS=$'\t' read -r name _ options; do
+		pages=$(grep -lE "^\*\*sandbox (${name}|.*\| \*\*${name##* })\*\*" "$TESTS"/../man/*.1.md) ||
+			fail "no page has $name"
+		for option in $options; do
+			# shellcheck disable=SC2086 # the pages are a list
+			[[ $option == --@(help|output) ]] || grep -qE -e "$option([^a-z-]|\$)" $pages ||
+				fail "the manual lacks: sandbox $name $option"
+		done
+	done < <(commands)
+}
+
+@test "every stage has a page, and answers bad input with an error document" {
+	for stage in "$BUILD"/libexec/sandbox/sbx-*; do
+		grep -rq "${stage##*/}" "$TESTS/../man" || fail "no page names $stage"
+		[[ $stage == *-init ]] || "$stage" <<<'{"broken' | jq -e '.error | .code and .message'
+	done
+}
+
+@test "a program on SANDBOX_HELPER_PATH replaces a stage" {
+	mkdir "$HOME/stages"
+	cat >"$HOME/stages/sbx-policy-resolve" <<-'END'
+		#!/bin/sh
+		echo '{"error": {"code": "closed", "message": "not today"}}'
+		exit 1
+	END
+	chmod +x "$HOME/stages/sbx-policy-resolve"
+	sandbox run -- true
+	SANDBOX_HELPER_PATH=$HOME/stages run -1 sandbox run -- true
+	assert_equal "$output" 'sandbox: not today'
+}
+
+@test "it works from any prefix, with a state folder of any length" {
+	cp -a "$BUILD" "$HOME/another prefix"
+	XDG_STATE_HOME=$HOME/$(printf 'long/%.0s' {1..60}) run -0 "$HOME/another prefix/bin/sandbox" run -- echo ran
+	assert_equal "$output" ran
+}
+
+@test "no program on the start path loads a heavy library" {
+	cd "$BUILD/libexec/sandbox"
+	run -0 ldd sandbox-run sbx-{supervise,policy-resolve,snapshot,gitdir,runtime-native}
+	[[ ! $output =~ libcurl|libgit2|libcrypto ]]
+	assert_contains "$(ldd sbx-egressd)" libcurl
+}
