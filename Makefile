@@ -12,7 +12,7 @@ HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fPIE -fstack-protector-strong
 	-fstack-clash-protection -ffunction-sections -fdata-sections
 LINK_FLAGS = -Wl,-z,relro,-z,now,--gc-sections,--as-needed
 # With --as-needed, each program loads only those that it calls.
-LIBRARIES = -ljq -lyaml -lmd -lnettle -ldeflate -lgit2 -lz -lcurl -lssl -lcrypto -lmnl
+LIBRARIES = -ljq -lyaml -lnettle -ldeflate -lgit2 -lz -lcurl -lssl -lcrypto -lmnl
 
 OBJ = $(BUILD)/obj
 LIBEXEC = $(BUILD)/libexec/sandbox

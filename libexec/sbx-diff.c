@@ -70,13 +70,13 @@ static void add_head(struct sbx_buffer *out, const struct sbx_difference *file)
 	sbx_buffer_add_text(out, " ");
 	add_name(out, 'b', file->path);
 	sbx_buffer_add_text(out, "\n");
-	if (!file->old->mode)
-		sbx_buffer_addf(out, "new file mode %o\n", git_mode(file->new));
-	else if (!file->new->mode)
-		sbx_buffer_addf(out, "deleted file mode %o\n", git_mode(file->old));
-	else if (git_mode(file->old) != git_mode(file->new))
-		sbx_buffer_addf(out, "old mode %o\nnew mode %o\n", git_mode(file->old),
-		                git_mode(file->new));
+	if (!file->older->mode)
+		sbx_buffer_addf(out, "new file mode %o\n", git_mode(file->newer));
+	else if (!file->newer->mode)
+		sbx_buffer_addf(out, "deleted file mode %o\n", git_mode(file->older));
+	else if (git_mode(file->older) != git_mode(file->newer))
+		sbx_buffer_addf(out, "old mode %o\nnew mode %o\n", git_mode(file->older),
+		                git_mode(file->newer));
 }
 
 struct hunks {
@@ -106,7 +106,7 @@ static int add_line(SBX_UNUSED const git_diff_delta *delta, SBX_UNUSED const git
 	return 0;
 }
 
-static int compare_lines(const struct side *old, const struct side *new, struct hunks *hunks,
+static int compare_lines(const struct side *older, const struct side *newer, struct hunks *hunks,
                          struct sbx_error *err)
 {
 	git_diff_options options = GIT_DIFF_OPTIONS_INIT;
@@ -115,9 +115,9 @@ static int compare_lines(const struct side *old, const struct side *new, struct 
 	/* Starting takes longer than all else, and a list of binary files does not need it. */
 	started = started || git_libgit2_init() > 0;
 	options.flags = GIT_DIFF_FORCE_TEXT;
-	if (started && git_diff_buffers(old->text.data, old->text.length, "old", new->text.data,
-	                                new->text.length, "new", &options, NULL, NULL, add_hunk,
-	                                add_line, hunks) == 0)
+	if (started && git_diff_buffers(older->text.data, older->text.length, "old",
+	                                newer->text.data, newer->text.length, "new", &options, NULL,
+	                                NULL, add_hunk, add_line, hunks) == 0)
 		return 0;
 	return sbx_fail(err, "diff", "cannot compare the versions of %s", hunks->change->path);
 }
@@ -132,33 +132,33 @@ static int diff_file(const struct differ *differ, struct sbx_change *change,
                      const struct sbx_difference *file, struct sbx_buffer *patch,
                      struct sbx_error *err)
 {
-	SBX_AUTO(side) old = { 'a', file->old };
-	SBX_AUTO(side) new = { 'b', file->new };
+	SBX_AUTO(side) older = { 'a', file->older };
+	SBX_AUTO(side) newer = { 'b', file->newer };
 	const char *end = strchr(file->path, ' ') ? "\t\n" : "\n";
-	bool same = sbx_id_equal(&file->old->id, &file->new->id);
+	bool same = sbx_id_equal(&file->older->id, &file->newer->id);
 	struct hunks hunks = { change };
 
-	if (same && git_mode(file->old) == git_mode(file->new))
+	if (same && git_mode(file->older) == git_mode(file->newer))
 		return 0;
 	add_head(patch, file);
 	if (same)
 		return 0;
-	if (sbx_content_read(differ->store, old.entry, &old.text, err) < 0 ||
-	    sbx_content_read(differ->store, new.entry, &new.text, err) < 0)
+	if (sbx_content_read(differ->store, older.entry, &older.text, err) < 0 ||
+	    sbx_content_read(differ->store, newer.entry, &newer.text, err) < 0)
 		return -1;
-	if (is_binary(&old) || is_binary(&new)) {
-		add_side(patch, "Binary files ", &old, file->path);
-		add_side(patch, " and ", &new, file->path);
+	if (is_binary(&older) || is_binary(&newer)) {
+		add_side(patch, "Binary files ", &older, file->path);
+		add_side(patch, " and ", &newer, file->path);
 		sbx_buffer_add_text(patch, " differ\n");
 		return 0;
 	}
 
-	int result = compare_lines(&old, &new, &hunks, err);
+	int result = compare_lines(&older, &newer, &hunks, err);
 
 	if (hunks.text.length) {
-		add_side(patch, "--- ", &old, file->path);
+		add_side(patch, "--- ", &older, file->path);
 		sbx_buffer_add_text(patch, end);
-		add_side(patch, "+++ ", &new, file->path);
+		add_side(patch, "+++ ", &newer, file->path);
 		sbx_buffer_add_text(patch, end);
 		sbx_buffer_add(patch, hunks.text.data, hunks.text.length);
 	}
@@ -169,31 +169,31 @@ static int diff_file(const struct differ *differ, struct sbx_change *change,
 static int describe(void *context, struct sbx_change *change,
                     const struct sbx_difference *difference, struct sbx_error *err)
 {
-	const struct sbx_entry *old =
-		sbx_entry_is_blob(difference->old) ? difference->old : &absent;
-	const struct sbx_entry *new =
-		sbx_entry_is_blob(difference->new) ? difference->new : &absent;
+	const struct sbx_entry *older =
+		sbx_entry_is_blob(difference->older) ? difference->older : &absent;
+	const struct sbx_entry *newer =
+		sbx_entry_is_blob(difference->newer) ? difference->newer : &absent;
 	SBX_AUTO(sbx_buffer) patch = { 0 };
 	struct differ *differ = context;
 
-	if (change->secret || change->uncovered || (old == &absent && new == &absent))
+	if (change->secret || change->uncovered || (older == &absent && newer == &absent))
 		return 0;
 	/* To git, a file that becomes a link is one that goes and one that comes. */
-	if (old->mode && new->mode && S_ISLNK(old->mode) != S_ISLNK(new->mode)) {
+	if (older->mode && newer->mode && S_ISLNK(older->mode) != S_ISLNK(newer->mode)) {
 		if (diff_file(differ, change,
-		              &(struct sbx_difference){ change->path, old, &absent }, &patch,
+		              &(struct sbx_difference){ change->path, older, &absent }, &patch,
 		              err) < 0)
 			return -1;
-		old = &absent;
+		older = &absent;
 	}
-	if (diff_file(differ, change, &(struct sbx_difference){ change->path, old, new }, &patch,
-	              err) < 0)
+	if (diff_file(differ, change, &(struct sbx_difference){ change->path, older, newer },
+	              &patch, err) < 0)
 		return -1;
 	if (!differ->patch || !patch.length)
 		return 0;
 	if (differ->patch_bytes + patch.length > PATCHES_MAX_BYTES) {
 		sbx_buffer_release(&patch);
-		add_head(&patch, &(struct sbx_difference){ change->path, old, new });
+		add_head(&patch, &(struct sbx_difference){ change->path, older, newer });
 		sbx_buffer_add_text(&patch, "The lines are left out: the patches are too large.\n");
 	}
 	differ->patch_bytes += patch.length;

@@ -1,4 +1,4 @@
-# Files that can make a program on the host run code. See sbx-review(7).
+# Files that can make a program on the host run code. See sbx-review(1).
 # Of the rules of one kind, the first that applies counts.
 version: 1
 rules:

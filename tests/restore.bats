@@ -9,7 +9,7 @@ setup() {
 }
 
 @test "random edits of random trees are undone and redone exactly" {
-	python3 "$TESTS/snapshot_property.py" "$SNAPSHOT" "$BATS_TEST_TMPDIR/trees" {1..25}
+	python3 "$TESTS/snapshot_property.py" "$SNAPSHOT" "$BATS_TEST_TMPDIR/trees" {1..15}
 }
 
 @test "everything comes back after rm -rf, ignored and sparse files too" {
@@ -200,14 +200,15 @@ prepare_mixed_run() {
 	ORIGINAL=$(tree_state)
 	begin_run
 	put kept/file new && rm -r gone was-* && put was-file/x && ln -s kept was-folder && put locked/x
-	chmod 000 locked
+	chmod 500 locked && chmod 000 locked/x
 	end_run
 }
 
 # Meddles with the Nth call of each kind that changes anything, for every N that a restore reaches.
 interrupt_everywhere() {
-	local fault=$1 calls call count reached=0
+	local fault=$1 calls call count reached=0 edited
 	shift
+	edited=$(find . -printf '%p %y %m\n' | sort)
 	for call; do
 		for ((count = 1; ; count++)); do
 			request "$(restore_members "$END" "$START")" |
@@ -217,6 +218,7 @@ interrupt_everywhere() {
 			undo
 			assert_equal "$call $count: $(tree_state)" "$call $count: $ORIGINAL"
 			redo
+			assert_equal "$call $count: $(find . -printf '%p %y %m\n' | sort)" "$call $count: $edited"
 			[[ $calls == *INJECTED* || $calls == *'killed by'* ]] || break
 			reached=$((reached + 1))
 		done

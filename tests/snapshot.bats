@@ -138,6 +138,16 @@ is_cached() {
 	assert_equal "$(reply '.hazards.secrets[]')" ''
 }
 
+@test "a secret stays one when its link is removed, or its folder is made to look generated" {
+	put build/.env && put values && ln -s values .env
+	take
+	rm .env && put build/CMakeCache.txt
+	take
+	assert_equal "$(reply '.hazards.secrets[]')" 'build/.env values'
+	STORE=$STORE-fresh take
+	assert_equal "$(reply '.hazards.secrets[]')" ''
+}
+
 @test "moving a secret to an unmasked place does not unmask it, but unmasking its own does" {
 	RULES='"masks": [".env"], "unmask": ["fixtures/**"]'
 	put config/.env

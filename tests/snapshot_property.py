@@ -130,6 +130,7 @@ def check(program, folder, seed):
     assert call("take", holder="one")["snapshot"] == start, seed
     restore(undone["after"], undone["before"], second)
     assert not os.listdir(outside), seed
+    unlock(top, {})
 
 
 for each_seed in sys.argv[3:]:

@@ -15,15 +15,15 @@ int sbx_compare(const struct sbx_store *store, const struct sbx_difference *star
 	size_t positions[2] = { 0 };
 	const char *name;
 
-	if (sbx_entry_equal(start->old, start->new))
+	if (sbx_entry_equal(start->older, start->newer))
 		return 0;
 
 	int result = visit(context, start, err);
 
 	if (result != 0)
 		return SBX_MIN(result, 0);
-	if (sbx_tree_read(store, start->old, &trees[0], err) < 0 ||
-	    sbx_tree_read(store, start->new, &trees[1], err) < 0)
+	if (sbx_tree_read(store, start->older, &trees[0], err) < 0 ||
+	    sbx_tree_read(store, start->newer, &trees[1], err) < 0)
 		result = -1;
 	while (result == 0 && (name = sbx_trees_next(trees, 2, positions, entries))) {
 		SBX_AUTO_FREE char *path = sbx_path_join(start->path, name);
@@ -39,8 +39,8 @@ int sbx_compare(const struct sbx_store *store, const struct sbx_difference *star
 /* True for a folder that differs only in what is below it. */
 static bool is_only_above(const struct sbx_difference *difference)
 {
-	return sbx_entry_is_tree(difference->old) && sbx_entry_is_tree(difference->new) &&
-	       !((difference->old->mode ^ difference->new->mode) & ALLPERMS);
+	return sbx_entry_is_tree(difference->older) && sbx_entry_is_tree(difference->newer) &&
+	       !((difference->older->mode ^ difference->newer->mode) & ALLPERMS);
 }
 
 struct tally {
@@ -92,20 +92,20 @@ struct listing {
 	void *context;
 };
 
-static int list(struct listing *listing, const char *path, const struct sbx_entry *old,
-                const struct sbx_entry *new, struct sbx_error *err)
+static int list(struct listing *listing, const char *path, const struct sbx_entry *older,
+                const struct sbx_entry *newer, struct sbx_error *err)
 {
 	struct sbx_change *change = SBX_PUSH(listing->changes);
-	struct sbx_difference difference = { path, old, new };
+	struct sbx_difference difference = { path, older, newer };
 
 	change->path = sbx_strdup(*path ? path : ".");
-	change->kind = !old->mode  ? SBX_CHANGE_ADDED
-	               : new->mode ? SBX_CHANGE_MODIFIED
-	                           : SBX_CHANGE_DELETED;
-	change->folder = S_ISDIR(old->mode) || S_ISDIR(new->mode);
-	change->uncovered = (old->mode | new->mode) & SBX_UNCOVERED;
-	change->secret = sbx_span_hides(listing->span, path, old) ||
-	                 sbx_span_hides(listing->span, path, new);
+	change->kind = !older->mode  ? SBX_CHANGE_ADDED
+	               : newer->mode ? SBX_CHANGE_MODIFIED
+	                             : SBX_CHANGE_DELETED;
+	change->folder = S_ISDIR(older->mode) || S_ISDIR(newer->mode);
+	change->uncovered = (older->mode | newer->mode) & SBX_UNCOVERED;
+	change->secret = sbx_span_hides(listing->span, path, older) ||
+	                 sbx_span_hides(listing->span, path, newer);
 	return listing->visit ? listing->visit(listing->context, change, &difference, err) : 0;
 }
 
@@ -113,7 +113,7 @@ static int list(struct listing *listing, const char *path, const struct sbx_entr
 static int list_lone_folder(struct listing *listing, const struct sbx_difference *difference,
                             struct sbx_error *err)
 {
-	uint32_t mode = difference->old->mode | difference->new->mode;
+	uint32_t mode = difference->older->mode | difference->newer->mode;
 	size_t enough = mode & SBX_GENERATED ? GENERATED_MAX_LISTED + 2 : 2;
 	ssize_t count = sbx_compare_count(listing->span->store, difference, enough, err);
 	bool whole = (mode & SBX_GENERATED) && count >= (ssize_t)enough;
@@ -121,7 +121,7 @@ static int list_lone_folder(struct listing *listing, const struct sbx_difference
 	if (count < 0)
 		return -1;
 	if ((whole || count == 1 || (mode & SBX_REPOSITORY)) &&
-	    list(listing, difference->path, difference->old, difference->new, err) < 0)
+	    list(listing, difference->path, difference->older, difference->newer, err) < 0)
 		return -1;
 	return whole ? SBX_COMPARE_SKIP : 0;
 }
@@ -137,15 +137,16 @@ static bool is_history(const char *path)
 static int list_difference(void *context, const struct sbx_difference *difference,
                            struct sbx_error *err)
 {
-	const struct sbx_entry *old = difference->old, *new = difference->new;
+	const struct sbx_entry *older = difference->older, *newer = difference->newer;
 	const char *path = difference->path;
 	struct listing *listing = context;
 
 	if (is_history(path))
 		return SBX_COMPARE_SKIP;
-	if (old->mode && new->mode && S_ISDIR(old->mode) != S_ISDIR(new->mode)) {
+	if (older->mode && newer->mode && S_ISDIR(older->mode) != S_ISDIR(newer->mode)) {
 		const struct sbx_store *store = listing->span->store;
-		struct sbx_difference gone = { path, old, &absent }, come = { path, &absent, new };
+		struct sbx_difference gone = { path, older, &absent },
+				      come = { path, &absent, newer };
 
 		if (sbx_compare(store, &gone, list_difference, listing, err) < 0 ||
 		    sbx_compare(store, &come, list_difference, listing, err) < 0)
@@ -154,16 +155,16 @@ static int list_difference(void *context, const struct sbx_difference *differenc
 	}
 	/* What is below a folder that only one side covers cannot be compared, and may be secret.
 	 */
-	if ((old->mode | new->mode) & SBX_UNCOVERED)
-		return list(listing, path, old, new, err) < 0 ? -1 : SBX_COMPARE_SKIP;
-	if (S_ISDIR(old->mode) != S_ISDIR(new->mode) &&
+	if ((older->mode | newer->mode) & SBX_UNCOVERED)
+		return list(listing, path, older, newer, err) < 0 ? -1 : SBX_COMPARE_SKIP;
+	if (S_ISDIR(older->mode) != S_ISDIR(newer->mode) &&
 	    strcasecmp(sbx_path_name(path), ".git") == 0)
-		return list(listing, path, old, new, err) < 0 ? -1 : SBX_COMPARE_SKIP;
-	if (S_ISDIR(old->mode) != S_ISDIR(new->mode))
+		return list(listing, path, older, newer, err) < 0 ? -1 : SBX_COMPARE_SKIP;
+	if (S_ISDIR(older->mode) != S_ISDIR(newer->mode))
 		return list_lone_folder(listing, difference, err);
-	if (is_only_above(difference) && !(new->mode & ~old->mode &SBX_REPOSITORY))
+	if (is_only_above(difference) && !(newer->mode & ~older->mode & SBX_REPOSITORY))
 		return 0;
-	return list(listing, path, old, new, err);
+	return list(listing, path, older, newer, err);
 }
 
 int sbx_span_list(const struct sbx_span *span, struct sbx_changes *changes,

@@ -6,7 +6,7 @@
 
 struct sbx_difference {
 	const char *path;
-	const struct sbx_entry *old, *new; /* a zeroed entry where there is none */
+	const struct sbx_entry *older, *newer; /* a zeroed entry where there is none */
 };
 
 enum {

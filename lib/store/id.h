@@ -1,9 +1,9 @@
 /* The names of objects: SHA-256, as in a git repository of that format. */
 #pragma once
 
-#include "base/base.h"
+#include "base/digest.h"
 
-#define SBX_ID_BYTES ((size_t)32)
+#define SBX_ID_BYTES SBX_DIGEST_BYTES
 
 struct sbx_id {
 	uint8_t bytes[SBX_ID_BYTES];

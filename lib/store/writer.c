@@ -36,7 +36,7 @@ struct writer {
 struct step {
 	int folder;
 	const char *name, *path;
-	const struct sbx_entry *old, *new;
+	const struct sbx_entry *older, *newer;
 	struct stat found; /* zeroed while nothing has the name */
 };
 
@@ -106,17 +106,26 @@ static bool same_content(const struct sbx_entry *a, const struct sbx_entry *b)
 	return !((a->mode ^ b->mode) & S_IFMT) && sbx_id_equal(&a->id, &b->id);
 }
 
-/* True if what has the name, which is no folder, can go without anything being lost. */
+/* True if what has the name can go without anything being lost. */
 static bool is_saved(const struct writer *writer, const struct step *step)
 {
 	struct sbx_entry entry = { .name = step->path, .mode = step->found.st_mode };
 
+	if (S_ISDIR(entry.mode) || ((step->older->mode & SBX_UNCOVERED) && !writer->resumed))
+		return false;
 	/* After a power cut, a file that we wrote may have its name but not yet its content. */
-	if (writer->resumed && S_ISREG(entry.mode) && S_ISREG(step->new->mode) &&
+	if (writer->resumed && S_ISREG(entry.mode) && S_ISREG(step->newer->mode) &&
 	    !step->found.st_size)
 		return true;
 	return identify(writer, step, &entry) &&
-	       (same_content(&entry, step->old) || same_content(&entry, step->new));
+	       (same_content(&entry, step->older) || same_content(&entry, step->newer));
+}
+
+/* Something that no snapshot covers, or a folder that could not be emptied because of such. */
+static bool is_expected_obstacle(const struct step *step)
+{
+	return (step->older->mode & SBX_UNCOVERED) ||
+	       (S_ISDIR(step->found.st_mode) && S_ISDIR(step->older->mode));
 }
 
 static int set_aside(const struct writer *writer, struct step *step)
@@ -158,9 +167,9 @@ static int draft_file(const struct writer *writer, const struct step *step, stru
 {
 	SBX_AUTO_FD int file =
 		sbx_open_beneath(step->folder, writer->draft, O_WRONLY | O_CREAT | O_EXCL, 0600);
-	mode_t mode = step->new->mode;
+	mode_t mode = step->newer->mode;
 
-	if (file < 0 || sbx_content_write(writer->span->store, step->new, file, err) < 0 ||
+	if (file < 0 || sbx_content_write(writer->span->store, step->newer, file, err) < 0 ||
 	    give_to_owner(step, file, "", &mode) < 0)
 		return -1;
 	return fchmod(file, mode & ALLPERMS);
@@ -169,9 +178,9 @@ static int draft_file(const struct writer *writer, const struct step *step, stru
 static int draft_other(const struct writer *writer, const struct step *step, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) target = { 0 };
-	mode_t mode = step->new->mode &(S_IFMT | ALLPERMS);
+	mode_t mode = step->newer->mode & (S_IFMT | ALLPERMS);
 
-	if (sbx_content_read(writer->span->store, step->new, &target, err) < 0)
+	if (sbx_content_read(writer->span->store, step->newer, &target, err) < 0)
 		return -1;
 	if (S_ISLNK(mode) ? symlinkat(target.data, step->folder, writer->draft) < 0
 	                  : mknodat(step->folder, writer->draft, mode, 0) < 0)
@@ -181,7 +190,7 @@ static int draft_other(const struct writer *writer, const struct step *step, str
 
 static int put(const struct writer *writer, const struct step *step, struct sbx_error *err)
 {
-	int drafted = (S_ISREG(step->new->mode) ? draft_file : draft_other)(writer, step, err);
+	int drafted = (S_ISREG(step->newer->mode) ? draft_file : draft_other)(writer, step, err);
 
 	if (drafted == 0 && renameat(step->folder, writer->draft, step->folder, step->name) == 0)
 		return 0;
@@ -205,14 +214,14 @@ static int write_entries(struct writer *writer, int folder, const struct step *p
 
 	if (writer->resumed)
 		unlinkat(folder, writer->draft, 0);
-	if (sbx_tree_read(writer->span->store, parent->old, &trees[0], err) < 0 ||
-	    sbx_tree_read(writer->span->store, parent->new, &trees[1], err) < 0)
+	if (sbx_tree_read(writer->span->store, parent->older, &trees[0], err) < 0 ||
+	    sbx_tree_read(writer->span->store, parent->newer, &trees[1], err) < 0)
 		result = -1;
 	while (result == 0 && (name = sbx_trees_next(trees, 2, positions, entries))) {
 		SBX_AUTO_FREE char *path = sbx_path_join(parent->path, name);
 		struct step step = { folder, name, path, &entries[0], &entries[1] };
 
-		if (!sbx_entry_equal(step.old, step.new))
+		if (!sbx_entry_equal(step.older, step.newer))
 			result = take_step(writer, &step, err);
 	}
 	sbx_tree_release(&trees[0]);
@@ -224,7 +233,8 @@ static int write_entries(struct writer *writer, int folder, const struct step *p
 static int write_folder(struct writer *writer, int folder, const struct step *step,
                         struct sbx_error *err)
 {
-	mode_t wanted = (sbx_entry_is_tree(step->new) ? step->new : step->old)->mode & ALLPERMS;
+	mode_t wanted =
+		(sbx_entry_is_tree(step->newer) ? step->newer : step->older)->mode & ALLPERMS;
 	struct stat status;
 
 	if (folder < 0 || fstat(folder, &status) < 0)
@@ -245,7 +255,7 @@ static int enter(struct writer *writer, const struct step *step, struct sbx_erro
 		sbx_open_beneath(step->folder, step->name, O_PATH | O_DIRECTORY, 0);
 	mode_t mode = S_IFDIR;
 
-	if (folder >= 0 && !sbx_entry_is_tree(step->old) && sbx_entry_is_tree(step->new)) {
+	if (folder >= 0 && !sbx_entry_is_tree(step->older) && sbx_entry_is_tree(step->newer)) {
 		struct step fresh = { .folder = step->folder };
 
 		if (give_to_owner(&fresh, folder, "", &mode) < 0)
@@ -258,8 +268,8 @@ static int remove_folder(struct writer *writer, struct step *step, struct sbx_er
 {
 	struct writer inner = *writer;
 
-	inner.clearing |= step->new->mode != 0;
-	if (sbx_entry_is_tree(step->old) && enter(&inner, step, err) < 0)
+	inner.clearing |= step->newer->mode != 0;
+	if (sbx_entry_is_tree(step->older) && enter(&inner, step, err) < 0)
 		return -1;
 	if (unlinkat(step->folder, step->name, AT_REMOVEDIR) == 0)
 		step->found = (struct stat){ 0 };
@@ -268,36 +278,32 @@ static int remove_folder(struct writer *writer, struct step *step, struct sbx_er
 
 static int take_step(struct writer *writer, struct step *step, struct sbx_error *err)
 {
-	const struct sbx_entry *new = step->new;
+	const struct sbx_entry *newer = step->newer;
 	mode_t *found = &step->found.st_mode;
 
 	if (fstatat(step->folder, step->name, &step->found, AT_SYMLINK_NOFOLLOW) < 0 &&
 	    errno != ENOENT)
 		return refused(writer, step, err);
-	if ((new->mode &SBX_UNCOVERED) ||
-	    (writer->clearing && sbx_span_hides(writer->span, step->path, step->old)))
+	if ((newer->mode & SBX_UNCOVERED) ||
+	    (writer->clearing && sbx_span_hides(writer->span, step->path, step->older)))
 		return leave(writer, step->path);
-	if (S_ISDIR(*found) && S_ISDIR(new->mode))
+	if (S_ISDIR(*found) && S_ISDIR(newer->mode))
 		return enter(writer, step, err);
 	if (S_ISDIR(*found) && remove_folder(writer, step, err) < 0)
 		return -1;
-	if (*found &&
-	    (S_ISDIR(*found) || (step->old->mode & SBX_UNCOVERED) || !is_saved(writer, step))) {
-		bool known = (step->old->mode & SBX_UNCOVERED) ||
-		             (S_ISDIR(*found) && S_ISDIR(step->old->mode));
-
+	if (*found && !is_saved(writer, step)) {
 		/* What neither snapshot knows of was put there just now, and keeps its name. */
-		if (!new->mode || !known)
+		if (!newer->mode || !is_expected_obstacle(step))
 			return leave(writer, step->path);
 		if (set_aside(writer, step) < 0)
 			return refused(writer, step, err);
 	}
-	if (new->mode && !S_ISDIR(new->mode))
+	if (newer->mode && !S_ISDIR(newer->mode))
 		return put(writer, step, err);
 	if ((*found && unlinkat(step->folder, step->name, 0) < 0) ||
-	    (new->mode &&mkdirat(step->folder, step->name, S_IRWXU) < 0))
+	    (newer->mode && mkdirat(step->folder, step->name, S_IRWXU) < 0))
 		return refused(writer, step, err);
-	return new->mode ? enter(writer, step, err) : 0;
+	return newer->mode ? enter(writer, step, err) : 0;
 }
 
 /* One flush of the file system, in place of one for each file and folder. */
@@ -313,7 +319,7 @@ static int flush(int project, struct sbx_error *err)
 static int carry_out(struct writer *writer, int project, struct sbx_error *err)
 {
 	const struct sbx_span *span = writer->span;
-	struct step top = { .path = "", .old = &span->from.root, .new = &span->to.root };
+	struct step top = { .path = "", .older = &span->from.root, .newer = &span->to.root };
 	mode_t mask = umask(0);
 
 	snprintf(writer->draft, sizeof(writer->draft), ".sandbox-%.16s.tmp",
@@ -334,7 +340,7 @@ static int carry_out(struct writer *writer, int project, struct sbx_error *err)
 static int check_content(void *store, const struct sbx_difference *difference,
                          struct sbx_error *err)
 {
-	const struct sbx_entry *sides[] = { difference->old, difference->new };
+	const struct sbx_entry *sides[] = { difference->older, difference->newer };
 
 	/* What goes has to be sound as well, or this could not be taken back. */
 	for (size_t i = 0; i < SBX_COUNT(sides); i++)

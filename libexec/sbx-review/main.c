@@ -89,7 +89,7 @@ static int review_link(const struct review *review, const struct subject *subjec
 {
 	SBX_AUTO(sbx_buffer) target = { 0 };
 
-	if (sbx_content_read(subject->store, subject->new, &target, err) < 0)
+	if (sbx_content_read(subject->store, subject->newer, &target, err) < 0)
 		return -1;
 	if (!stays_inside(review->diff->project, subject->change->path, target.data))
 		flag(subject, "symlink", SBX_SEVERITY_CRITICAL, "can lead out of the project: %s",
@@ -104,31 +104,32 @@ static int review_link(const struct review *review, const struct subject *subjec
 
 static void review_mode(const struct subject *subject)
 {
-	uint32_t old = subject->old->mode, new = subject->new->mode;
-	uint32_t gained = new & ~(S_ISREG(old) ? old : 0);
+	uint32_t older = subject->older->mode, newer = subject->newer->mode;
+	uint32_t gained = newer & ~(S_ISREG(older) ? older : 0);
 
-	if ((new & ~old &SBX_REPOSITORY))
+	if ((newer & ~older & SBX_REPOSITORY))
 		flag(subject, "nested-repo", SBX_SEVERITY_CRITICAL,
 		     "a new repository, whose configuration git would obey");
-	else if ((new &SBX_REPOSITORY) && (!S_ISDIR(new) || (new &SBX_UNCOVERED)))
+	else if ((newer & SBX_REPOSITORY) && (!S_ISDIR(newer) || (newer & SBX_UNCOVERED)))
 		flag(subject, "git-control", SBX_SEVERITY_CRITICAL,
 		     "decides which repository git uses here");
-	if (S_ISREG(new) && (gained & (S_ISUID | S_ISGID)))
+	if (S_ISREG(newer) && (gained & (S_ISUID | S_ISGID)))
 		flag(subject, "executable", SBX_SEVERITY_CRITICAL,
 		     "now runs with its owner's or group's rights");
-	else if (S_ISREG(new) && (gained & EXECUTABLE) && !(S_ISREG(old) && (old & EXECUTABLE)))
+	else if (S_ISREG(newer) && (gained & EXECUTABLE) &&
+	         !(S_ISREG(older) && (older & EXECUTABLE)))
 		flag(subject, "executable", SBX_SEVERITY_HIGH,
-		     old ? "is now executable" : "a new executable");
-	else if (S_ISREG(new) && (new &EXECUTABLE))
+		     older ? "is now executable" : "a new executable");
+	else if (S_ISREG(newer) && (newer & EXECUTABLE))
 		flag(subject, "executable", SBX_SEVERITY_MEDIUM, "an executable that has changed");
-	if (new &SBX_SECRET_LIKE)
+	if (newer & SBX_SECRET_LIKE)
 		flag(subject, "secret-file", SBX_SEVERITY_MEDIUM,
 		     "has the name or the content of a secret");
-	if (new &SBX_GENERATED)
+	if (newer & SBX_GENERATED)
 		flag(subject, "dependencies", SBX_SEVERITY_MEDIUM,
 		     "holds installed or built code, which is not shown file by file");
-	else if (new &SBX_UNCOVERED)
-		flag(subject, "uncovered", S_ISDIR(new) ? SBX_SEVERITY_HIGH : SBX_SEVERITY_MEDIUM,
+	else if (newer & SBX_UNCOVERED)
+		flag(subject, "uncovered", S_ISDIR(newer) ? SBX_SEVERITY_HIGH : SBX_SEVERITY_MEDIUM,
 		     "too large, too deep or not readable, so its content was not reviewed");
 }
 
@@ -147,13 +148,13 @@ static int review_change(void *context, struct sbx_change *change,
                          const struct sbx_difference *difference, struct sbx_error *err)
 {
 	const struct review *review = context;
-	struct subject subject = { review->store, &review->rules, change, difference->old,
-		                   difference->new };
+	struct subject subject = { review->store, &review->rules, change, difference->older,
+		                   difference->newer };
 
 	review_mode(&subject);
-	if (S_ISLNK(subject.new->mode) && review_link(review, &subject, err) < 0)
+	if (S_ISLNK(subject.newer->mode) && review_link(review, &subject, err) < 0)
 		return -1;
-	if (subject.new->mode && !sbx_entry_is_tree(subject.new)) {
+	if (subject.newer->mode && !sbx_entry_is_tree(subject.newer)) {
 		if (rules_apply(&subject, err) < 0 || package_review(&subject, err) < 0)
 			return -1;
 		if (sbx_sorted_has(&review->run_files, change->path))
@@ -169,7 +170,7 @@ static int list_run_files(void *context, const struct sbx_difference *difference
 {
 	struct review *review = context;
 
-	if (!sbx_entry_is_tree(difference->new) || (difference->new->mode &SBX_GENERATED))
+	if (!sbx_entry_is_tree(difference->newer) || (difference->newer->mode & SBX_GENERATED))
 		return SBX_COMPARE_SKIP;
 	return package_list_run_files(review->store, &review->rules, difference, &review->run_files,
 	                              err);

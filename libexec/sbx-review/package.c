@@ -60,27 +60,27 @@ static char *text_of(jv object, const char *key)
 
 /* The same object, before and after. */
 struct versions {
-	jv old, new;
+	jv older, newer;
 };
 
 static void versions_release(struct versions *versions)
 {
-	sbx_json_release(&versions->old);
-	sbx_json_release(&versions->new);
+	sbx_json_release(&versions->older);
+	sbx_json_release(&versions->newer);
 }
 
 static struct versions versions_of(const struct versions *object, const char *key)
 {
-	return (struct versions){ member_of(object->old, key), member_of(object->new, key) };
+	return (struct versions){ member_of(object->older, key), member_of(object->newer, key) };
 }
 
 /* The member's new text, or NULL if it is absent or as it was. The caller frees it. */
 static char *changed_text(const struct versions *object, const char *key)
 {
-	SBX_AUTO_FREE char *old = text_of(object->old, key);
-	SBX_AUTO_FREE char *new = text_of(object->new, key);
+	SBX_AUTO_FREE char *older = text_of(object->older, key);
+	SBX_AUTO_FREE char *newer = text_of(object->newer, key);
 
-	return sbx_equal(old, new) ? NULL : SBX_TAKE(new);
+	return sbx_equal(older, newer) ? NULL : SBX_TAKE(newer);
 }
 
 static void review_scripts(const struct subject *subject, const struct versions *manifest)
@@ -88,16 +88,16 @@ static void review_scripts(const struct subject *subject, const struct versions 
 	SBX_AUTO(versions) scripts = versions_of(manifest, "scripts");
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	list_keys(scripts.new, &names);
+	list_keys(scripts.newer, &names);
 	SBX_EACH(name, &names) {
-		SBX_AUTO_FREE char *old = text_of(scripts.old, *name);
+		SBX_AUTO_FREE char *older = text_of(scripts.older, *name);
 		SBX_AUTO_FREE char *command = changed_text(&scripts, *name);
 		bool unasked = sbx_strings_has(&subject->rules->lifecycle_scripts, *name);
 
 		if (command)
 			flag(subject, "package-scripts",
 			     unasked ? SBX_SEVERITY_HIGH : SBX_SEVERITY_MEDIUM,
-			     "%s script \"%.60s\"%s: %s", old ? "changed" : "new", *name,
+			     "%s script \"%.60s\"%s: %s", older ? "changed" : "new", *name,
 			     unasked ? ", which runs unasked" : "", command);
 	}
 }
@@ -115,15 +115,15 @@ static void review_dependencies(const struct subject *subject, const struct vers
 	SBX_AUTO(versions) dependencies = versions_of(manifest, key);
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	list_keys(dependencies.new, &names);
+	list_keys(dependencies.newer, &names);
 	SBX_EACH(name, &names) {
-		SBX_AUTO_FREE char *old = text_of(dependencies.old, *name);
+		SBX_AUTO_FREE char *older = text_of(dependencies.older, *name);
 		SBX_AUTO_FREE char *source = changed_text(&dependencies, *name);
 
 		if (source && is_from_elsewhere(source))
 			flag(subject, "dependencies", SBX_SEVERITY_MEDIUM,
 			     "\"%.60s\" comes from %s", *name, source);
-		else if (source && !old)
+		else if (source && !older)
 			flag(subject, "dependencies", SBX_SEVERITY_INFO,
 			     "new dependency \"%.60s\": %s", *name, source);
 	}
@@ -145,9 +145,9 @@ int package_review(const struct subject *subject, struct sbx_error *err)
 	if (strcasecmp(sbx_path_name(subject->change->path), MANIFEST) != 0)
 		return 0;
 
-	int readable = read_manifest(subject, subject->new, &manifest.new, err);
+	int readable = read_manifest(subject, subject->newer, &manifest.newer, err);
 
-	if (readable < 0 || read_manifest(subject, subject->old, &manifest.old, err) < 0)
+	if (readable < 0 || read_manifest(subject, subject->older, &manifest.older, err) < 0)
 		return -1;
 	if (!readable) {
 		flag(subject, "package-scripts", SBX_SEVERITY_HIGH,
@@ -195,7 +195,7 @@ int package_list_run_files(const struct sbx_store *store, const struct rules *ru
 	SBX_AUTO(sbx_tree) tree = { 0 };
 	SBX_AUTO_JSON jv manifest = jv_invalid();
 
-	if (sbx_tree_read(store, folder->new, &tree, err) < 0 ||
+	if (sbx_tree_read(store, folder->newer, &tree, err) < 0 ||
 	    read_manifest(&subject, sbx_tree_find(&tree, MANIFEST), &manifest, err) < 0)
 		return -1;
 

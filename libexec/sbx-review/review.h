@@ -29,7 +29,7 @@ struct subject {
 	const struct sbx_store *store;
 	const struct rules *rules;
 	struct sbx_change *change;
-	const struct sbx_entry *old, *new;
+	const struct sbx_entry *older, *newer;
 };
 
 SBX_PRINTF(4)

@@ -75,18 +75,18 @@ static int read_lines(const struct subject *subject, const struct sbx_entry *sid
 static int apply_to_lines(const struct subject *subject, const struct rule *rule,
                           struct sbx_error *err)
 {
-	SBX_AUTO(sbx_strings) old = { 0 };
-	SBX_AUTO(sbx_strings) new = { 0 };
-	int readable = read_lines(subject, subject->new, &new, err);
+	SBX_AUTO(sbx_strings) older = { 0 };
+	SBX_AUTO(sbx_strings) newer = { 0 };
+	int readable = read_lines(subject, subject->newer, &newer, err);
 
-	if (readable < 0 || read_lines(subject, subject->old, &old, err) < 0)
+	if (readable < 0 || read_lines(subject, subject->older, &older, err) < 0)
 		return -1;
 	if (!readable)
 		flag(subject, rule->kind, rule->severity, "cannot be read as text; perhaps it %s",
 		     rule->reason);
-	sbx_strings_sort_unique(&old);
-	SBX_EACH(line, &new) {
-		if (!sbx_sorted_has(&old, *line) &&
+	sbx_strings_sort_unique(&older);
+	SBX_EACH(line, &newer) {
+		if (!sbx_sorted_has(&older, *line) &&
 		    regexec(rule->line_pattern, *line, 0, NULL, 0) == 0) {
 			flag(subject, rule->kind, rule->severity, "%s: %s", rule->reason,
 			     *line + strspn(*line, " \t"));

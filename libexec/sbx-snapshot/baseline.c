@@ -82,10 +82,10 @@ static int note_visible(void *context, const struct sbx_difference *difference,
 {
 	const struct finishing *finishing = context;
 
-	if ((difference->old->mode & SBX_SECRET) &&
+	if ((difference->older->mode & SBX_SECRET) &&
 	    !baseline_hid(finishing->baseline, difference->path))
 		sbx_strings_add(finishing->visible, difference->path);
-	return sbx_entry_is_tree(difference->old) ? 0 : SBX_COMPARE_SKIP;
+	return sbx_entry_is_tree(difference->older) ? 0 : SBX_COMPARE_SKIP;
 }
 
 int baseline_finish(struct scan *scan, struct sbx_snapshot *snapshot, struct sbx_error *err)
@@ -94,7 +94,7 @@ int baseline_finish(struct scan *scan, struct sbx_snapshot *snapshot, struct sbx
 	struct sbx_difference whole = { "", &baseline->snapshot.root, &snapshot->root };
 	struct finishing finishing = { baseline, &snapshot->visible };
 
-	if (sbx_entry_equal(whole.old, whole.new))
+	if (sbx_entry_equal(whole.older, whole.newer))
 		sbx_strings_add_all(&snapshot->visible, &baseline->snapshot.visible);
 	/* The new trees can be compared only once they are written. */
 	else if (baseline->visible.count &&

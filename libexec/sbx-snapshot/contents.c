@@ -167,7 +167,8 @@ static int read_file(struct reader *reader, int folder, struct node *node, struc
 	struct stat status;
 
 	if (file < 0 && errno == EACCES) {
-		mode_loosen(scan, node, S_IRUSR);
+		if (mode_loosen(scan, node, S_IRUSR, err) < 0)
+			return -1;
 		file = sbx_open_beneath(folder, node->name, O_RDONLY, 0);
 	}
 	if (file < 0 || fstat(file, &status) < 0)

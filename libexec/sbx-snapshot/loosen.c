@@ -23,14 +23,15 @@ static int open_if_same(int project, const char *path, uint64_t inode, mode_t mo
 	return sbx_take_fd(&fd);
 }
 
-static void loosen(struct scan *scan, const struct node *node, mode_t needed)
+int mode_loosen(struct scan *scan, const struct node *node, mode_t needed, struct sbx_error *err)
 {
 	const struct stamp *stamp = &node->facts.stamp;
 	SBX_AUTO_FREE char *path = node_path(node);
 	SBX_AUTO_FD int fd = open_if_same(scan->project, path, stamp->inode, stamp->mode);
 
-	if (fd < 0)
-		return;
+	if (fd < 0 || !scan->store || (node->facts.flags & NODE_LINKED_OUTSIDE) ||
+	    !(~stamp->mode & needed))
+		return 0;
 
 	SBX_AUTO_FREE char *encoded = sbx_bytes_encode(path);
 	SBX_AUTO_FREE char *note = sbx_format("\n%o %o %llu /%s", stamp->mode, stamp->mode | needed,
@@ -39,15 +40,10 @@ static void loosen(struct scan *scan, const struct node *node, mode_t needed)
 		openat(scan->store->folder, NOTES, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 
 	scan->loosened = true;
-	if (notes >= 0 && sbx_write_all(notes, note, strlen(note)) == 0)
-		sbx_chmod_opened(fd, stamp->mode | needed);
-}
-
-void mode_loosen(struct scan *scan, const struct node *node, mode_t needed)
-{
-	if (scan->store && !(node->facts.flags & NODE_LINKED_OUTSIDE) &&
-	    (~node->facts.stamp.mode & needed))
-		loosen(scan, node, needed);
+	if (notes < 0 || sbx_write_all(notes, note, strlen(note)) < 0)
+		return sbx_fail_errno(err, "write %s/" NOTES, scan->store->path);
+	sbx_chmod_opened(fd, stamp->mode | needed);
+	return 0;
 }
 
 static void put_back(int project, char *note)

@@ -99,8 +99,8 @@ static int note_returning(void *context, const struct sbx_difference *difference
 {
 	struct merging *merging = context;
 
-	if (sbx_span_hides(merging->merge->span, difference->path, difference->new))
-		sbx_strings_add(&merging->returning, sbx_id_format(&difference->new->id).text);
+	if (sbx_span_hides(merging->merge->span, difference->path, difference->newer))
+		sbx_strings_add(&merging->returning, sbx_id_format(&difference->newer->id).text);
 	return 0;
 }
 
@@ -173,7 +173,7 @@ static int merge_folder(struct merging *merging, const struct place *place,
 static int find_uncovered(void *found, const struct sbx_difference *difference,
                           SBX_UNUSED struct sbx_error *err)
 {
-	*(bool *)found |= (difference->old->mode & SBX_UNCOVERED) != 0;
+	*(bool *)found |= (difference->older->mode & SBX_UNCOVERED) != 0;
 	return 0;
 }
 
@@ -249,10 +249,10 @@ static int survey(void *context, const struct sbx_difference *difference,
 {
 	struct merging *merging = context;
 
-	if (sbx_span_hides(merging->merge->span, difference->path, difference->old))
-		sbx_strings_add(&merging->moved, sbx_id_format(&difference->old->id).text);
-	if ((difference->new->mode &SBX_UNCOVERED) && !S_ISDIR(difference->old->mode))
-		merging->lost_uncovered |= S_ISDIR(difference->new->mode);
+	if (sbx_span_hides(merging->merge->span, difference->path, difference->older))
+		sbx_strings_add(&merging->moved, sbx_id_format(&difference->older->id).text);
+	if ((difference->newer->mode & SBX_UNCOVERED) && !S_ISDIR(difference->older->mode))
+		merging->lost_uncovered |= S_ISDIR(difference->newer->mode);
 	return 0;
 }
 

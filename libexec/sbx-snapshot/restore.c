@@ -128,7 +128,13 @@ static int restore(struct workspace *workspace, const struct sbx_restore_request
 		sbx_strdup(sbx_id_format(held_back ? &change.from.id : &change.to.id).text);
 	if (held_back)
 		return 0;
-	if (!restored->changes.count)
+
+	struct sbx_difference whole = { "", &change.from.root, &change.to.root };
+	ssize_t count = sbx_compare_count(store, &whole, 1, err);
+
+	if (count < 0)
+		return -1;
+	if (count == 0)
 		return recall_last(workspace, request, restored, err);
 	return apply(workspace, request, &change, restored, err);
 }

@@ -127,7 +127,8 @@ void cache_save(struct scan *scan, const struct premises *premises);
 /* loosen.c */
 
 /* Tries to let the owner use what its mode shuts them out of, until modes_put_back(). */
-void mode_loosen(struct scan *scan, const struct node *node, mode_t needed);
+SBX_MUST_CHECK int mode_loosen(struct scan *scan, const struct node *node, mode_t needed,
+                               struct sbx_error *err);
 /* Also serves after a kill. */
 SBX_MUST_CHECK int modes_put_back(const struct sbx_store *store, int project,
                                   struct sbx_error *err);

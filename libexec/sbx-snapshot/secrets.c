@@ -20,6 +20,7 @@ struct known_secret {
 	char *identity;
 	struct sbx_strings paths; /* the first that it had, and the latest few */
 	bool by_content;
+	bool by_link;  /* through another name, which a sandbox may be able to remove */
 	bool smuggled; /* moved to where `unmask` already applied, which therefore does not count */
 	struct node *node; /* where this walk found it */
 };
@@ -37,6 +38,7 @@ SBX_SHAPE(known_secret,
 	SBX_TEXT(known_secret, identity, .required = true),
 	SBX_BYTES_LIST(known_secret, paths, .required = true),
 	SBX_BOOL(known_secret, by_content, .sparse = true),
+	SBX_BOOL(known_secret, by_link, .sparse = true),
 	SBX_BOOL(known_secret, smuggled, .sparse = true));
 SBX_SHAPE(memory, SBX_STRUCT_LIST(memory, secrets, known_secret));
 // clang-format on
@@ -142,7 +144,7 @@ static void follow_links(struct finder *finder)
 	}
 }
 
-/* The inode comes first, in a fixed width, so that the text sorts as the number does. */
+/* Inode numbers are used again, so the time of birth goes with them. */
 static char *identity_of(const struct node *node)
 {
 	return sbx_format("%016llx-%llx", (unsigned long long)node->facts.stamp.inode,
@@ -245,10 +247,8 @@ static bool still_applies(const struct finder *finder, const struct known_secret
 	if (globs_cover(finder->unmask, origin) ||
 	    (!secret->smuggled && is_unmasked(finder, secret->node)))
 		return false;
-	if (secret->by_content && ((flags & NODE_HAS_TOKEN) || !(flags & NODE_SEARCHED)))
-		return true;
-	return secret->paths.count > 1 &&
-	       (!secret->by_content || globs_cover(finder->masks, origin));
+	return secret->by_link || globs_cover(finder->masks, origin) ||
+	       (secret->by_content && ((flags & NODE_HAS_TOKEN) || !(flags & NODE_SEARCHED)));
 }
 
 static void find_by_identity(struct finder *finder)
@@ -294,6 +294,9 @@ static void mark_and_learn(struct finder *finder)
 		if (!node_is(node, S_IFDIR) &&
 		    (!finder->scan->baseline || was_hidden(finder, node)))
 			node->facts.marks |= SBX_SECRET;
+		if (node->secret && !node->secret->by_content &&
+		    (node->facts.flags & NODE_HAS_TOKEN))
+			node->secret->by_content = finder->learned = true;
 		if (!node->secret && !node_is(node, S_IFLNK))
 			*SBX_PUSH(&fresh) = node;
 	}
@@ -303,6 +306,8 @@ static void mark_and_learn(struct finder *finder)
 		secret->identity = identity_of(*node);
 		*SBX_PUSH(&secret->paths) = node_path(*node);
 		secret->by_content = (*node)->facts.flags & NODE_HAS_TOKEN;
+		secret->by_link =
+			!secret->by_content && !globs_cover(finder->masks, latest_path(secret));
 		secret->node = *node;
 		finder->learned = true;
 	}

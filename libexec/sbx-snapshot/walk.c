@@ -199,7 +199,8 @@ static int visit(struct scan *scan, struct node *folder, struct sbx_error *err)
 		int result = read_folder(scan, folder, path);
 
 		if (result < 0 && errno == EACCES) {
-			mode_loosen(scan, folder, S_IRUSR | S_IXUSR);
+			if (mode_loosen(scan, folder, S_IRUSR | S_IXUSR, err) < 0)
+				return -1;
 			result = read_folder(scan, folder, path);
 		}
 		if (result == 0)
