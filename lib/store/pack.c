@@ -1,5 +1,7 @@
 #include "store/pack.h"
 
+#include "base/random.h"
+
 #include <endian.h>
 #include <libdeflate.h>
 #include <search.h>
@@ -12,6 +14,8 @@
 #define INDEX_HEAD_BYTES (MAGIC_BYTES + 256 * sizeof(uint32_t))
 #define INDEX_ROW_BYTES (SBX_ID_BYTES + 2 * sizeof(uint32_t))
 #define OBJECT_HEAD_MAX_BYTES 5
+/* What a write that bypasses the page cache is aligned to, in memory and in length. */
+#define BLOCK_BYTES (64 * SBX_KIB)
 
 struct sbx_draft_object {
 	struct sbx_id id;
@@ -152,8 +156,16 @@ static uint8_t *reserve(struct sbx_draft *draft, size_t length)
 {
 	draft->length = SBX_MAX(draft->length, PACK_HEAD_BYTES);
 	if (draft->length + length + SBX_ID_BYTES > draft->capacity) {
-		draft->capacity = 2 * (draft->length + length + SBX_ID_BYTES);
-		draft->bytes = sbx_resize(draft->bytes, draft->capacity, 1);
+		size_t blocks = 2 * (draft->length + length + SBX_ID_BYTES) / BLOCK_BYTES + 1;
+		uint8_t *bytes = aligned_alloc(BLOCK_BYTES, blocks * BLOCK_BYTES);
+
+		if (!bytes)
+			sbx_bug("out of memory");
+		if (draft->bytes)
+			memcpy(bytes, draft->bytes, draft->length);
+		free(draft->bytes);
+		draft->bytes = bytes;
+		draft->capacity = blocks * BLOCK_BYTES;
 	}
 	return draft->bytes + draft->length;
 }
@@ -228,6 +240,38 @@ static void empty(struct sbx_draft *draft)
 	draft->objects.count = draft->length = 0;
 }
 
+/* Where it can, it bypasses the page cache: that is faster, and leaves the project's files there.
+ */
+static int write_blocks(int file, const uint8_t *bytes, size_t length)
+{
+	ssize_t done = 0;
+
+	if (length >= SBX_MIB && fcntl(file, F_SETFL, O_DIRECT) == 0) {
+		done = write(file, bytes, length - length % BLOCK_BYTES);
+		done = SBX_MAX(done, 0);
+		if (fcntl(file, F_SETFL, 0) < 0)
+			return -1;
+	}
+	return sbx_write_all(file, bytes + done, length - done);
+}
+
+/* The folder is flushed along with the index, which comes next and is what makes a pack count. */
+static int write_pack(int folder, const char *name, const uint8_t *bytes, size_t length,
+                      struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
+	SBX_AUTO_FREE char *unfinished = sbx_format("%s.%s.tmp", name, suffix);
+	SBX_AUTO_FD int file =
+		openat(folder, unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0400);
+
+	if (file >= 0 && write_blocks(file, bytes, length) == 0 && fsync(file) == 0 &&
+	    renameat(folder, unfinished, folder, name) == 0)
+		return 0;
+	sbx_fail_errno(err, "write %s", name);
+	unlinkat(folder, unfinished, 0);
+	return -1;
+}
+
 int sbx_draft_write(struct sbx_draft *draft, int folder, struct sbx_error *err)
 {
 	uint32_t count = htobe32(draft->objects.count);
@@ -246,8 +290,7 @@ int sbx_draft_write(struct sbx_draft *draft, int folder, struct sbx_error *err)
 	memcpy(draft->bytes + draft->length, &checksum, SBX_ID_BYTES);
 	make_index(draft, &checksum, &index);
 	empty(draft);
-	/* The index comes last: it is what makes a pack count. */
-	if (sbx_file_replace(folder, name, draft->bytes, length, 0400, SBX_DURABLE, err) < 0)
+	if (write_pack(folder, name, draft->bytes, length, err) < 0)
 		return -1;
 	return sbx_file_replace(folder, index_name, index.data, index.length, 0400, SBX_DURABLE,
 	                        err);

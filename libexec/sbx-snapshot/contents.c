@@ -235,7 +235,8 @@ static int read_all(struct reading *reading, struct sbx_error *err)
 {
 	struct scan *scan = reading->scan;
 
-	if (reading->storing && reading->files.count && fit_to_disk(scan, &reading->files, err) < 0)
+	if (scan->store && reading->storing && reading->files.count &&
+	    fit_to_disk(scan, &reading->files, err) < 0)
 		return -1;
 	if (reading->files.count <= SOLO_MAX_FILES &&
 	    bytes_up_to(&reading->files, UINT64_MAX) <= SOLO_MAX_BYTES) {

@@ -52,7 +52,7 @@ static bool is_token(const char *word, size_t length)
 			*word == *format->prefix ? sbx_after(word, format->prefix) : NULL;
 		size_t rest_bytes = rest ? length - (rest - word) : 0;
 
-		if (rest_bytes < format->min_bytes || rest_bytes > format->max_bytes)
+		if (!rest || rest_bytes < format->min_bytes || rest_bytes > format->max_bytes)
 			continue;
 		/* The short formats have no punctuation, which tells them from names in code. */
 		if (format->max_bytes <= 36 && format->prefix[0] != 'G' &&

@@ -23,6 +23,6 @@ void collect_consider(const struct sbx_store *store);
 /* A failure only costs space, so it is not reported. */
 void collect_if_due(struct sbx_store *store);
 
-int run_take(const void *request, void *reply, struct sbx_error *err);
-int run_restore(const void *request, void *reply, struct sbx_error *err);
-int run_collect(const void *request, void *reply, struct sbx_error *err);
+int run_take(const void *untyped, void *reply, struct sbx_error *err);
+int run_restore(const void *untyped, void *reply, struct sbx_error *err);
+int run_collect(const void *untyped, void *reply, struct sbx_error *err);
