@@ -34,7 +34,7 @@ struct sbx_session {
 	struct {
 		SBX_LIST(struct sbx_binding);
 	} credentials;
-	struct sbx_strings masked, uncovered, notices;
+	struct sbx_strings masked, uncovered, notices, layers;
 	int64_t log_offset_bytes;   /* where this session's events begin */
 	int64_t attached, detached; /* how many sessions and processes there are */
 	int64_t idle_since_ms;      /* when the last of them ended */

@@ -19,3 +19,16 @@ char *sbx_event_destination(const struct sbx_event *event)
 		return sbx_strdup(host);
 	return sbx_format(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, (int)event->port);
 }
+
+int sbx_event_read(struct sbx_lines *log, struct sbx_event *event, struct sbx_error *err)
+{
+	const char *line;
+	int more;
+
+	/* A kill can have left part of a line. */
+	do
+		sbx_event_release(event);
+	while ((more = sbx_lines_wait(log, &line, err)) > 0 &&
+	       sbx_shape_parse(&sbx_event_shape, line, strlen(line), event, err) < 0);
+	return more;
+}

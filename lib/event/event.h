@@ -1,7 +1,7 @@
 /* What happened in a sandbox: a line that a daemon writes and the supervisor logs. */
 #pragma once
 
-#include "json/shape.h"
+#include "json/lines.h"
 
 enum sbx_event_kind {
 	SBX_EVENT_NOTICE,  /* `detail` is a sentence for the user */
@@ -27,3 +27,7 @@ SBX_SHAPED(sbx_event)
 
 /* Its host, with the port unless that is 443, for people to read. The caller frees it. */
 SBX_NEVER_NULL char *sbx_event_destination(const struct sbx_event *event);
+
+/* Replaces *event with the next of a log. Returns 1, 0 at its end for now, or -1. */
+SBX_MUST_CHECK int sbx_event_read(struct sbx_lines *log, struct sbx_event *event,
+                                  struct sbx_error *err);

@@ -31,3 +31,12 @@ static const struct sbx_field fields[] = {
 // NOLINTEND(bugprone-macro-parentheses)
 
 const struct sbx_shape sbx_policy_shape = { sizeof(struct sbx_policy), fields };
+
+int sbx_policy_check_supported(const struct sbx_policy *policy, struct sbx_error *err)
+{
+	if (policy->workspace.mode == SBX_WORKSPACE_MOUNT)
+		return 0;
+	sbx_fail(err, "unsupported",
+	         "the policy asks for a copy of the project, which this release cannot make");
+	return sbx_hint(err, "set workspace.mode to mount");
+}

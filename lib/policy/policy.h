@@ -64,5 +64,9 @@ struct sbx_policy {
 // clang-format on
 SBX_SHAPED(sbx_policy)
 
+/* Fails if it asks for what this release cannot do. */
+SBX_MUST_CHECK int sbx_policy_check_supported(const struct sbx_policy *policy,
+                                              struct sbx_error *err);
+
 /* A digest of the settings that only a start applies. The caller frees it. */
 SBX_NEVER_NULL char *sbx_policy_fingerprint(const struct sbx_policy *policy);

@@ -21,6 +21,9 @@ struct sbx_flag_setting {
 };
 SBX_SHAPED(sbx_flag_setting)
 
+/* As it was typed. The caller frees the result. */
+SBX_NEVER_NULL char *sbx_flag_setting_spell(const struct sbx_flag_setting *flag);
+
 /* Stands in for the project where there is none. */
 #define SBX_NO_PROJECT "/nonexistent"
 

@@ -1,4 +1,4 @@
-#include "record/record.h"
+#include "record/saved.h"
 
 #include "base/digest.h"
 #include "base/path.h"
@@ -23,4 +23,9 @@ char *sbx_project_path(const char *project, const char *name)
 
 	digest[32] = '\0';
 	return state_path("projects", digest, name);
+}
+
+char *sbx_saved_path(const char *sandbox, const char *id)
+{
+	return state_path("configs", sandbox, id);
 }

@@ -25,6 +25,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	    recipe_create(&session, err) < 0 || session_start_only(&session, err) < 0)
 		return -1;
 	sbx_line(stdout, SBX_PLAIN, "%s", session_name(&session));
+	prune_if_due(&session);
 	return SBX_EXIT_OK;
 }
 

@@ -121,7 +121,12 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 		return run_directly(&session, err);
 	if (choose_terminal(&session, err) < 0 || enter(&session, flags, err) < 0)
 		return -1;
-	return session_run(&session, err);
+
+	int status = session_run(&session, err);
+
+	if (status >= 0)
+		prune_if_due(&session);
+	return status;
 }
 
 // clang-format off

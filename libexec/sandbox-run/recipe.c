@@ -3,6 +3,8 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/random.h"
+#include "policy/owner.h"
+#include "record/saved.h"
 
 #include <ctype.h>
 
@@ -17,6 +19,9 @@ const struct sbx_option recipe_options[] = {
 	{ "model", 0, "MODEL", "the agent's model", SBX_INTO(recipe_flags, model) },
 	{ "agent-provider", 0, "NAME", "the agent's own model provider", SBX_INTO(recipe_flags, provider) },
 	{ "agent-profile", 0, "NAME", "the agent's own profile", SBX_INTO(recipe_flags, agent) },
+	{ "config-dir", 0, "DIR", "apply this folder's config.yaml too", SBX_INTO(recipe_flags, config_dir) },
+	{ "restore-config", 0, "latest|ID", "start from the settings saved for --name",
+	  SBX_INTO(recipe_flags, restore_config) },
 	SBX_OPTION_GROUP(recipe_flags, policy, sbx_policy_options),
 	{ 0 },
 };
@@ -85,9 +90,12 @@ static int read_agent(struct session *session, const struct recipe_flags *flags,
 {
 	struct sbx_recipe *recipe = &session->launch.order.recipe;
 	struct sbx_harness *harness = &session->harness;
+	const char *saved = arguments->passed.count ? NULL : recipe->request.harness;
+	const char *name = arguments->words.count ? arguments->words.items[0] : saved;
+	SBX_AUTO(sbx_strings) given = { 0 };
+	struct sbx_strings merged = { 0 };
 
-	if ((arguments->words.count &&
-	     sbx_harness_load(arguments->words.items[0], harness, err) < 0) ||
+	if ((name && sbx_harness_load(name, harness, err) < 0) ||
 	    add_choice(session, "--model", flags->model, harness->args.model, err) < 0 ||
 	    add_choice(session, "--agent-provider", flags->provider, harness->args.provider, err) <
 	            0 ||
@@ -95,10 +103,40 @@ static int read_agent(struct session *session, const struct recipe_flags *flags,
 		return -1;
 	sbx_strings_add_all(harness->name ? &session->arguments : &session->command,
 	                    &arguments->passed);
-	recipe->request.harness = sbx_strdup(harness->name);
-	recipe->program = session->command.count ? sbx_strdup(session->command.items[0]) : NULL;
-	agent_lasting_options(harness, &session->arguments, &recipe->arguments);
+	if (!sbx_equal(recipe->request.harness, harness->name))
+		sbx_strings_release(&recipe->arguments);
+	sbx_replace(&recipe->request.harness, sbx_strdup(harness->name));
+	if (session->command.count)
+		sbx_replace(&recipe->program, sbx_strdup(session->command.items[0]));
+	agent_lasting_options(harness, &session->arguments, &given);
+	agent_merge_options(harness, &recipe->arguments, &given, &merged);
+	sbx_strings_release(&recipe->arguments);
+	recipe->arguments = merged;
 	return 0;
+}
+
+/* What the other flags then add to. */
+static int read_base(struct sbx_recipe *recipe, const struct recipe_flags *flags,
+                     struct sbx_error *err)
+{
+	struct sbx_policy_flags config = { 0 };
+
+	if (flags->restore_config && (!flags->name || flags->config_dir))
+		return sbx_fail(err, "usage", "--restore-config %s",
+		                flags->name ? "contradicts --config-dir" : "needs --name");
+	if (flags->restore_config &&
+	    sbx_saved_load(flags->name, flags->restore_config, recipe, err) < 0)
+		return -1;
+	/* Each start looks for the key anew. */
+	sbx_replace(&recipe->request.model_key, NULL);
+	if (!flags->config_dir)
+		return 0;
+	*SBX_PUSH(&config.overlays) = sbx_path_join(flags->config_dir, SBX_CONFIG_FILE);
+
+	int result = sbx_policy_request_add_flags(&recipe->request, &config, err);
+
+	sbx_strings_release(&config.overlays);
+	return result;
 }
 
 int recipe_read(struct session *session, const struct recipe_flags *flags,
@@ -107,10 +145,11 @@ int recipe_read(struct session *session, const struct recipe_flags *flags,
 	struct sbx_launch *order = &session->launch.order;
 	const char *folder = flags->repo ? flags->repo : ".";
 
-	if (flags->name && sbx_name_check(flags->name, err) < 0)
+	if ((flags->name && sbx_name_check(flags->name, err) < 0) ||
+	    read_base(&order->recipe, flags, err) < 0)
 		return -1;
 	order->name = sbx_strdup(flags->name);
-	order->recipe.request.project = realpath(folder, NULL);
+	sbx_replace(&order->recipe.request.project, realpath(folder, NULL));
 	if (!order->recipe.request.project)
 		return sbx_fail_errno(err, "find the folder %s", folder);
 	SBX_EACH(label, &flags->labels)

@@ -10,7 +10,7 @@ enum scope {
 };
 
 struct recipe_flags {
-	const char *name, *repo, *model, *provider, *agent;
+	const char *name, *repo, *model, *provider, *agent, *config_dir, *restore_config;
 	struct sbx_strings labels;
 	struct sbx_policy_flags policy;
 };

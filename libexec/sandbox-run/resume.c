@@ -15,13 +15,9 @@ static bool has_flag(const struct sbx_policy_request *request,
 void recipe_missing_flags(const struct sbx_recipe *wanted, const struct sbx_recipe *existing,
                           struct sbx_strings *flags)
 {
-	SBX_EACH(flag, &wanted->request.flags) {
-		bool is_switch = sbx_equal(flag->value, "true") || sbx_equal(flag->value, "false");
-
+	SBX_EACH(flag, &wanted->request.flags)
 		if (!has_flag(&existing->request, flag))
-			sbx_strings_addf(flags, "%s%s%s", flag->flag, is_switch ? "" : " ",
-			                 is_switch ? "" : flag->value);
-	}
+			*SBX_PUSH(flags) = sbx_flag_setting_spell(flag);
 	SBX_EACH(overlay, &wanted->request.overlays)
 		if (!sbx_strings_has(&existing->request.overlays, *overlay))
 			sbx_strings_addf(flags, "--policy %s", *overlay);

@@ -57,5 +57,8 @@ void print_banner(const struct session *session);
 /* traffic.c: the hosts reached and refused since the session began, and what else was logged. */
 SBX_MUST_CHECK int print_traffic(const struct session *session, struct sbx_error *err);
 
+/* tidy.c: prunes, at most once an hour, if the policy that the session started has limits. */
+void prune_if_due(const struct session *session);
+
 /* ending.c: once the sandbox has stopped: the summary, keep or undo, and what is left of it. */
 SBX_MUST_CHECK int end_session(const struct session *session, struct sbx_error *err);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "event/event.h"
-#include "json/lines.h"
 
 #define LINES_SHOWN 12
 
@@ -43,18 +42,13 @@ static int read_log(const struct session *session, struct traffic *traffic, stru
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(session_name(session), SBX_EVENT_LOG);
 	SBX_AUTO_FD int log = open(path, O_RDONLY | O_CLOEXEC);
 	SBX_AUTO(sbx_lines) lines = { .fd = log };
-	const char *line;
+	SBX_AUTO(sbx_event) event = { 0 };
 	int more;
 
 	if (log < 0 || lseek(log, session->facts.log_offset_bytes, SEEK_SET) < 0)
 		return errno == ENOENT ? 0 : sbx_fail_errno(err, "read %s", path);
-	while ((more = sbx_lines_wait(&lines, &line, err)) > 0) {
-		SBX_AUTO(sbx_event) event = { 0 };
-
-		/* A kill can have left part of a line. */
-		if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, err) == 0)
-			tally(traffic, &event);
-	}
+	while ((more = sbx_event_read(&lines, &event, err)) > 0)
+		tally(traffic, &event);
 	return more;
 }
 

@@ -42,6 +42,7 @@ static struct sbx_session describe(const struct supervisor *self)
 	session.harness = recipe->request.harness;
 	session.program = recipe->program;
 	session.arguments = recipe->arguments;
+	session.layers = self->record.layers;
 	session.pack = policy->pack;
 	session.network = policy->network.mode;
 	session.on_exit = policy->workspace.on_exit;

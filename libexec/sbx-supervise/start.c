@@ -100,13 +100,8 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	const struct sbx_policy *policy = &self->launch.policy;
 	struct sbx_record *record = &self->record;
 
-	if (policy->workspace.mode != SBX_WORKSPACE_MOUNT) {
-		sbx_fail(
-			err, "unsupported",
-			"the policy asks for a copy of the project, which this release cannot make");
-		return sbx_hint(err, "set workspace.mode to mount");
-	}
-	if (sbx_project_check(self->launch.recipe.request.project, err) < 0)
+	if (sbx_policy_check_supported(policy, err) < 0 ||
+	    sbx_project_check(self->launch.recipe.request.project, err) < 0)
 		return -1;
 	self->folder = self->launch.create ? create_record(self, err) : reopen_record(self, err);
 	if (self->folder < 0)

@@ -1,0 +1,118 @@
+/* sandbox list */
+#include "commands.h"
+#include "summary.h"
+#include "table.h"
+
+#include "base/places.h"
+#include "cli/output.h"
+#include "cli/report.h"
+
+struct list_flags {
+	struct sbx_strings labels;
+	struct sbx_report_flags report;
+};
+
+struct listing {
+	struct {
+		SBX_LIST(struct summary);
+	} sandboxes;
+};
+SBX_SHAPED(listing)
+SBX_SHAPE(listing, SBX_STRUCT_LIST(listing, sandboxes, summary));
+
+/* `wanted` is KEY=VALUE, or a KEY with any value. */
+static bool has_label(const struct sbx_strings *labels, const char *wanted)
+{
+	SBX_EACH(label, labels) {
+		const char *rest = sbx_after(*label, wanted);
+
+		if (rest && *rest == (strchr(wanted, '=') ? '\0' : '='))
+			return true;
+	}
+	return false;
+}
+
+static bool has_labels(const struct sandbox *sandbox, const struct sbx_strings *wanted)
+{
+	SBX_EACH(label, wanted)
+		if (!has_label(&sandbox->record.recipe.labels, *label))
+			return false;
+	return true;
+}
+
+static void add_row(struct sbx_strings *cells, const struct summary *summary)
+{
+	sbx_strings_add(cells, summary->name);
+	sbx_strings_add(cells, summary->harness ? summary->harness : "-");
+	sbx_strings_addf(cells, "%s%s", state_names[summary->state], summary->pending ? "*" : "");
+	*SBX_PUSH(cells) = summary->created_ms ? time_since(summary->created_ms) : sbx_strdup("-");
+	*SBX_PUSH(cells) =
+		summary->idle_since_ms ? time_since(summary->idle_since_ms) : sbx_strdup("-");
+	sbx_strings_add(cells, summary->pack ? summary->pack : "-");
+	sbx_strings_add(cells, config_names[summary->config]);
+	*SBX_PUSH(cells) = sbx_place_shorten(summary->project ? summary->project : "-");
+	*SBX_PUSH(cells) = sbx_strings_join(&summary->labels, ",");
+}
+
+static void print_listing(const struct listing *listing)
+{
+	SBX_AUTO(sbx_strings) cells = { 0 };
+	bool any_pending = false;
+
+	sbx_strings_split(&cells, "NAME HARNESS STATE AGE IDLE PACK CONFIG PROJECT LABELS", ' ');
+
+	size_t columns = cells.count;
+
+	SBX_EACH(summary, &listing->sandboxes) {
+		add_row(&cells, summary);
+		any_pending |= summary->pending;
+	}
+	print_table(&cells, columns);
+	fflush(stdout);
+	if (any_pending)
+		sbx_line(stderr, SBX_DIM,
+		         "* has changes that nobody accepted: sandbox review NAME");
+}
+
+static int run(const void *parsed, SBX_UNUSED const struct sbx_arguments *arguments,
+               struct sbx_error *err)
+{
+	const struct list_flags *flags = parsed;
+	SBX_AUTO(sandboxes) all = { 0 };
+	SBX_AUTO(todays) cache = { 0 };
+	SBX_AUTO(listing) listing = { 0 };
+
+	if (survey(&all, err) < 0)
+		return -1;
+	SBX_EACH(sandbox, &all) {
+		SBX_AUTO(sbx_session) session = { 0 };
+
+		if (has_labels(sandbox, &flags->labels))
+			summarise(sandbox, &cache, &session, SBX_PUSH(&listing.sandboxes));
+	}
+	if (sbx_report_as_json(&flags->report, &listing_shape, &listing))
+		return SBX_EXIT_OK;
+	if (listing.sandboxes.count)
+		print_listing(&listing);
+	else
+		sbx_line(stderr, SBX_PLAIN, "%s",
+		         all.count ? "No sandbox has those labels."
+		                   : "There is no sandbox yet: 'sandbox run claude' makes one.");
+	return SBX_EXIT_OK;
+}
+
+// clang-format off
+const struct sbx_command cmd_list = {
+	.name = "list",
+	.usage = "[OPTION...]",
+	.summary = "List the sandboxes",
+	.examples = (const char *const[]){ "sandbox list --label team=web -o json", NULL },
+	.options = (const struct sbx_option[]){
+		{ "label", 0, "KEY[=VALUE]", "only those with this label", SBX_INTO(list_flags, labels) },
+		SBX_OPTION_GROUP(list_flags, report, sbx_report_options),
+		{ 0 },
+	},
+	.flags_size = sizeof(struct list_flags),
+	.run = run,
+};
+// clang-format on

@@ -1,0 +1,126 @@
+#include "summary.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+const char *const config_names[] = { "unknown", "current", "restart", "recreate", "refused", NULL };
+
+// clang-format off
+SBX_SHAPE(traffic,
+	SBX_INT(traffic, hosts_reached),
+	SBX_INT(traffic, hosts_refused),
+	SBX_INT(traffic, requests_refused),
+	SBX_INT(traffic, sent_bytes),
+	SBX_INT(traffic, received_bytes));
+
+SBX_SHAPE(details,
+	SBX_BYTES(details, start_refusal),
+	SBX_BYTES(details, ending),
+	SBX_BYTES(details, model_origin),
+	SBX_ENUM(details, network, sbx_network_mode_names),
+	SBX_BOOL(details, yolo),
+	SBX_BOOL(details, snapshot),
+	SBX_TEXT_LIST(details, protections),
+	SBX_BYTES_LIST(details, arguments),
+	SBX_BYTES_LIST(details, writable),
+	SBX_BYTES_LIST(details, masked),
+	SBX_BYTES_LIST(details, uncovered),
+	SBX_BYTES_LIST(details, losses),
+	SBX_BYTES_LIST(details, notices),
+	SBX_STRUCT_LIST(details, credentials, sbx_binding),
+	SBX_STRUCT(details, traffic, traffic));
+
+SBX_SHAPE(summary,
+	SBX_TEXT(summary, name),
+	SBX_ENUM(summary, state, state_names),
+	SBX_BYTES(summary, damage),
+	SBX_TEXT(summary, harness),
+	SBX_BYTES(summary, program),
+	SBX_BYTES(summary, pack),
+	SBX_BYTES(summary, project),
+	SBX_BYTES_LIST(summary, labels),
+	SBX_ENUM(summary, config, config_names),
+	SBX_BOOL(summary, pending),
+	SBX_ENUM(summary, job, sbx_job_state_names),
+	SBX_INT(summary, job_status),
+	SBX_INT(summary, sessions),
+	SBX_INT(summary, detached),
+	SBX_INT(summary, created_ms),
+	SBX_INT(summary, started_ms),
+	SBX_INT(summary, idle_since_ms, .sparse = true),
+	SBX_STRUCT(summary, details, details, .sparse = true));
+// clang-format on
+
+static enum config compare(const struct sbx_record *record, struct todays *cache)
+{
+	const struct today *today =
+		record->live ? today_of(cache, record) : today_in_outline(cache, record);
+	const struct sbx_policy *policy = &today->resolution.policy;
+
+	if (today->refusal)
+		return CONFIG_REFUSED;
+	if (record->setup_command &&
+	    !sbx_equal(record->setup_command, policy->setup_command ? policy->setup_command : ""))
+		return CONFIG_RECREATE;
+
+	SBX_AUTO_FREE char *fingerprint = record->live ? sbx_policy_fingerprint(policy) : NULL;
+
+	return !fingerprint || sbx_equal(fingerprint, record->fingerprint) ? CONFIG_CURRENT
+	                                                                   : CONFIG_RESTART;
+}
+
+static void ask_supervisor(struct sbx_session *session, struct summary *summary)
+{
+	struct sbx_error ignored;
+
+	/* One that does not answer is on its way up or down, and so not idle. */
+	summary->idle_since_ms = 0;
+	if (sbx_control_ask(summary->name, session, &ignored) <= 0)
+		return;
+	summary->sessions = session->attached;
+	summary->detached = session->detached;
+	if (!session->attached && !session->detached)
+		summary->idle_since_ms = session->idle_since_ms;
+}
+
+void summarise(const struct sandbox *sandbox, struct todays *cache, struct sbx_session *session,
+               struct summary *summary)
+{
+	const struct sbx_record *record = &sandbox->record;
+
+	*summary = (struct summary){
+		.name = sbx_strdup(sandbox->name),
+		.state = sandbox->state,
+		.damage = sbx_strdup(sandbox->damage),
+		.harness = sbx_strdup(record->recipe.request.harness),
+		.program = sbx_strdup(record->recipe.program),
+		.pack = sbx_strdup(record->pack),
+		.project = sbx_strdup(sbx_record_project(record)),
+		.config = sandbox->damage ? CONFIG_UNKNOWN : compare(record, cache),
+		.pending = sbx_record_has_pending(record),
+		.job = record->job,
+		.job_status = record->job_status,
+		.created_ms = record->created_ms,
+		.started_ms = record->started_ms,
+		.idle_since_ms = record->stopped_ms,
+	};
+	sbx_strings_add_all(&summary->labels, &record->recipe.labels);
+	if (record->live)
+		ask_supervisor(session, summary);
+}
+
+char *time_since(int64_t then_ms)
+{
+	static const struct {
+		int64_t seconds;
+		char letter;
+	} units[] = { { 86400, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
+	int64_t seconds = (sbx_clock_ms(CLOCK_REALTIME) - then_ms) / 1000;
+
+	for (size_t i = 0; i < SBX_COUNT(units); i++)
+		if (seconds >= 2 * units[i].seconds)
+			return sbx_format("%" PRId64 "%c", seconds / units[i].seconds,
+			                  units[i].letter);
+	return sbx_format("%ds", seconds > 0);
+}

@@ -1,0 +1,7 @@
+/* Text in columns. */
+#pragma once
+
+#include "base/list.h"
+
+/* Prints `cells`, row after row, on stdout. The first row is the heading. */
+void print_table(const struct sbx_strings *cells, size_t columns);
