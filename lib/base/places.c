@@ -14,12 +14,14 @@ static const char *absolute_variable(const char *name)
 	return value && *value == '/' ? value : NULL;
 }
 
-static char *home(void)
+static const char *home(void)
 {
+	static char resolved[PATH_MAX];
 	const char *value = absolute_variable("HOME");
-	char *resolved = value ? realpath(value, NULL) : NULL;
 
-	return resolved ? resolved : sbx_strdup(value ? value : "/nonexistent");
+	if (!*resolved && (!value || !realpath(value, resolved)))
+		snprintf(resolved, sizeof(resolved), "%s", value ? value : "/nonexistent");
+	return resolved;
 }
 
 static char *xdg_folder(const char *variable, const char *usual)
@@ -28,10 +30,7 @@ static char *xdg_folder(const char *variable, const char *usual)
 
 	if (chosen)
 		return sbx_path_join(chosen, "sandbox");
-
-	SBX_AUTO_FREE char *folder = home();
-
-	return sbx_format("%s/%s/sandbox", folder, usual);
+	return sbx_format("%s/%s/sandbox", home(), usual);
 }
 
 static char *installed(const char *below)
@@ -54,7 +53,7 @@ static char *folder_of(enum sbx_place place)
 {
 	switch (place) {
 	case SBX_PLACE_HOME:
-		return home();
+		return sbx_strdup(home());
 	case SBX_PLACE_CONFIG:
 		return xdg_folder("XDG_CONFIG_HOME", ".config");
 	case SBX_PLACE_STATE:
@@ -80,7 +79,7 @@ char *sbx_place(enum sbx_place place, const char *name)
 
 char *sbx_place_shorten(const char *path)
 {
-	SBX_AUTO_FREE char *folder = home();
+	const char *folder = home();
 	const char *rest = sbx_equal(folder, "/") ? NULL : sbx_path_within(path, folder);
 
 	return rest ? sbx_path_join("~", rest) : sbx_format("%s", path);

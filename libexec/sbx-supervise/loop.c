@@ -7,8 +7,8 @@
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 
-/* The record is flushed this long after the start, so that the flush is no part of that. */
-#define FLUSH_DELAY_MS 200
+/* A sandbox that is older than this is taken to be here for a while. */
+#define SHORT_RUN_MS 200
 
 void loop_stop(struct supervisor *self, const char *reason)
 {
@@ -90,6 +90,13 @@ void save_record(struct supervisor *self)
 		loop_stop(self, err.message);
 }
 
+/* Flushing the record only now keeps the disk out of the start. */
+static void settle_in(struct supervisor *self)
+{
+	workspace_stages_release(&self->closing);
+	save_record(self);
+}
+
 int run_loop(struct supervisor *self, struct sbx_error *err)
 {
 	SBX_AUTO_FD int signals = catch_signals();
@@ -101,7 +108,7 @@ int run_loop(struct supervisor *self, struct sbx_error *err)
 	loop_watch(self, self->door, admit_client);
 	add_client(self, FIRST_CONNECTION, true);
 	egress_await(self);
-	loop_after(self, TIMER_FLUSH, FLUSH_DELAY_MS, save_record);
+	loop_after(self, TIMER_FLUSH, SHORT_RUN_MS, settle_in);
 	while (!self->loop.stopping) {
 		/* One at a time, because a handler may close what the next event is about. */
 		struct epoll_event event;

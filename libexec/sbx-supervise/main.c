@@ -21,17 +21,16 @@ static void let_go_of_stderr(void)
 
 static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 {
-	SBX_AUTO(workspace_stages) stages = { 0 };
-
 	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
 	sbx_close(&self->door);
 	if (sbx_init_stop(self->init, self->init_pidfd, err) < 0)
 		return -1;
 	end_jobs(self);
 	egress_stop(self);
-	if (workspace_stages_start(&stages, &sbx_gitdir_finish, err) < 0)
+	if (!self->closing.gitdir.child.pid &&
+	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0)
 		return -1;
-	return gather_work(&self->record, &stages, err);
+	return gather_work(&self->record, &self->closing, err);
 }
 
 static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *err)

@@ -238,7 +238,9 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	if (open_record(self, err) < 0 || make_plan(self, start, err) < 0)
 		return -1;
 	sbx_stage_send(&start->runtime, &start->plan);
-	if (go_live(self, start, err) < 0 || await(&start->runtime, &started, err) < 0 ||
+	if (go_live(self, start, err) < 0 ||
+	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0 ||
+	    await(&start->runtime, &started, err) < 0 ||
 	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
 		return -1;
 	SBX_EACH(entry, &start->gitdir.environment)

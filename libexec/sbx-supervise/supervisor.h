@@ -80,6 +80,10 @@ struct job {
 	char *modes;            /* of its terminal; NULL if it has none */
 };
 
+struct workspace_stages {
+	struct sbx_stage snapshot, gitdir;
+};
+
 struct supervisor {
 	struct sbx_launch launch;
 	struct sbx_harness harness; /* zeroed for a plain command */
@@ -94,6 +98,7 @@ struct supervisor {
 	struct {
 		SBX_LIST(struct job);
 	} jobs;
+	struct workspace_stages closing; /* loaded ahead, in case the run is a short one */
 	struct egress egress;
 	struct policy_watch watch;
 	struct log_file log, output;
@@ -137,10 +142,6 @@ void begin_stint(struct supervisor *self, const struct sbx_taken *taken,
                  const struct sbx_gitdir *gitdir);
 
 /* work.c: the stages that see to the project, before and after the sandbox. */
-struct workspace_stages {
-	struct sbx_stage snapshot, gitdir;
-};
-
 SBX_MUST_CHECK int workspace_stages_start(struct workspace_stages *stages,
                                           const struct sbx_call *gitdir, struct sbx_error *err);
 void workspace_stages_release(struct workspace_stages *stages);
