@@ -102,6 +102,13 @@ all_gone() {
 	sandbox review box
 }
 
+@test "a script can use one name again and again, and undo covers every run" {
+	sandbox run --name box -- touch first
+	sandbox run --name box -- touch second
+	sandbox undo box --yes
+	assert_equal "$(ls)" ''
+}
+
 @test "bad usage names the fix" {
 	run -2 sandbox run
 	assert_contains "$output" 'sandbox run claude'

@@ -89,6 +89,17 @@ static int reopen_record(struct supervisor *self, struct sbx_error *err)
 	return sbx_take_fd(&lock);
 }
 
+/* A deleted sandbox whose undo point was spared does not keep its name from the next run. */
+static bool is_only_an_undo_point(const struct sbx_launch *launch)
+{
+	SBX_AUTO(sbx_record) old = { 0 };
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(launch->name, SBX_RECORD_FILE);
+	struct sbx_error ignored;
+
+	return access(path, F_OK) == 0 && sbx_record_load(launch->name, &old, &ignored) == 0 &&
+	       old.removed && sbx_equal(sbx_record_project(&old), launch->recipe.request.project);
+}
+
 static void copy_strings(struct sbx_strings *copy, const struct sbx_strings *strings)
 {
 	sbx_strings_release(copy);
@@ -103,6 +114,7 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	if (sbx_policy_check_supported(policy, err) < 0 ||
 	    sbx_project_check(self->launch.recipe.request.project, err) < 0)
 		return -1;
+	self->launch.create &= !is_only_an_undo_point(&self->launch);
 	self->folder = self->launch.create ? create_record(self, err) : reopen_record(self, err);
 	if (self->folder < 0)
 		return -1;
