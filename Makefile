@@ -29,7 +29,7 @@ COMMAND_SOURCES = $(wildcard libexec/sandbox-*/cmd_*.c)
 link_for = $(LIBEXEC)/sandbox-$(patsubst cmd_%.c,%,$(notdir $1))
 LINKS = $(filter-out $(PROGRAMS),$(foreach source,$(COMMAND_SOURCES),$(call link_for,$(source))))
 
-PACKS = $(patsubst %,$(BUILD)/share/sandbox/%,$(shell find packs -type f))
+PACKS = $(patsubst %,$(BUILD)/share/sandbox/%,$(shell find packs -type f) apparmor)
 PAGES = $(foreach page,$(basename $(notdir $(wildcard man/*.md))), \
 	$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 
@@ -77,6 +77,9 @@ $(LINKS): | $(PROGRAMS)
 	ln -sf $(word 2,$(subst /, ,$(wildcard libexec/*/$(@F:sandbox-%=cmd_%.c)))) $@
 
 $(BUILD)/share/sandbox/packs/%: packs/%
+	@install -D -m 644 $< $@
+
+$(BUILD)/share/sandbox/apparmor: packaging/apparmor
 	@install -D -m 644 $< $@
 
 $(SCHEMAS): $(LIBEXEC)/sandbox-policy

@@ -1,7 +1,7 @@
 #include "kernel.h"
 
 #include "base/file.h"
-#include "base/places.h"
+#include "runtime/runtime.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -45,39 +45,55 @@ int kernel_mount(const char *type, const char *const *options, unsigned attribut
 	return mounted;
 }
 
-static bool setting_is(const char *path, const char *value)
+static bool setting_has(const char *name, const char *text)
 {
-	SBX_AUTO(sbx_buffer) text = { 0 };
+	SBX_AUTO_FREE char *path = sbx_format("/proc/sys/kernel/%s", name);
+	SBX_AUTO(sbx_buffer) value = { 0 };
 	struct sbx_error ignored;
 
-	return sbx_file_read(AT_FDCWD, path, SBX_KIB, &text, &ignored) == 0 &&
-	       sbx_equal(text.data, value);
+	return sbx_file_read(AT_FDCWD, path, SBX_KIB, &value, &ignored) == 0 && value.length &&
+	       strstr(value.data, text);
 }
 
-static int advise(struct sbx_error *err)
+static bool is_covered(const char *path)
 {
-	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, "sbx-runtime-native");
+	struct statx status;
 
-	if (err->number == ENOSPC)
-		return sbx_hint(err, "namespaces are switched off or used up: raise the limits "
-		                     "that 'sysctl user' shows, such as user.max_user_namespaces");
-	if (access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0)
-		return sbx_hint(err,
-		                "this container forbids what a sandbox is made of: start it with "
-		                "--privileged, or run as an ordinary user with --security-opt "
-		                "seccomp=unconfined, apparmor=unconfined and "
-		                "systempaths=unconfined (Podman: unmask=ALL)");
-	if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n"))
-		return sbx_hint(err,
-		                "AppArmor restricts user namespaces: as root, put 'abi <abi/4.0>, "
-		                "profile sandbox \"%s\" flags=(unconfined) { userns, }' in "
-		                "/etc/apparmor.d/sandbox and run 'apparmor_parser -r' on that file",
-		                program);
-	if (setting_is("/proc/sys/kernel/unprivileged_userns_clone", "0\n"))
-		return sbx_hint(err, "user namespaces are switched off: as root, run "
-		                     "'sysctl kernel.unprivileged_userns_clone=1'");
-	return sbx_hint(err, "a sandbox needs Linux 5.15 or later with user namespaces, and cannot "
-	                     "start in a chroot or in another sandbox");
+	return statx(AT_FDCWD, path, 0, 0, &status) == 0 &&
+	       status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
+/* Engines cover parts of /proc, and the kernel then refuses a fresh one, which would show them. */
+static bool is_container(void)
+{
+	return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0 ||
+	       is_covered("/proc/sys") || is_covered("/proc/kcore");
+}
+
+static const char *advice_for(int refusal)
+{
+	if (sbx_runtime_is_inside())
+		return "this is a sandbox already, and they do not nest";
+	if (refusal == ENOSPC)
+		return "namespaces are switched off or used up: raise the limits that 'sysctl user' "
+		       "shows, such as user.max_user_namespaces";
+	if (is_container())
+		return "this container forbids what a sandbox is made of: run it as an ordinary user, "
+		       "with --security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+		       "--security-opt systempaths=unconfined (Podman: unmask=ALL), or else with --privileged";
+	if (setting_has("apparmor_restrict_unprivileged_userns", "1"))
+		return "AppArmor restricts user namespaces; allow them to this one program with: "
+		       "sandbox doctor --apparmor-profile | sudo tee /etc/apparmor.d/sandbox && "
+		       "sudo apparmor_parser -r /etc/apparmor.d/sandbox";
+	if (setting_has("unprivileged_userns_clone", "0"))
+		return "user namespaces are switched off: as root, run "
+		       "'sysctl kernel.unprivileged_userns_clone=1'";
+	if (setting_has("osrelease", "-Microsoft"))
+		return "WSL 1 has no Linux kernel: in Windows, run 'wsl --set-version DISTRIBUTION 2'";
+	if (setting_has("osrelease", "-microsoft"))
+		return "WSL 2 needs its own kernel, 5.15 or later: in Windows, take any kernel= out of "
+		       ".wslconfig, then run 'wsl --update' and 'wsl --shutdown'";
+	return "a sandbox needs Linux 5.15 or later with user namespaces, and cannot start in a chroot";
 }
 
 int kernel_explain(struct sbx_error *err)
@@ -87,7 +103,7 @@ int kernel_explain(struct sbx_error *err)
 	for (size_t i = 0; i < SBX_COUNT(refusals) && !*err->hint; i++)
 		if (err->number == refusals[i]) {
 			snprintf(err->code, sizeof(err->code), "unsupported");
-			return advise(err);
+			return sbx_hint(err, "%s", advice_for(err->number));
 		}
 	return -1;
 }

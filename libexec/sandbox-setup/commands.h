@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/command.h"
+
+extern const struct sbx_command cmd_setup, cmd_doctor, cmd_teardown;
+extern const struct sbx_command cmd_enable, cmd_disable, cmd_wrap;

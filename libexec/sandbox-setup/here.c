@@ -1,0 +1,66 @@
+#include "here.h"
+
+#include "record/record.h"
+#include "view/view.h"
+
+char *here_project(void)
+{
+	SBX_AUTO_FREE char *folder = getcwd(NULL, 0);
+	struct sbx_error unfit;
+
+	if (!folder ||
+	    (sbx_project_check(folder, &unfit) < 0 && sbx_equal(unfit.code, "bad_project")))
+		return NULL;
+	return SBX_TAKE(folder);
+}
+
+const char *here_search_path(void)
+{
+	static char *path;
+
+	if (!path)
+		path = sbx_strdup(getenv("PATH") ? getenv("PATH") : "");
+	return path;
+}
+
+void here_restore_path(void)
+{
+	if (*here_search_path() && setenv("PATH", here_search_path(), 1) < 0)
+		sbx_bug("out of memory");
+}
+
+/* Returns the project, or what stands in for one. The caller frees it. */
+static char *distrust_project(void)
+{
+	char *project = here_project();
+
+	if (!project)
+		project = sbx_strdup(SBX_NO_PROJECT);
+	here_search_path();
+	sbx_program_distrust(project);
+	return project;
+}
+
+int here_policy(const char *harness, struct sbx_resolution *resolution, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_policy_request) request = { distrust_project(), sbx_strdup(harness) };
+
+	return sbx_stage_call(&sbx_policy_resolve, &request, resolution, err);
+}
+
+void here_distrust(void)
+{
+	SBX_AUTO_FREE char *sandboxes = sbx_sandbox_path("", "");
+	SBX_AUTO(sbx_strings) names = { 0 };
+	struct sbx_error damaged;
+
+	free(distrust_project());
+	if (sbx_folder_list(AT_FDCWD, sandboxes, &names, &damaged) < 0)
+		return;
+	SBX_EACH(name, &names) {
+		SBX_AUTO(sbx_record) record = { 0 };
+
+		if (sbx_record_load(*name, &record, &damaged) == 0)
+			sbx_record_distrust(&record);
+	}
+}
