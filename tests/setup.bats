@@ -70,7 +70,7 @@ teardown() {
 	before=$(tree_state ~)
 	run -0 sandbox teardown --dry-run
 	assert_contains "$output" 'sandbox  worked, on ~/myapp'
-	assert_contains "$output" 'can no longer be undone'
+	assert_contains "$output" 'it holds the only way back'
 	assert_contains "$output" 'wrapper  toy, in ~/.bashrc'
 	run -2 sandbox teardown
 	assert_equal "$(tree_state ~)" "$before"

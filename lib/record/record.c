@@ -125,6 +125,22 @@ bool sbx_record_has_pending(const struct sbx_record *record)
 	return false;
 }
 
+void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses)
+{
+	bool stranded = false;
+
+	if (sbx_record_has_pending(record))
+		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
+	SBX_EACH(stint, &record->stints)
+		stranded |= stint->carried.stranded;
+	if (!stranded)
+		return;
+
+	SBX_AUTO_FREE char *git = sbx_sandbox_path(record->name, "git");
+
+	sbx_strings_addf(losses, "git work that never reached the project, in %s", git);
+}
+
 void sbx_record_distrust(const struct sbx_record *record)
 {
 	sbx_program_distrust(sbx_record_project(record));

@@ -119,6 +119,9 @@ static inline bool sbx_work_any(const struct sbx_work *work)
 /* True if it has changed the project in ways that nobody has accepted or undone. */
 bool sbx_record_has_pending(const struct sbx_record *record);
 
+/* Adds a phrase for each piece of work that deleting it would lose. */
+void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses);
+
 /* Calls sbx_program_distrust() on every folder that it could write. */
 void sbx_record_distrust(const struct sbx_record *record);
 

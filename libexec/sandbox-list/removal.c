@@ -9,17 +9,9 @@ char *user_path;
 
 void list_losses(const struct sandbox *sandbox, struct sbx_strings *losses)
 {
-	SBX_AUTO_FREE char *git = sbx_sandbox_path(sandbox->name, "git");
-	bool stranded = false;
-
 	if (sandbox->damage)
 		sbx_strings_addf(losses, "work that cannot be told, because %s", sandbox->damage);
-	if (sbx_record_has_pending(&sandbox->record))
-		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
-	SBX_EACH(stint, &sandbox->record.stints)
-		stranded |= stint->carried.stranded;
-	if (stranded)
-		sbx_strings_addf(losses, "git work that never reached the project, in %s", git);
+	sbx_record_losses(&sandbox->record, losses);
 }
 
 bool has_losses(const struct sandbox *sandbox)

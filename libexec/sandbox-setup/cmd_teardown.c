@@ -32,13 +32,16 @@ static void belongings_release(struct belongings *belongings)
 static void show_sandbox(const struct sbx_record *record)
 {
 	SBX_AUTO_FREE char *project = sbx_place_shorten(sbx_record_project(record));
+	SBX_AUTO(sbx_strings) losses = { 0 };
 
 	sbx_line(stdout, SBX_PLAIN, "sandbox  %s, on %s", record->name, project);
 	if (record->live)
-		sbx_line(stdout, SBX_YELLOW, "         it is running, and will be stopped");
-	if (record->live || sbx_record_has_pending(record))
-		sbx_line(stdout, SBX_YELLOW,
-		         "         its changes stay in the project, and can no longer be undone");
+		sbx_line(
+			stdout, SBX_YELLOW,
+			"         it will be stopped, and the work of this run can be neither reviewed nor undone");
+	sbx_record_losses(record, &losses);
+	SBX_EACH(loss, &losses)
+		sbx_line(stdout, SBX_YELLOW, "         it holds %s", *loss);
 }
 
 static void survey_sandbox(const char *name, struct belongings *belongings)
