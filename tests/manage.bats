@@ -67,6 +67,7 @@ backdate() {
 	assert_equal "$(field running .config)" current
 	echo 'env: {set: [A=1]}' | write_config
 	assert_equal "$(field running .config) $(field stopped .config)" 'restart current'
+	echo 'filesystem: {deny_read: [private]}' | write_config
 	sandbox restart running
 	assert_equal "$(field running .config)" current
 	echo 'setup_command: "true"' | write_config

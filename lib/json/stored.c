@@ -1,14 +1,11 @@
 #include "json/stored.h"
 
-int sbx_stored_load(const struct sbx_stored *kind, const char *path, void *value,
-                    struct sbx_error *err)
+int sbx_stored_parse(const struct sbx_stored *kind, const char *path, const struct sbx_buffer *text,
+                     void *value, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_buffer) text = { 0 };
 	SBX_AUTO_JSON jv json = jv_invalid();
 
-	if (sbx_file_read(AT_FDCWD, path, SBX_JSON_MAX_BYTES, &text, err) < 0)
-		return -1;
-	if (sbx_json_parse(text.data, text.length, &json, err) < 0)
+	if (sbx_json_parse(text->data, text->length, &json, err) < 0)
 		return sbx_prefix(err, "%s is damaged", path);
 
 	SBX_AUTO_JSON jv format = sbx_json_member(json, "format");
@@ -24,6 +21,16 @@ int sbx_stored_load(const struct sbx_stored *kind, const char *path, void *value
 	if (sbx_shape_decode(kind->shape, json, value, err) < 0)
 		return sbx_prefix(err, "%s is damaged", path);
 	return 0;
+}
+
+int sbx_stored_load(const struct sbx_stored *kind, const char *path, void *value,
+                    struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	if (sbx_file_read(AT_FDCWD, path, SBX_JSON_MAX_BYTES, &text, err) < 0)
+		return -1;
+	return sbx_stored_parse(kind, path, &text, value, err);
 }
 
 int sbx_stored_save(const struct sbx_stored *kind, const char *path, const void *value,

@@ -12,6 +12,10 @@ struct sbx_stored {
 /* If the file is missing, err->number is ENOENT. */
 SBX_MUST_CHECK int sbx_stored_load(const struct sbx_stored *kind, const char *path, void *value,
                                    struct sbx_error *err);
+/* The same for a file that has been read. */
+SBX_MUST_CHECK int sbx_stored_parse(const struct sbx_stored *kind, const char *path,
+                                    const struct sbx_buffer *text, void *value,
+                                    struct sbx_error *err);
 SBX_MUST_CHECK int sbx_stored_save(const struct sbx_stored *kind, const char *path,
                                    const void *value, enum sbx_durability durability,
                                    struct sbx_error *err);

@@ -52,10 +52,8 @@ SBX_SHAPE(summary,
 	SBX_STRUCT(summary, details, details, .sparse = true));
 // clang-format on
 
-static enum config compare(const struct sbx_record *record, struct todays *cache)
+static enum config compare_with(const struct sbx_record *record, const struct today *today)
 {
-	const struct today *today =
-		record->live ? today_of(cache, record) : today_in_outline(cache, record);
 	const struct sbx_policy *policy = &today->resolution.policy;
 
 	if (today->refusal)
@@ -68,6 +66,18 @@ static enum config compare(const struct sbx_record *record, struct todays *cache
 
 	return !fingerprint || sbx_equal(fingerprint, record->fingerprint) ? CONFIG_CURRENT
 	                                                                   : CONFIG_RESTART;
+}
+
+static enum config compare(const struct sbx_record *record, struct todays *cache)
+{
+	const struct today *outline = today_in_outline(cache, record);
+	enum config config = compare_with(record, outline);
+
+	/* A path that is relative to the project differs in the outline, changed or not. */
+	if (config == CONFIG_RESTART ||
+	    (record->live && outline->resolution.policy.admin.require_copy_for.count))
+		return compare_with(record, today_of(cache, record));
+	return config;
 }
 
 static void ask_supervisor(struct sbx_session *session, struct summary *summary)

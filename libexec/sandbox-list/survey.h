@@ -32,6 +32,6 @@ SBX_MUST_CHECK int sandbox_acquire(const char *name, enum sbx_lock_wait wait,
 SBX_MUST_CHECK int sandbox_check(const struct sandbox *sandbox, struct sbx_error *err);
 void sandbox_release(struct sandbox *sandbox);
 
-/* Loads every sandbox, in the order of their names. */
+/* Loads every sandbox, in the order of their names. The records may be only skimmed. */
 SBX_MUST_CHECK int survey(struct sandboxes *all, struct sbx_error *err);
 void sandboxes_release(struct sandboxes *all);
