@@ -58,15 +58,17 @@ static int delete_one(const char *name, const void *parsed, struct sbx_error *er
 {
 	const struct delete_flags *flags = parsed;
 	SBX_AUTO(sandbox) sandbox = { 0 };
-	SBX_AUTO_FD int lock = -1;
 	int accepted_loss = 0;
 
 	if (sandbox_load(name, &sandbox, err) < 0 ||
 	    (!flags->yes && (accepted_loss = confirm(&sandbox, flags, err)) < 0) ||
 	    sbx_control_stop(name, err) < 0)
 		return -1;
-	if ((lock = sandbox_acquire(name, SBX_LOCK_BRIEFLY, &sandbox, err)) < 0)
-		/* A headless run deletes its own sandbox when that stops. */
+
+	SBX_AUTO_FD int lock = sandbox_acquire(name, SBX_LOCK_BRIEFLY, &sandbox, err);
+
+	/* A headless run deletes its own sandbox when that stops. */
+	if (lock < 0)
 		return sbx_equal(err->code, "no_sandbox") ? 0 : -1;
 	/* What a running sandbox has done is known only now. */
 	if (flags->yes)

@@ -36,7 +36,7 @@ def processes() -> list[int]:
 
 
 def memory_mib() -> float:
-    """A process that holds secrets hides its maps; for those, all that is resident counts."""
+    """A process that holds secrets hides its maps; for those, its private memory counts."""
     kib = 0
     for pid in processes():
         try:
