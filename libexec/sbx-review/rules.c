@@ -82,8 +82,8 @@ static int apply_to_lines(const struct subject *subject, const struct rule *rule
 	if (readable < 0 || read_lines(subject, subject->older, &older, err) < 0)
 		return -1;
 	if (!readable)
-		flag(subject, rule->kind, rule->severity, "cannot be read as text; perhaps it %s",
-		     rule->reason);
+		flag(subject, rule->kind, rule->severity,
+		     "cannot be read as text, so this may hold: %s", rule->reason);
 	sbx_strings_sort_unique(&older);
 	SBX_EACH(line, &newer) {
 		if (!sbx_sorted_has(&older, *line) &&
