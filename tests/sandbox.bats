@@ -61,6 +61,15 @@ commands() {
 	assert_equal "$output" ran
 }
 
+@test "the state folder may be a link to another disk" {
+	mkdir -p "$HOME/disk" "${STATE%/*}"
+	ln -s "$HOME/disk" "$STATE"
+	make_repository
+	sandbox run --name box -- git commit -q --allow-empty -m inside
+	sandbox undo box --yes
+	run -1 env -C "$HOME/disk" sandbox run -- true
+}
+
 @test "no program on the start path loads a heavy library" {
 	cd "$BUILD/libexec/sandbox"
 	run -0 ldd sandbox-run sbx-{supervise,policy-resolve,snapshot,gitdir,runtime-native}

@@ -16,7 +16,7 @@ static const char *absolute_variable(const char *name)
 
 static const char *home(void)
 {
-	static char resolved[PATH_MAX];
+	static _Thread_local char resolved[PATH_MAX];
 	const char *value = absolute_variable("HOME");
 
 	if (!*resolved && (!value || !realpath(value, resolved)))
