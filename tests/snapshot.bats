@@ -149,12 +149,12 @@ is_cached() {
 }
 
 @test "moving a secret to an unmasked place does not unmask it, but unmasking its own does" {
-	local rules='"masks": [".env"], "unmask": ["fixtures/**"]'
+	local loose='"masks": [".env"], "unmask": ["fixtures/**"]'
 	put config/.env
-	RULES=$rules take
+	RULES=$loose take
 	mv config fixtures
 	put fixtures/more/.env
-	RULES=$rules take
+	RULES=$loose take
 	assert_equal "$(reply '.hazards.secrets[]')" fixtures/.env
 	RULES='"masks": [".env"], "unmask": ["fixtures/**", "config/.env"]' take
 	assert_equal "$(reply '.hazards.secrets[]')" ''
