@@ -150,7 +150,6 @@ static void add_credentials(struct subject *subject)
 static int gather(struct subject *subject, const char *search_path, struct sbx_error *err)
 {
 	const struct sbx_resolution *resolution = &subject->policy.resolution;
-	struct sbx_error unsupported;
 
 	add(subject, "runtime", "runtime", "native", "built in");
 	add_settings(subject, "runtime", "pack harness.yolo setup_command");
@@ -167,8 +166,6 @@ static int gather(struct subject *subject, const char *search_path, struct sbx_e
 	add_settings(subject, "environment", "env.pass env.set");
 	sbx_strings_add_all(&subject->account.notices, &resolution->lowered);
 	sbx_strings_add_all(&subject->account.notices, &resolution->notices);
-	if (sbx_policy_check_supported(&resolution->policy, &unsupported) < 0)
-		sbx_strings_add(&subject->account.notices, unsupported.message);
 	return 0;
 }
 

@@ -26,6 +26,7 @@ enum sbx_control_verb {
 struct sbx_session {
 	char *project, *harness, *program, *pack;
 	enum sbx_network_mode network;
+	enum sbx_workspace_mode workspace;
 	enum sbx_on_exit on_exit;
 	bool yolo, snapshot, keep_headless, detach_on_hangup;
 	char *model_origin;

@@ -9,6 +9,9 @@ const struct sbx_option sbx_policy_options[] = {
 	{ "profile", 0, "open|balanced|strict", "how much of the network to reach", INTO(profile) },
 	{ "policy", 0, "FILE", "apply this file on top of your configuration", INTO(overlays) },
 	{ "safe", 0, NULL, "keep the agent's own permission prompts", INTO(safe) },
+	{ "copy", 0, NULL, "work on a copy, and leave the project alone until a pull", INTO(copy) },
+	{ "workspace", 0, "mount|read-only|copy|empty", "what is at the project's path",
+	  INTO(workspace) },
 	{ "no-snapshot", 0, NULL, "take no snapshot, and so have no undo", INTO(no_snapshot) },
 	{ "unmask", 0, "GLOB", "show these secret files", INTO(unmask) },
 	{ "context", 0, "DIR", "show this folder too, read-only", INTO(context) },
@@ -59,6 +62,9 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 
 	if (!here)
 		return sbx_fail_errno(err, "find the current folder");
+	if (flags->copy && flags->workspace && !sbx_equal(flags->workspace, "copy"))
+		return sbx_fail(err, "usage", "--copy contradicts --workspace %s",
+		                flags->workspace);
 
 	SBX_AUTO_FREE char *pack_path =
 		flags->pack && strpbrk(flags->pack, "/.") ? absolute(here, flags->pack) : NULL;
@@ -66,6 +72,8 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 	add(request, "--pack", "pack", pack_path ? pack_path : flags->pack);
 	add(request, "--profile", "profile", flags->profile);
 	add(request, "--safe", "harness.yolo", flags->safe ? "false" : NULL);
+	add(request, "--copy", "workspace.mode", flags->copy ? "copy" : NULL);
+	add(request, "--workspace", "workspace.mode", flags->workspace);
 	add(request, "--no-snapshot", "workspace.snapshot", flags->no_snapshot ? "false" : NULL);
 	SBX_EACH(glob, &flags->unmask)
 		add(request, "--unmask", "workspace.unmask", *glob);

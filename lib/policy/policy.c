@@ -3,7 +3,7 @@
 const char *const sbx_network_mode_names[] = { "deny", "allowlist", "open", NULL };
 const char *const sbx_profile_names[] = { "strict", "balanced", "open", NULL };
 const char *const sbx_approvals_mode_names[] = { "manual", "triage", "auto", NULL };
-const char *const sbx_workspace_mode_names[] = { "copy", "mount", NULL };
+const char *const sbx_workspace_mode_names[] = { "empty", "copy", "read-only", "mount", NULL };
 const char *const sbx_on_exit_names[] = { "ask", "keep", "undo", NULL };
 const char *const sbx_project_servers_names[] = { "block", "allow", NULL };
 const char *const sbx_fail_mode_names[] = { "closed", NULL };
@@ -31,12 +31,3 @@ static const struct sbx_field fields[] = {
 // NOLINTEND(bugprone-macro-parentheses)
 
 const struct sbx_shape sbx_policy_shape = { sizeof(struct sbx_policy), fields };
-
-int sbx_policy_check_supported(const struct sbx_policy *policy, struct sbx_error *err)
-{
-	if (policy->workspace.mode == SBX_WORKSPACE_MOUNT)
-		return 0;
-	sbx_fail(err, "unsupported",
-	         "the policy asks for a copy of the project, which this release cannot make");
-	return sbx_hint(err, "set workspace.mode to mount");
-}

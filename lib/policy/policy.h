@@ -8,7 +8,8 @@
 enum sbx_network_mode    { SBX_NETWORK_DENY, SBX_NETWORK_ALLOWLIST, SBX_NETWORK_OPEN };
 enum sbx_profile         { SBX_PROFILE_STRICT, SBX_PROFILE_BALANCED, SBX_PROFILE_OPEN };
 enum sbx_approvals_mode  { SBX_APPROVALS_MANUAL, SBX_APPROVALS_TRIAGE, SBX_APPROVALS_AUTO };
-enum sbx_workspace_mode  { SBX_WORKSPACE_COPY, SBX_WORKSPACE_MOUNT };
+enum sbx_workspace_mode  { SBX_WORKSPACE_EMPTY, SBX_WORKSPACE_COPY, SBX_WORKSPACE_READ_ONLY,
+                           SBX_WORKSPACE_MOUNT };
 enum sbx_on_exit         { SBX_ON_EXIT_ASK, SBX_ON_EXIT_KEEP, SBX_ON_EXIT_UNDO };
 enum sbx_project_servers { SBX_PROJECT_SERVERS_BLOCK, SBX_PROJECT_SERVERS_ALLOW };
 enum sbx_fail_mode       { SBX_FAIL_CLOSED };
@@ -63,10 +64,6 @@ struct sbx_policy {
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 SBX_SHAPED(sbx_policy)
-
-/* Fails if it asks for what this release cannot do. */
-SBX_MUST_CHECK int sbx_policy_check_supported(const struct sbx_policy *policy,
-                                              struct sbx_error *err);
 
 /* A digest of the settings that only a start applies. The caller frees it. */
 SBX_NEVER_NULL char *sbx_policy_fingerprint(const struct sbx_policy *policy);

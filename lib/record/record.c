@@ -2,7 +2,7 @@
 
 #include "base/places.h"
 #include "base/text.h"
-#include "workspace/snapshot.h"
+#include "record/copy.h"
 #include "json/stored.h"
 
 const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
@@ -34,6 +34,7 @@ SBX_SHAPE(sbx_record,
 	SBX_INT(sbx_record, created_ms),
 	SBX_INT(sbx_record, started_ms),
 	SBX_INT(sbx_record, stopped_ms),
+	SBX_ENUM(sbx_record, workspace, sbx_workspace_mode_names, .required = true),
 	SBX_TEXT(sbx_record, setup_command),
 	SBX_BYTES(sbx_record, pack),
 	SBX_TEXT(sbx_record, fingerprint),
@@ -166,6 +167,12 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 	SBX_AUTO_FREE char *git = sbx_sandbox_path(record->name, "git");
 
 	sbx_strings_addf(losses, "git work that never reached the project, in %s", git);
+}
+
+char *sbx_record_workspace(const struct sbx_record *record)
+{
+	return sbx_record_has_copy(record) ? sbx_sandbox_path(record->name, SBX_COPY_TREE)
+	                                   : sbx_format("%s", sbx_record_project(record));
 }
 
 void sbx_record_distrust(const struct sbx_record *record)

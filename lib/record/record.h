@@ -70,6 +70,7 @@ struct sbx_record {
 	char *seed; /* its placeholders follow from this, so they outlast a restart */
 	struct sbx_recipe recipe;
 	int64_t created_ms, started_ms, stopped_ms;
+	enum sbx_workspace_mode workspace;
 	char *setup_command; /* once it has succeeded, or "" if there was none */
 
 	/* As of its last start. */
@@ -100,6 +101,21 @@ static inline const char *sbx_record_project(const struct sbx_record *record)
 {
 	return record->recipe.request.project;
 }
+
+/* Only then does a run change the project, and its stints have any work. */
+static inline bool sbx_record_is_live_mount(const struct sbx_record *record)
+{
+	return record->workspace == SBX_WORKSPACE_MOUNT;
+}
+
+/* An empty workspace is a copy of nothing. See record/copy.h. */
+static inline bool sbx_record_has_copy(const struct sbx_record *record)
+{
+	return record->workspace <= SBX_WORKSPACE_COPY;
+}
+
+/* The host's folder that the sandbox sees at the project's path. The caller frees it. */
+SBX_NEVER_NULL char *sbx_record_workspace(const struct sbx_record *record);
 
 static inline struct sbx_stint *sbx_record_stint(const struct sbx_record *record)
 {

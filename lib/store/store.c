@@ -24,6 +24,11 @@ int sbx_store_open(struct sbx_store *store, const char *path, struct sbx_error *
 	return 0;
 }
 
+char *sbx_store_note(const struct sbx_store *store, const char *name)
+{
+	return sbx_format("%s/%s", store->notes ? store->notes : store->path, name);
+}
+
 static int lay_out(const struct sbx_store *store, struct sbx_error *err)
 {
 	static const char *const folders[] = { "objects", SBX_STORE_PACKS, "refs", "holders" };

@@ -14,7 +14,11 @@ struct sbx_store {
 		SBX_LIST(struct sbx_pack);
 	} packs;
 	struct sbx_draft draft; /* for callers with one thread */
+	const char *notes;      /* see sbx_store_note() */
 };
+
+/* A file in which walks remember something of their tree: in `notes`, or else in the store. */
+SBX_NEVER_NULL char *sbx_store_note(const struct sbx_store *store, const char *name);
 
 /* Makes the folder if need be, and waits until no other command uses it. It loads no pack. */
 SBX_MUST_CHECK int sbx_store_open(struct sbx_store *store, const char *path, struct sbx_error *err);

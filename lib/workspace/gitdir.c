@@ -10,7 +10,8 @@ SBX_SHAPE(sbx_gitdir_request, SBX_BYTES(sbx_gitdir_request, project, .required =
 
 SBX_SHAPE(sbx_gitdir, SBX_STRUCT_LIST(sbx_gitdir, mounts, sbx_mount),
           SBX_BYTES_LIST(sbx_gitdir, environment), SBX_BYTES_LIST(sbx_gitdir, masked),
-          SBX_BYTES_LIST(sbx_gitdir, notices), SBX_TEXT(sbx_gitdir, state));
+          SBX_BYTES_LIST(sbx_gitdir, guarded, .sparse = true), SBX_BYTES_LIST(sbx_gitdir, notices),
+          SBX_TEXT(sbx_gitdir, state));
 
 SBX_SHAPE(sbx_ref_move, SBX_BYTES(sbx_ref_move, repository),
           SBX_BYTES(sbx_ref_move, ref, .required = true), SBX_BYTES(sbx_ref_move, from),

@@ -18,7 +18,8 @@ struct sbx_gitdir {
 	/* The private git directories, the masks over secrets, the user's identity. */
 	struct sbx_mounts mounts;
 	struct sbx_strings environment; /* NAME=VALUE */
-	struct sbx_strings masked; /* the secrets that are hidden: what is committed is not one */
+	struct sbx_strings masked;  /* the secrets that are hidden: what is committed is not one */
+	struct sbx_strings guarded; /* what git on the host runs or takes settings from */
 	struct sbx_strings notices;
 	char *state; /* a point in the history of what `folder` did to the repositories */
 };

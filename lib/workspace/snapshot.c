@@ -10,7 +10,8 @@ SBX_SHAPE(sbx_hazards, SBX_BYTES_LIST(sbx_hazards, secrets), SBX_BYTES_LIST(sbx_
           SBX_BYTES_LIST(sbx_hazards, linked_files), SBX_BYTES_LIST(sbx_hazards, linked_folders),
           SBX_BYTES_LIST(sbx_hazards, repositories), SBX_BYTES_LIST(sbx_hazards, set_id_files));
 
-SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, project, .required = true),
+SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, notes),
+          SBX_BYTES(sbx_take_request, project, .required = true),
           SBX_BYTES(sbx_take_request, store), SBX_TEXT(sbx_take_request, holder),
           SBX_TEXT(sbx_take_request, since), SBX_TEXT_LIST(sbx_take_request, masks),
           SBX_TEXT_LIST(sbx_take_request, unmask), SBX_BYTES_LIST(sbx_take_request, masked),
@@ -18,6 +19,12 @@ SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, project, .required = tru
 
 SBX_SHAPE(sbx_taken, SBX_TEXT(sbx_taken, snapshot), SBX_STRUCT(sbx_taken, hazards, sbx_hazards),
           SBX_BYTES_LIST(sbx_taken, uncovered));
+
+SBX_SHAPE(sbx_copy_request,
+          SBX_STRUCT(sbx_copy_request, original, sbx_take_request, .required = true),
+          SBX_BYTES(sbx_copy_request, copy, .required = true),
+          SBX_BYTES(sbx_copy_request, notes, .required = true),
+          SBX_BOOL(sbx_copy_request, progress));
 
 SBX_SHAPE(sbx_diff_request, SBX_BYTES(sbx_diff_request, project, .required = true),
           SBX_BYTES(sbx_diff_request, store, .required = true),
@@ -61,6 +68,8 @@ SBX_SHAPE(sbx_collected, SBX_INT(sbx_collected, freed_bytes), SBX_INT(sbx_collec
 const struct sbx_call sbx_snapshot_collect = { "snapshot", "collect", &sbx_collect_request_shape,
 	                                       &sbx_collected_shape };
 const struct sbx_call sbx_snapshot_take = { "snapshot", "take", &sbx_take_request_shape,
+	                                    &sbx_taken_shape };
+const struct sbx_call sbx_snapshot_copy = { "snapshot", "copy", &sbx_copy_request_shape,
 	                                    &sbx_taken_shape };
 const struct sbx_call sbx_snapshot_diff = { "snapshot", "diff", &sbx_diff_request_shape,
 	                                    &sbx_diff_shape };

@@ -22,6 +22,7 @@ struct sbx_take_request {
 	struct sbx_strings masks, unmask;
 	/* With `since`: the secrets that the run hid, and those that it left in sight. */
 	struct sbx_strings masked, visible;
+	char *notes; /* if `project` is a copy: the folder for what walks remember of it */
 };
 SBX_SHAPED(sbx_take_request)
 
@@ -31,6 +32,15 @@ struct sbx_taken {
 	struct sbx_strings uncovered; /* what undo could not bring back */
 };
 SBX_SHAPED(sbx_taken)
+
+/* Copies the project, with an empty file or folder for each of `original.masked` and each .git. */
+struct sbx_copy_request {
+	struct sbx_take_request original;
+	char *copy; /* must not exist */
+	char *notes;
+	bool progress; /* on stderr, if it takes long */
+};
+SBX_SHAPED(sbx_copy_request)
 
 struct sbx_diff_request {
 	char *project, *store, *from, *to;
@@ -117,6 +127,7 @@ SBX_SHAPED(sbx_collected)
 
 extern const struct sbx_call sbx_snapshot_collect; /* sbx_collect_request -> sbx_collected */
 extern const struct sbx_call sbx_snapshot_take;    /* sbx_take_request -> sbx_taken */
+extern const struct sbx_call sbx_snapshot_copy;    /* sbx_copy_request -> sbx_taken */
 extern const struct sbx_call sbx_snapshot_diff;    /* sbx_diff_request -> sbx_diff */
 extern const struct sbx_call sbx_snapshot_restore; /* sbx_restore_request -> sbx_restored */
 extern const struct sbx_call sbx_review;           /* sbx_diff -> sbx_diff, with flags */

@@ -69,8 +69,7 @@ int check_would_start(const struct sbx_record *record, struct sbx_error *err)
 	sbx_record_distrust(record);
 	if (access(project, F_OK) < 0)
 		return sbx_fail_errno(err, "find its project, %s", project);
-	if (sbx_project_check(project, err) < 0 ||
-	    sbx_stage_call(&sbx_policy_resolve, &record->recipe.request, &resolution, err) < 0)
+	if (sbx_project_check(project, err) < 0)
 		return -1;
-	return sbx_policy_check_supported(&resolution.policy, err);
+	return sbx_stage_call(&sbx_policy_resolve, &record->recipe.request, &resolution, err);
 }

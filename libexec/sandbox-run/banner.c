@@ -60,6 +60,12 @@ static void print_setting(const struct session *session)
 		[SBX_NETWORK_ALLOWLIST] = "allowed hosts only",
 		[SBX_NETWORK_OPEN] = "open, but for blocked hosts",
 	};
+	static const char *const workspaces[] = {
+		[SBX_WORKSPACE_EMPTY] = "an empty folder; the project is out of sight",
+		[SBX_WORKSPACE_COPY] = "a copy; the project changes only when you pull",
+		[SBX_WORKSPACE_READ_ONLY] = "read-only",
+		[SBX_WORKSPACE_MOUNT] = NULL,
+	};
 	const struct sbx_session *facts = &session->facts;
 	const char *title = session->harness.title ? session->harness.title : facts->program;
 	SBX_AUTO_FREE char *project = sbx_place_shorten(facts->project);
@@ -71,7 +77,10 @@ static void print_setting(const struct session *session)
 	print_credentials(session);
 	print_names("hidden", &facts->masked);
 	print_names("no undo", &facts->uncovered);
-	if (!facts->snapshot) {
+	if (workspaces[facts->workspace]) {
+		print_label("files");
+		sbx_line(stderr, SBX_PLAIN, "%s", workspaces[facts->workspace]);
+	} else if (!facts->snapshot) {
 		print_label("no undo");
 		sbx_line(stderr, SBX_PLAIN, "no snapshot was taken");
 	}

@@ -125,6 +125,8 @@ int end_session(const struct session *session, struct sbx_error *err)
 		sbx_warn("%s has stopped: %s", record.name, record.ending);
 	if (print_traffic(session, err) < 0)
 		return -1;
+	if (sbx_record_has_copy(&record))
+		return 0;
 	if (sbx_record_has_pending(&record)) {
 		sbx_close(&lock);
 		if ((fate = settle_changes(session, &record, err)) < 0)

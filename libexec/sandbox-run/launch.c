@@ -131,6 +131,21 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	return 0;
 }
 
+int launch_on_copy(struct launch *launch, struct sbx_error *err)
+{
+	struct sbx_policy_request *request = &launch->order.recipe.request;
+
+	sbx_close(&launch->connection);
+	if (sbx_policy_request_add_flags(request, &(struct sbx_policy_flags){ .copy = true }, err) <
+	            0 ||
+	    launch_begin(launch, request->project, err) < 0)
+		return -1;
+	launch->order.policy.workspace.mode = SBX_WORKSPACE_COPY;
+	sbx_stage_release(&launch->resolver);
+	sbx_stage_send(&launch->supervisor, &launch->order);
+	return 0;
+}
+
 static int restart(struct launch *launch, const char *harness, struct sbx_error *err)
 {
 	struct sbx_recipe *recipe = &launch->order.recipe;

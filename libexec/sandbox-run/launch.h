@@ -24,6 +24,9 @@ SBX_MUST_CHECK int launch_begin(struct launch *launch, const char *project, stru
 /* Resolves the policy, confirms what a limit lowered unless `assume_yes`, and gives the order. */
 SBX_MUST_CHECK int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err);
 
+/* After a failed attempt to create a sandbox: tries again, as if --copy had been given. */
+SBX_MUST_CHECK int launch_on_copy(struct launch *launch, struct sbx_error *err);
+
 /*
  * Connects to a sandbox that exists, and starts it unless it is running. With `harness`, a stopped
  * one starts for that agent instead of its own. Returns 1 if it was started, 0 if not, or -1.

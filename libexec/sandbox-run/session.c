@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "cli/ask.h"
 #include "cli/output.h"
 
 #include <poll.h>
@@ -182,12 +183,35 @@ static int run_process(struct session *session, struct sbx_error *err)
 	return session->shell && status > 0 && status != RELAY_DETACHED ? SBX_EXIT_OK : status;
 }
 
+/* Returns 0 if a sandbox that failed to start, for the reason in *err, is to work on a copy. */
+static int choose_copy(const struct session *session, struct sbx_error *err)
+{
+	const struct sbx_launch *order = &session->launch.order;
+
+	if (!order->create || order->policy.workspace.mode != SBX_WORKSPACE_MOUNT)
+		return -1;
+	if (sbx_equal(err->code, "needs_copy") &&
+	    strstr(err->message, order->recipe.request.project)) {
+		sbx_warn("working on a copy: %s", err->message);
+		return 0;
+	}
+	if (!sbx_equal(err->code, "folder_in_use"))
+		return -1;
+	if (session->terminal && !session->assume_yes && sbx_can_ask() &&
+	    sbx_ask("yn", "%s. Work on a copy? [Y/n]", err->message) == 'y')
+		return 0;
+	return sbx_hint(err, "pass --copy to work on a copy, or %s", err->hint);
+}
+
 static int begin(struct session *session, struct sbx_error *err)
 {
 	bool takes_over = session->terminal && !session->command.count &&
 	                  !session->arguments.count && (!session->shell || !session->harness.name);
+	enum sbx_control_verb verb = takes_over ? SBX_CONTROL_ATTACH : SBX_CONTROL_JOIN;
 
-	if (session_join(session, takes_over ? SBX_CONTROL_ATTACH : SBX_CONTROL_JOIN, err) < 0)
+	if (session_join(session, verb, err) < 0 &&
+	    (choose_copy(session, err) < 0 || launch_on_copy(&session->launch, err) < 0 ||
+	     session_join(session, verb, err) < 0))
 		return -1;
 	if (session->harness.name && !sbx_equal(session->harness.name, session->facts.harness)) {
 		sbx_fail(err, "busy", "%s is running without %s", session_name(session),

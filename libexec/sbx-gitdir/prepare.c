@@ -91,6 +91,8 @@ static int serve(struct preparation *work, const char *top, const struct sbx_str
 		return -1;
 	SBX_EACH(mask, &seed.masked)
 		sbx_strings_add(&work->reply->masked, mask->path);
+	SBX_EACH(guarded, &seed.guarded)
+		sbx_strings_add(&work->reply->guarded, guarded->path);
 	sbx_strings_add_all(work->site->notices, &seed.notices);
 	sbx_strings_add_all(&work->covered, &seed.covered);
 	*SBX_PUSH(&work->session.checkouts) =
@@ -227,6 +229,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 		if (add_bare(&work, *path, err) < 0)
 			return -1;
 	hide_secrets(&work, &work.secrets);
+	SBX_EACH(guarded, &work.session.guarded)
+		sbx_strings_add(&reply->guarded, guarded->path);
 	sbx_strings_sort_unique(&reply->masked);
 	return save_session(&work, err);
 }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/places.h"
 
 #include <linux/magic.h>
 #include <sys/mount.h>
@@ -124,6 +125,21 @@ static int open_scratch(const struct sbx_mount *mount, struct sbx_error *err)
 	                    WRITABLE, err);
 }
 
+static bool is_ours(const char *path)
+{
+	SBX_AUTO_FREE char *state = sbx_place(SBX_PLACE_STATE, "");
+	SBX_AUTO_FREE char *resolved = realpath(state, NULL);
+
+	return resolved && sbx_path_within(path, resolved);
+}
+
+static int give_path(const struct tree *tree, const char *path, struct sbx_error *err)
+{
+	SBX_AUTO_FD int top = sbx_open_beneath(tree->host, path + 1, O_PATH, 0);
+
+	return give_tree(top, tree->identity->host, err) < 0 ? sbx_prefix(err, "%s", path) : 0;
+}
+
 /* Makes the files of the owner of `copy` the sandbox's. */
 static int lend(struct tree *tree, int copy, const char *path, bool must, struct sbx_error *err)
 {
@@ -144,6 +160,8 @@ static int lend(struct tree *tree, int copy, const char *path, bool must, struct
 		return 0;
 	if (errno != EINVAL && errno != EPERM)
 		return sbx_fail_errno(err, "map the owner of %s", path);
+	if (is_ours(path))
+		return give_path(tree, path, err);
 	if (!must)
 		return 0;
 	sbx_fail(err, "needs_copy",

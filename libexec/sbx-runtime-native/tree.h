@@ -96,3 +96,6 @@ SBX_MUST_CHECK int system_add_devices(struct tree *tree, struct sbx_error *err);
 SBX_MUST_CHECK int system_add_proc(struct tree *tree, struct sbx_error *err);
 void system_plan_etc(struct sbx_mounts *mounts, const struct identity *identity, const char *user,
                      const char *hostname, const char *home);
+
+/* give.c: changes the owner of a file or a whole tree. It follows no link. */
+SBX_MUST_CHECK int give_tree(int fd, struct ids owner, struct sbx_error *err);

@@ -22,7 +22,9 @@ static uint32_t crc_of(const void *file, size_t length)
 
 void cache_load(struct cache *cache, const struct sbx_store *store)
 {
-	if (sbx_mapping_open(&cache->file, store->folder, CACHE) < 0)
+	SBX_AUTO_FREE char *path = sbx_store_note(store, CACHE);
+
+	if (sbx_mapping_open(&cache->file, AT_FDCWD, path) < 0)
 		return;
 
 	const struct head *head = (const void *)cache->file.bytes;
@@ -57,7 +59,8 @@ static void lay_out(struct layout *layout, const struct node *node, struct cache
 void cache_save(struct scan *scan, const struct premises *premises)
 {
 	size_t count = 0, length = sizeof(struct head);
-	int at = scan->store->folder;
+	SBX_AUTO_FREE char *folder = sbx_store_note(scan->store, "");
+	SBX_AUTO_FD int at = open(folder, O_PATH | O_CLOEXEC);
 
 	for (struct node *node = &scan->root; node; node = node_next(node), count++)
 		length += sizeof(struct cached) + strlen(node->name) + 1;

@@ -36,12 +36,12 @@ int mode_loosen(struct scan *scan, const struct node *node, mode_t needed, struc
 	SBX_AUTO_FREE char *encoded = sbx_bytes_encode(path);
 	SBX_AUTO_FREE char *note = sbx_format("\n%o %o %llu /%s", stamp->mode, stamp->mode | needed,
 	                                      (unsigned long long)stamp->inode, encoded);
-	SBX_AUTO_FD int notes =
-		openat(scan->store->folder, NOTES, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	SBX_AUTO_FREE char *file = sbx_store_note(scan->store, NOTES);
+	SBX_AUTO_FD int notes = open(file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 
 	scan->loosened = true;
 	if (notes < 0 || sbx_write_all(notes, note, strlen(note)) < 0)
-		return sbx_fail_errno(err, "write %s/" NOTES, scan->store->path);
+		return sbx_fail_errno(err, "write %s", file);
 	sbx_chmod_opened(fd, stamp->mode | needed);
 	return 0;
 }
@@ -60,16 +60,17 @@ static void put_back(int project, char *note)
 
 int modes_put_back(const struct sbx_store *store, int project, struct sbx_error *err)
 {
+	SBX_AUTO_FREE char *file = sbx_store_note(store, NOTES);
 	SBX_AUTO(sbx_buffer) text = { 0 };
 	SBX_AUTO(sbx_strings) notes = { 0 };
 
-	if (sbx_file_read(store->folder, NOTES, SBX_OBJECT_MAX_BYTES, &text, err) < 0)
+	if (sbx_file_read(AT_FDCWD, file, SBX_OBJECT_MAX_BYTES, &text, err) < 0)
 		return err->number == ENOENT ? 0 : -1;
 	sbx_strings_split(&notes, text.data, '\n');
 	/* Last first, because the way to each leads through those before it. */
 	for (size_t i = notes.count; i--;)
 		put_back(project, notes.items[i]);
-	if (unlinkat(store->folder, NOTES, 0) < 0)
-		return sbx_fail_errno(err, "remove %s/" NOTES, store->path);
+	if (unlink(file) < 0)
+		return sbx_fail_errno(err, "remove %s", file);
 	return 0;
 }

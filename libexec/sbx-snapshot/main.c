@@ -22,6 +22,7 @@ int main(int argc, char **argv)
 	static const struct sbx_verb verbs[] = {
 		{ &sbx_snapshot_take, run_take },
 		{ &sbx_snapshot_diff, run_diff, .reads_request = true },
+		{ &sbx_snapshot_copy, run_copy },
 		{ &sbx_snapshot_restore, run_restore },
 		{ &sbx_snapshot_collect, run_collect },
 		{ 0 },

@@ -113,8 +113,19 @@ struct crew {
 void crew_run(void *(*work)(void *), void *context, size_t spare);
 void crew_fail(struct crew *crew, const struct sbx_error *err);
 
+/* take.c */
+
+SBX_MUST_CHECK int scan_project(struct scan *scan, struct sbx_taken *taken, struct sbx_error *err);
+/* Puts modes back and frees the scan. Returns `result`, or -1. */
+SBX_MUST_CHECK int scan_end(struct scan *scan, int result, struct sbx_error *err);
+
 /* walk.c */
 
+/* An empty name stands for the descriptor itself. Sets errno like stat(2). */
+SBX_MUST_CHECK int take_stamp(int folder, const char *name, struct stamp *stamp);
+/* Sets the time that is_racy() compares with. */
+void begin_walk(struct scan *scan);
+bool is_racy(const struct scan *scan, const struct stamp *stamp);
 SBX_MUST_CHECK int walk_project(struct scan *scan, struct sbx_error *err);
 
 /* cache.c */

@@ -335,7 +335,7 @@ static int save(struct finder *finder, const char *path, struct sbx_error *err)
 static int find(struct finder *finder, struct sbx_error *err)
 {
 	struct scan *scan = finder->scan;
-	SBX_AUTO_FREE char *file = scan->store ? sbx_path_join(scan->store->path, MEMORY) : NULL;
+	SBX_AUTO_FREE char *file = scan->store ? sbx_store_note(scan->store, MEMORY) : NULL;
 	SBX_AUTO(sbx_buffer) path = { 0 };
 
 	if (file && sbx_stored_load(&stored_memory, file, &finder->memory, err) < 0 &&

@@ -24,9 +24,14 @@ int workspace_open(struct workspace *workspace, const char *project, const char 
 		return sbx_fail_errno(err, "open %s", project);
 	if (!store)
 		return 0;
-	if (sbx_store_open(&workspace->store, store, err) < 0 ||
-	    modes_put_back(&workspace->store, workspace->project, err) < 0)
+	if (sbx_store_open(&workspace->store, store, err) < 0)
 		return -1;
+	workspace->store.notes = workspace->notes;
+	if (modes_put_back(&workspace->store, workspace->project, err) < 0)
+		return -1;
+	/* The journal is about the project, and never about a copy of it. */
+	if (workspace->notes)
+		return 0;
 
 	int resumed =
 		sbx_writer_resume(&workspace->store, workspace->project, &workspace->left, err);
@@ -125,7 +130,7 @@ static int work_out(struct scan *scan, struct premises *premises, struct sbx_err
 	return 0;
 }
 
-static int scan_project(struct scan *scan, struct sbx_taken *taken, struct sbx_error *err)
+int scan_project(struct scan *scan, struct sbx_taken *taken, struct sbx_error *err)
 {
 	const struct sbx_take_request *request = scan->request;
 
@@ -168,27 +173,32 @@ static int check_request(const struct sbx_take_request *request, struct sbx_erro
 	return check_places(request->project, request->store, err);
 }
 
+int scan_end(struct scan *scan, int result, struct sbx_error *err)
+{
+	struct sbx_error ignored;
+
+	if (scan->loosened &&
+	    modes_put_back(scan->store, scan->project, result < 0 ? &ignored : err) < 0)
+		result = -1;
+	baseline_free(scan->baseline);
+	node_release(&scan->root);
+	sbx_mapping_release(&scan->cache.file);
+	return result;
+}
+
 int take_snapshot(struct workspace *workspace, const struct sbx_take_request *request,
                   struct sbx_taken *taken, struct sbx_error *err)
 {
 	struct scan scan = { request, workspace->project,
 		             request->store ? &workspace->store : NULL };
-	int result = scan_project(&scan, taken, err);
-	struct sbx_error ignored;
 
-	if (scan.loosened &&
-	    modes_put_back(scan.store, scan.project, result < 0 ? &ignored : err) < 0)
-		result = -1;
-	baseline_free(scan.baseline);
-	node_release(&scan.root);
-	sbx_mapping_release(&scan.cache.file);
-	return result;
+	return scan_end(&scan, scan_project(&scan, taken, err), err);
 }
 
 int run_take(const void *untyped, void *reply, struct sbx_error *err)
 {
 	const struct sbx_take_request *request = untyped;
-	SBX_AUTO(workspace) workspace = { .project = -1 };
+	SBX_AUTO(workspace) workspace = { .project = -1, .notes = request->notes };
 
 	if (check_request(request, err) < 0 ||
 	    workspace_open(&workspace, request->project, request->store, err) < 0 ||

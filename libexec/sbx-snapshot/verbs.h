@@ -5,6 +5,7 @@
 /* A project and its store, locked, with whatever a killed command left undone finished. */
 struct workspace {
 	int project;
+	const char *notes;       /* set before it is opened, if it is a copy */
 	struct sbx_store store;  /* closed if the request names none */
 	bool resumed;            /* a restore had to be finished */
 	struct sbx_strings left; /* what that could not change */
@@ -25,4 +26,5 @@ void collect_if_due(struct sbx_store *store);
 
 int run_take(const void *untyped, void *reply, struct sbx_error *err);
 int run_restore(const void *untyped, void *reply, struct sbx_error *err);
+int run_copy(const void *untyped, void *reply, struct sbx_error *err);
 int run_collect(const void *untyped, void *reply, struct sbx_error *err);

@@ -27,7 +27,7 @@ static int64_t nanoseconds(struct statx_timestamp time)
 	return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + time.tv_nsec);
 }
 
-static int take_stamp(int folder, const char *name, struct stamp *stamp)
+int take_stamp(int folder, const char *name, struct stamp *stamp)
 {
 	struct statx status;
 
@@ -48,7 +48,7 @@ static int take_stamp(int folder, const char *name, struct stamp *stamp)
 }
 
 /* A time with no fraction may come from a file system that counts in steps of two seconds. */
-static bool is_racy(const struct scan *scan, const struct stamp *stamp)
+bool is_racy(const struct scan *scan, const struct stamp *stamp)
 {
 	int64_t step_ns = stamp->changed_ns % SECOND_NS ? 0 : 2 * (int64_t)SECOND_NS;
 
@@ -252,17 +252,23 @@ static void *work(void *context)
 	return NULL;
 }
 
+void begin_walk(struct scan *scan)
+{
+	struct timespec now;
+
+	/* The clock that the kernel stamps files with: no later change is given an earlier time. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	scan->began_ns = (int64_t)now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
 int walk_project(struct scan *scan, struct sbx_error *err)
 {
 	struct walk walk = { scan,
 		             { PTHREAD_MUTEX_INITIALIZER, .err = err },
 		             PTHREAD_COND_INITIALIZER,
 		             .solo = true };
-	struct timespec now;
 
-	/* The clock that the kernel stamps files with: no later change is given an earlier time. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	scan->began_ns = (int64_t)now.tv_sec * SECOND_NS + now.tv_nsec;
+	begin_walk(scan);
 	scan->root = (struct node){ .name = "", .known = scan->cache.records };
 	if (take_stamp(scan->project, "", &scan->root.facts.stamp) < 0)
 		return sbx_fail_errno(err, "read %s", scan->request->project);

@@ -45,6 +45,7 @@ static struct sbx_session describe(const struct supervisor *self)
 	session.layers = self->record.layers;
 	session.pack = policy->pack;
 	session.network = policy->network.mode;
+	session.workspace = self->record.workspace;
 	session.on_exit = policy->workspace.on_exit;
 	session.yolo = policy->harness.yolo;
 	session.snapshot = sbx_record_stint(&self->record)->work.tree.before;

@@ -11,10 +11,8 @@
 
 struct start {
 	struct sbx_stage runtime, authority;
-	struct workspace_stages workspace;
+	struct workspace workspace;
 	struct sbx_view view;
-	struct sbx_taken taken;
-	struct sbx_gitdir gitdir;
 	struct sbx_plan plan;
 };
 
@@ -22,10 +20,8 @@ static void start_release(struct start *start)
 {
 	sbx_stage_release(&start->runtime);
 	sbx_stage_release(&start->authority);
-	workspace_stages_release(&start->workspace);
+	workspace_release(&start->workspace);
 	sbx_view_release(&start->view);
-	sbx_taken_release(&start->taken);
-	sbx_gitdir_release(&start->gitdir);
 	sbx_plan_release(&start->plan);
 }
 
@@ -40,7 +36,7 @@ static int start_stages(struct supervisor *self, struct start *start, struct sbx
 	theirs.items[theirs.count++] = ends[1];
 	if (sbx_stage_start(&start->runtime, &sbx_runtime_start, &theirs, err) < 0)
 		return -1;
-	return workspace_stages_start(&start->workspace, &sbx_gitdir_prepare, err);
+	return workspace_stages_start(&start->workspace.stages, &sbx_gitdir_prepare, err);
 }
 
 static int create_record(struct supervisor *self, struct sbx_error *err)
@@ -111,8 +107,7 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	const struct sbx_policy *policy = &self->launch.policy;
 	struct sbx_record *record = &self->record;
 
-	if (sbx_policy_check_supported(policy, err) < 0 ||
-	    sbx_project_check(self->launch.recipe.request.project, err) < 0)
+	if (sbx_project_check(self->launch.recipe.request.project, err) < 0)
 		return -1;
 	self->launch.create &= !is_only_an_undo_point(&self->launch);
 	self->folder = self->launch.create ? create_record(self, err) : reopen_record(self, err);
@@ -126,11 +121,10 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	copy_strings(&record->masks, &policy->workspace.masks);
 	copy_strings(&record->unmask, &policy->workspace.unmask);
 	copy_strings(&record->review, &policy->workspace.review);
-	return sbx_sandbox_claim_project(record, err);
+	return workspace_claim(self, err);
 }
 
-/* Receives a stage's reply, unless the command that wants the sandbox gives up first. */
-static int await(struct sbx_stage *stage, void *reply, struct sbx_error *err)
+int await_stage(struct sbx_stage *stage, void *reply, struct sbx_error *err)
 {
 	struct pollfd slots[] = {
 		{ .fd = stage->child.out, .events = POLLIN },
@@ -170,8 +164,8 @@ static int distrust_grants(struct supervisor *self, struct start *start, struct 
 		return 0;
 	sbx_strings_sort_unique(writable);
 	sbx_record_distrust(&self->record);
-	sbx_stage_release(&start->workspace.gitdir);
-	return sbx_stage_start(&start->workspace.gitdir, &sbx_gitdir_prepare, NULL, err);
+	sbx_stage_release(&start->workspace.stages.gitdir);
+	return sbx_stage_start(&start->workspace.stages.gitdir, &sbx_gitdir_prepare, NULL, err);
 }
 
 /* All that needs no walk of the project, and so is done during it. */
@@ -207,21 +201,19 @@ static int plan_surroundings(struct supervisor *self, struct start *start, struc
 
 static int make_plan(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
-	struct workspace_stages *stages = &start->workspace;
+	struct workspace *workspace = &start->workspace;
 	struct sbx_mounts *mounts = &start->plan.mounts;
 
-	sbx_record_ask_snapshot(&stages->snapshot, &self->record,
-	                        self->launch.policy.workspace.snapshot, NULL);
-	if (ask_for_authority(self, start, err) < 0 || plan_surroundings(self, start, err) < 0 ||
-	    await(&stages->snapshot, &start->taken, err) < 0)
+	if (workspace_begin(self, workspace, err) < 0 || ask_for_authority(self, start, err) < 0 ||
+	    plan_surroundings(self, start, err) < 0 ||
+	    workspace_prepare(self, workspace, &start->view, err) < 0 ||
+	    (start->authority.call && await_stage(&start->authority, &self->egress.ca, err) < 0) ||
+	    share_trust(self, mounts, err) < 0 ||
+	    cover_project(self, &start->view, &workspace->taken.hazards, &workspace->gitdir, mounts,
+	                  err) < 0)
 		return -1;
-	ask_gitdir(&stages->gitdir, &self->record, &start->taken.hazards, &start->view.mounts);
-	if (await(&stages->gitdir, &start->gitdir, err) < 0 ||
-	    (start->authority.call && await(&start->authority, &self->egress.ca, err) < 0) ||
-	    share_trust(self, mounts, err) < 0)
-		return -1;
-	return cover_project(self, &start->view, &start->taken.hazards, &start->gitdir, mounts,
-	                     err);
+	workspace_redirect(&self->record, mounts);
+	return 0;
 }
 
 /* From here on, whatever is killed, the next command knows that there is work to gather. */
@@ -229,7 +221,7 @@ static int go_live(struct supervisor *self, struct start *start, struct sbx_erro
 {
 	struct sbx_record *record = &self->record;
 
-	begin_stint(self, &start->taken, &start->gitdir);
+	begin_stint(self, &start->workspace.taken, &start->workspace.gitdir);
 	if (!record->setup_command && !self->launch.policy.setup_command)
 		record->setup_command = sbx_strdup("");
 	record->live = true;
@@ -252,17 +244,17 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	sbx_stage_send(&start->runtime, &start->plan);
 	if (go_live(self, start, err) < 0 ||
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0 ||
-	    await(&start->runtime, &started, err) < 0 ||
+	    await_stage(&start->runtime, &started, err) < 0 ||
 	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
 		return -1;
-	SBX_EACH(entry, &start->gitdir.environment)
+	SBX_EACH(entry, &start->workspace.gitdir.environment)
 		set_entry(self, *entry);
 	set_variable(self, "USER", started.user);
 	set_variable(self, "LOGNAME", started.user);
 	sbx_strings_add_all(&self->session.notices, &started.warnings);
-	sbx_strings_add_all(&self->session.notices, &start->gitdir.notices);
-	sbx_strings_add_all(&self->session.masked, &start->gitdir.masked);
-	sbx_strings_add_all(&self->session.uncovered, &start->taken.uncovered);
+	sbx_strings_add_all(&self->session.notices, &start->workspace.gitdir.notices);
+	sbx_strings_add_all(&self->session.masked, &start->workspace.gitdir.masked);
+	sbx_strings_add_all(&self->session.uncovered, &start->workspace.taken.uncovered);
 	copy_strings(&self->record.layers, &started.layers);
 	log_open(self);
 	return 0;

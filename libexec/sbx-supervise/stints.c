@@ -58,7 +58,7 @@ static void note_secrets(struct sbx_stint *stint, const struct sbx_strings *secr
 void begin_stint(struct supervisor *self, const struct sbx_taken *taken,
                  const struct sbx_gitdir *gitdir)
 {
-	const char *tree = self->launch.policy.workspace.snapshot ? taken->snapshot : NULL;
+	const char *tree = taken->snapshot;
 	struct sbx_record *record = &self->record;
 
 	drop_settled(record, self->launch.undo_point);

@@ -107,6 +107,8 @@ struct supervisor {
 
 /* start.c: from the request on stdin to a confined sbx-init, or else to nothing left behind. */
 SBX_MUST_CHECK int start_sandbox(struct supervisor *self, struct sbx_error *err);
+/* Receives a stage's reply, unless the command that wants the sandbox gives up first. */
+SBX_MUST_CHECK int await_stage(struct sbx_stage *stage, void *reply, struct sbx_error *err);
 
 /* loop.c: sleeps until something happens, for as long as the sandbox should run. */
 SBX_MUST_CHECK int run_loop(struct supervisor *self, struct sbx_error *err);
@@ -150,6 +152,24 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 /* Once nothing runs inside: takes the last snapshot, carries commits out, frees the folder. */
 SBX_MUST_CHECK int gather_work(struct sbx_record *record, struct workspace_stages *stages,
                                struct sbx_error *err);
+
+/* workspace.c: all that depends on the kind of workspace, in the order of a start. */
+struct workspace {
+	struct workspace_stages stages;
+	struct sbx_taken taken;
+	struct sbx_gitdir gitdir;
+	bool ready; /* an earlier start made the copy */
+};
+
+SBX_MUST_CHECK int workspace_claim(struct supervisor *self, struct sbx_error *err);
+/* Sets the walk of the project going. */
+SBX_MUST_CHECK int workspace_begin(struct supervisor *self, struct workspace *workspace,
+                                   struct sbx_error *err);
+SBX_MUST_CHECK int workspace_prepare(struct supervisor *self, struct workspace *workspace,
+                                     const struct sbx_view *view, struct sbx_error *err);
+/* Turns mounts that were planned for the project itself into those for the workspace. */
+void workspace_redirect(const struct sbx_record *record, struct sbx_mounts *mounts);
+void workspace_release(struct workspace *workspace);
 
 /* hazards.c: the mounts that make a folder safe to share. */
 SBX_MUST_CHECK int cover_project(struct supervisor *self, const struct sbx_view *view,

@@ -80,7 +80,8 @@ static bool has_vanished(struct sbx_record *record)
 
 int gather_work(struct sbx_record *record, struct workspace_stages *stages, struct sbx_error *err)
 {
-	if (!has_vanished(record) && take_stock(record, stages, err) < 0) {
+	if (sbx_record_is_live_mount(record) && !has_vanished(record) &&
+	    take_stock(record, stages, err) < 0) {
 		if (!*err->hint)
 			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again",
 			         record->name);

@@ -1,0 +1,66 @@
+#include "record/copy.h"
+
+#include "json/stored.h"
+
+#define FOLDER "pull"
+#define STATE FOLDER "/state.json"
+
+// clang-format off
+SBX_SHAPE(sbx_apply,
+	SBX_STRUCT(sbx_apply, pulled, sbx_span),
+	SBX_STRUCT(sbx_apply, project, sbx_span),
+	SBX_BOOL(sbx_apply, undone),
+	SBX_BOOL(sbx_apply, unfinished));
+
+SBX_SHAPE(sbx_copy,
+	SBX_TEXT(sbx_copy, origin),
+	SBX_STRUCT(sbx_copy, gitdir, sbx_gitdir),
+	SBX_TEXT(sbx_copy, base),
+	SBX_TEXT(sbx_copy, delivered),
+	SBX_TEXT(sbx_copy, delivered_commits),
+	SBX_BYTES(sbx_copy, destination),
+	SBX_STRUCT_LIST(sbx_copy, applies, sbx_apply));
+// clang-format on
+
+static const struct sbx_stored stored = { &sbx_copy_shape, .format = 1 };
+
+int sbx_copy_open(const char *sandbox, struct sbx_copy *copy, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(sandbox, FOLDER);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, STATE);
+
+	if (mkdir(folder, 0700) < 0 && errno != EEXIST)
+		return sbx_fail_errno(err, "create %s", folder);
+
+	SBX_AUTO_FD int lock = sbx_lock(AT_FDCWD, folder, SBX_LOCK_WAIT, err);
+
+	if (lock < 0 || (sbx_stored_load(&stored, path, copy, err) < 0 && err->number != ENOENT))
+		return -1;
+	return sbx_take_fd(&lock);
+}
+
+int sbx_copy_save(const char *sandbox, const struct sbx_copy *copy, enum sbx_durability durability,
+                  struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, STATE);
+
+	return sbx_stored_save(&stored, path, copy, durability, err);
+}
+
+int sbx_copy_discard(const char *sandbox, struct sbx_error *err)
+{
+	static const char *const parts[] = { SBX_COPY_TREE, SBX_COPY_NOTES, "git" };
+	SBX_AUTO(sbx_copy) copy = { 0 };
+	SBX_AUTO_FD int lock = sbx_copy_open(sandbox, &copy, err);
+	const struct sbx_copy rest = { .applies = copy.applies };
+
+	if (lock < 0 || (copy.origin && sbx_copy_save(sandbox, &rest, SBX_DURABLE, err) < 0))
+		return -1;
+	for (size_t i = 0; i < SBX_COUNT(parts); i++) {
+		SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, parts[i]);
+
+		if (sbx_tree_remove(AT_FDCWD, path, err) < 0)
+			return -1;
+	}
+	return 0;
+}
