@@ -21,7 +21,7 @@ finish() {
 
 # Follows in the background, into ~/out and ~/err.
 follow() {
-	sandbox logs box -f "$@" >~/out 2>~/err 3>&- &
+	sandbox logs box -f >~/out 2>~/err 3>&- &
 	follower=$!
 }
 

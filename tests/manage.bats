@@ -166,7 +166,8 @@ backdate() {
 	run -1 sandbox delete box missing old --yes
 	assert_contains "$output" 'box holds the only way back'
 	assert_contains "$output" 'no sandbox called missing'
-	assert_equal "$(ls "$STATE/sandboxes" "$STATE/live" "$STATE"/projects/*/snapshots/holders | grep -cx 'box\|old')" 0
+	assert_equal "$(find "$STATE" -name box -o -name old)" ''
+	ls -d "$STATE"/projects/*/
 	[[ -e file ]]
 	keep new
 }
