@@ -44,7 +44,8 @@ C_HEADERS = $(wildcard lib/*/*.h libexec/*/*.h tests/*/*.h)
 SCRIPTS = $(wildcard .ci/run packaging/*.sh tests/run tests/*.sh tests/*.bats tests/*/*.sh \
 	tests/*/*.bash tests/*/*.bats)
 
-.PHONY: all programs test-programs install clean format lint demo test-setup test test-agents bench
+.PHONY: all programs test-programs install clean format lint demo test-setup test test-agents \
+	test-work bench
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -121,6 +122,11 @@ $(BUILD)/agents/package.json: tests/agents/package.json
 
 test-agents: test-setup $(BUILD)/agents/package.json
 	@tests/run $(BUILD) tests/agents/*.bats
+
+test-work: test-setup
+	@packaging/install-packages.sh work
+	@tests/run $(BUILD) tests/work/*.bats
+	@[ "$$(id -u)" != 0 ] || STAY_ROOT=1 tests/run $(BUILD) tests/work/*.bats
 
 bench: test-setup $(BUILD)/agents/package.json
 	@packaging/install-packages.sh bench

@@ -8,6 +8,8 @@ system_hide: [/usr/etc/npmrc, /usr/local/etc/npmrc]
 etc: [alternatives, chromium.d, crypto-policies, fonts, inputrc, java, "java*-openjdk",
   ld.so.cache, localtime, manpath.config, mime.types, mono, os-release, php, php.d,
   php.ini, protocols, "python3*", R, services, texmf]
+# Servers expect to find these made for them.
+scratch: [/run/postgresql]
 
 secrets: [~/.ssh, ~/.gnupg, ~/.aws, ~/.azure, ~/.kube, ~/.docker, ~/.password-store, ~/.config/gh,
   ~/.config/gcloud, ~/.local/share/keyrings, ~/.mozilla]

@@ -17,7 +17,7 @@ SBX_SHAPED(sbx_layout)
 
 struct sbx_catalog {
 	int64_t version;
-	struct sbx_strings system, system_hide, etc;
+	struct sbx_strings system, system_hide, etc, scratch;
 	struct sbx_strings secrets, shared;
 	struct sbx_strings prefix, always, user_site;
 	struct {

@@ -36,6 +36,19 @@ static const struct {
 	{ "/var/tmp", RANK_GUARDED },
 };
 
+static void add_scratch(struct scene *scene)
+{
+	struct spot *old_run =
+		sbx_scene_put(scene, "/var/run", SPOT_LINK, (struct cause){ RANK_FOUND, "system" });
+
+	old_run->link = sbx_strdup("/run");
+	for (size_t i = 0; i < SBX_COUNT(scratch); i++)
+		sbx_scene_put(scene, scratch[i].path, SPOT_OWN,
+		              (struct cause){ scratch[i].rank, "scratch" });
+	SBX_EACH(path, &scene->catalog->scratch)
+		sbx_scene_put(scene, *path, SPOT_OWN, (struct cause){ RANK_GUARDED, "scratch" });
+}
+
 static void add_givens(struct scene *scene)
 {
 	SBX_AUTO_FREE char *caches = sbx_path_join(scene->catalog->home, CACHES);
@@ -45,9 +58,7 @@ static void add_givens(struct scene *scene)
 	sbx_scene_put(scene, scene->catalog->home, SPOT_OWN, (struct cause){ RANK_GIVEN });
 	sbx_scene_put(scene, project, SPOT_WRITABLE, (struct cause){ RANK_GIVEN, "project" });
 	sbx_scene_put(scene, caches, SPOT_OWN, (struct cause){ RANK_GUARDED, "caches" });
-	for (size_t i = 0; i < SBX_COUNT(scratch); i++)
-		sbx_scene_put(scene, scratch[i].path, SPOT_OWN,
-		              (struct cause){ scratch[i].rank, "scratch" });
+	add_scratch(scene);
 	sbx_strings_add(&scene->writable, project);
 	*SBX_PUSH(&scene->writable) = sbx_place(SBX_PLACE_STATE, "");
 }
