@@ -56,7 +56,7 @@ model_hosts() {
 	limits 'allow_unblock: false' egress.feeds '[]' '["builtin"]'
 	limits 'block_large_uploads: true' 'egress | [.block_large_uploads, .large_upload_mb]' \
 		'[false,0]' '[true,25]'
-	limits 'max_resources: {cpu: 500m, memory: 2G}' resources \
+	limits 'max_resources: {cpu: 500m, memory: 2G}' 'resources | {cpu, memory}' \
 		'{"cpu":"4","memory":"1Gi"}' '{"cpu":"500m","memory":"1Gi"}'
 }
 

@@ -133,10 +133,10 @@ load helpers/policy
 }
 
 @test "a setting without effect says so" {
-	write_config <<<'resources: {memory: 4Gi}'
-	assert_equal "$(resolution '.notices[]')" "this release does not act on resources.memory"
+	write_config <<<'workspace: {max_upload_mb: 4}'
+	assert_equal "$(resolution '.notices[]')" "this release does not act on workspace.max_upload_mb"
 	run -0 sandbox policy show
-	assert_contains "${output#*Without effect in this release}" resources.memory
+	assert_contains "${output#*Without effect in this release}" workspace.max_upload_mb
 }
 
 @test "explain gives each value's layer, file and line" {

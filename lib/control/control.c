@@ -31,9 +31,11 @@ SBX_SHAPE(sbx_session,
 	SBX_BYTES_LIST(sbx_session, uncovered),
 	SBX_BYTES_LIST(sbx_session, notices),
 	SBX_TEXT_LIST(sbx_session, layers),
+	SBX_TEXT_LIST(sbx_session, limits),
 	SBX_INT(sbx_session, log_offset_bytes),
 	SBX_INT(sbx_session, attached),
 	SBX_INT(sbx_session, detached),
+	SBX_INT(sbx_session, deadline_ms),
 	SBX_INT(sbx_session, idle_since_ms));
 
 SBX_SHAPE(sbx_control_message,

@@ -5,6 +5,8 @@
 #include "policy/policy.h"
 
 #define SBX_CONTROL_SOCKET "control"
+/* The status of a process that its sandbox's timeout ended, as in timeout(1). */
+#define SBX_STATUS_TIMED_OUT 124
 
 enum sbx_control_verb {
 	SBX_CONTROL_JOIN,   /* begins a session, or gets it another channel; answered with JOINED */
@@ -35,9 +37,10 @@ struct sbx_session {
 	struct {
 		SBX_LIST(struct sbx_binding);
 	} credentials;
-	struct sbx_strings masked, uncovered, notices, layers;
+	struct sbx_strings masked, uncovered, notices, layers, limits;
 	int64_t log_offset_bytes;   /* where this session's events begin */
 	int64_t attached, detached; /* how many sessions and processes there are */
+	int64_t deadline_ms;        /* on the monotonic clock; 0 without a timeout */
 	int64_t idle_since_ms;      /* when the last of them ended */
 };
 SBX_SHAPED(sbx_session)

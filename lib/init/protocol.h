@@ -18,7 +18,7 @@
 enum sbx_init_kind {
 	SBX_INIT_GONE,    /* never sent: the peer has closed its end, or broken the protocol */
 	SBX_INIT_FAILED,  /* a struct sbx_error follows in a message of its own */
-	SBX_INIT_GO,      /* gate: the walls stand; with a Landlock ruleset, if there is one */
+	SBX_INIT_GO,      /* gate: whether to fix the cores; with a Landlock ruleset, if any */
 	SBX_INIT_READY,   /* control, out: the version; with the listeners and then a pidfd */
 	SBX_INIT_CHANNEL, /* control, in: with the channel */
 	SBX_INIT_STOP,    /* control, in; and out again once no process is left */

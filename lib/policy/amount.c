@@ -54,6 +54,13 @@ int sbx_amount_seconds(const char *text, double *amount, struct sbx_error *err)
 	return sbx_fail(err, "bad_value", "must be a time from 1m to 24h, such as 90s or 1h30m");
 }
 
+int sbx_amount_timeout(const char *text, double *amount, struct sbx_error *err)
+{
+	if (sbx_amount_duration(text, amount, err) < 0)
+		return -1;
+	return *amount > 0 ? 0 : sbx_fail(err, "bad_value", "must be longer than no time");
+}
+
 int sbx_amount_cores(const char *text, double *amount, struct sbx_error *err)
 {
 	static const struct unit units[] = { { "m", 1e-3 }, { "", 1 }, { 0 } };
@@ -81,7 +88,8 @@ int sbx_amount_bytes(const char *text, double *amount, struct sbx_error *err)
 	};
 
 	*amount = take_amount(&text, units);
-	if (*amount >= 1 && !*text)
+	if (*amount >= 16e6 && !*text)
 		return 0;
-	return sbx_fail(err, "bad_value", "must be a number of bytes, such as 512Mi or 4G");
+	return sbx_fail(err, "bad_value",
+	                "must be a number of bytes, such as 512Mi or 4G, and at least 16M");
 }

@@ -9,6 +9,17 @@ static void add_list(struct sbx_buffer *text, const struct sbx_strings *list)
 		sbx_buffer_add(text, *entry, strlen(*entry) + 1);
 }
 
+static void add_resources(struct sbx_buffer *text, const struct sbx_policy *policy)
+{
+	const char *amounts[] = { policy->resources.cpu, policy->resources.memory,
+		                  policy->resources.timeout };
+
+	sbx_buffer_addf(text, "%lld %d ", (long long)policy->resources.processes,
+	                policy->resources.gpu);
+	for (size_t i = 0; i < SBX_COUNT(amounts); i++)
+		sbx_buffer_addf(text, "%s ", amounts[i] ? amounts[i] : "");
+}
+
 char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 {
 	const struct sbx_strings *lists[] = {
@@ -27,6 +38,7 @@ char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 
 	sbx_buffer_addf(&text, "%u %d %d ", policy->workspace.mode, policy->workspace.snapshot,
 	                policy->harness.yolo);
+	add_resources(&text, policy);
 	for (size_t i = 0; i < SBX_COUNT(lists); i++)
 		add_list(&text, lists[i]);
 	SBX_EACH(binding, &policy->credentials) {

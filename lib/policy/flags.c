@@ -18,6 +18,11 @@ const struct sbx_option sbx_policy_options[] = {
 	{ "env", 0, "NAME[=VALUE]", "set a variable, or pass yours in", INTO(env) },
 	{ "credential", 0, "NAME=HOST[:PORT]", "let only this host get the variable's real value",
 	  INTO(credentials) },
+	{ "cpu", 0, "CORES", "use at most this many cores", INTO(cpu) },
+	{ "memory", 0, "SIZE", "use at most this much memory: 512Mi, 4G", INTO(memory) },
+	{ "processes", 0, "N", "have at most this many processes and threads", INTO(processes) },
+	{ "timeout", 0, "TIME", "stop after this long, with status 124: 90s, 2h", INTO(timeout) },
+	{ "gpu", 0, NULL, "show the machine's GPUs", INTO(gpu) },
 	{ 0 },
 };
 
@@ -75,6 +80,11 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 	add(request, "--copy", "workspace.mode", flags->copy ? "copy" : NULL);
 	add(request, "--workspace", "workspace.mode", flags->workspace);
 	add(request, "--no-snapshot", "workspace.snapshot", flags->no_snapshot ? "false" : NULL);
+	add(request, "--cpu", "resources.cpu", flags->cpu);
+	add(request, "--memory", "resources.memory", flags->memory);
+	add(request, "--processes", "resources.processes", flags->processes);
+	add(request, "--timeout", "resources.timeout", flags->timeout);
+	add(request, "--gpu", "resources.gpu", flags->gpu ? "true" : NULL);
 	SBX_EACH(glob, &flags->unmask)
 		add(request, "--unmask", "workspace.unmask", *glob);
 	SBX_EACH(variable, &flags->env)

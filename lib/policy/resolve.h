@@ -8,7 +8,8 @@
 /* The flags that are policy, shared by every command that starts or explains a sandbox. */
 struct sbx_policy_flags {
 	const char *pack, *profile, *workspace;
-	bool copy, safe, no_snapshot;
+	const char *cpu, *memory, *processes, *timeout;
+	bool copy, safe, no_snapshot, gpu;
 	struct sbx_strings overlays, unmask, context, env, credentials;
 };
 

@@ -85,3 +85,4 @@ sbx_cleaner sbx_clean_host_glob, sbx_clean_host_path;
 
 sbx_measurer sbx_amount_or_none, sbx_amount_seconds, sbx_amount_cores, sbx_amount_bytes;
 sbx_measurer sbx_amount_duration; /* in seconds, like sbx_amount_seconds, but of any length */
+sbx_measurer sbx_amount_timeout;  /* the same, but never 0 */

@@ -80,6 +80,7 @@ struct sbx_record {
 	struct sbx_strings masks, unmask, review;
 	struct sbx_strings writable; /* folders that it was granted */
 	struct sbx_strings layers;   /* of protection */
+	struct sbx_strings limits;   /* on resources, each with what enforces it */
 
 	bool live;    /* it has started, and its work has not been gathered since */
 	char *ending; /* why it stopped, unless its sessions simply ended */

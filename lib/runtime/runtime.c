@@ -3,10 +3,11 @@
 #include "base/file.h"
 
 SBX_SHAPE(sbx_plan, SBX_TEXT(sbx_plan, hostname, .required = true),
-          SBX_BYTES(sbx_plan, home, .required = true),
-          SBX_STRUCT_LIST(sbx_plan, mounts, sbx_mount));
+          SBX_BYTES(sbx_plan, home, .required = true), SBX_STRUCT_LIST(sbx_plan, mounts, sbx_mount),
+          SBX_INT(sbx_plan, scratch_bytes, .sparse = true),
+          SBX_BOOL(sbx_plan, fixed_cores, .sparse = true), SBX_BOOL(sbx_plan, gpu, .sparse = true));
 
-SBX_SHAPE(sbx_started, SBX_TEXT(sbx_started, user, .required = true),
+SBX_SHAPE(sbx_started, SBX_INT(sbx_started, pid), SBX_TEXT(sbx_started, user, .required = true),
           SBX_TEXT_LIST(sbx_started, layers), SBX_TEXT_LIST(sbx_started, warnings));
 
 SBX_SHAPE(sbx_remount, SBX_STRUCT_LIST(sbx_remount, mounts, sbx_mount));

@@ -10,10 +10,14 @@ struct sbx_plan {
 	char *home;
 	/* A deeper target lies over a shallower one; at a tie, the later. */
 	struct sbx_mounts mounts;
+	int64_t scratch_bytes; /* for all scratch folders together; 0 for half of the memory */
+	bool fixed_cores;      /* nothing inside may change its CPU affinity */
+	bool gpu;
 };
 SBX_SHAPED(sbx_plan)
 
 struct sbx_started {
+	int64_t pid;                 /* of sbx-init */
 	char *user;                  /* the login name inside */
 	struct sbx_strings layers;   /* the protections in force */
 	struct sbx_strings warnings; /* a sentence for each optional one that is not */

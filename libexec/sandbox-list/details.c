@@ -49,6 +49,7 @@ static void add_from_record(const struct sbx_record *record, struct details *det
 	details->ending = sbx_strdup(record->ending);
 	details->snapshot = stint->work.tree.before;
 	sbx_strings_add_all(&details->protections, &record->layers);
+	sbx_strings_add_all(&details->limits, &record->limits);
 	sbx_strings_add_all(&details->arguments, &record->recipe.arguments);
 	sbx_strings_add_all(&details->writable, &record->writable);
 	sbx_strings_add_all(&details->masked, &stint->masked);
@@ -63,6 +64,8 @@ static void add_from_session(const struct sbx_session *session, struct details *
 	/* The stored record learns of them only some time after the start. */
 	sbx_strings_release(&details->protections);
 	sbx_strings_add_all(&details->protections, &session->layers);
+	sbx_strings_release(&details->limits);
+	sbx_strings_add_all(&details->limits, &session->limits);
 	sbx_strings_add_all(&details->uncovered, &session->uncovered);
 	sbx_strings_add_all(&details->notices, &session->notices);
 	SBX_EACH(binding, &session->credentials)
@@ -141,6 +144,7 @@ static void print_walls(const struct summary *summary)
 	print_field("policy", SBX_PLAIN, "pack %s, network %s", summary->pack,
 	            sbx_network_mode_names[details->network]);
 	print_names("protections", &details->protections, ", ");
+	print_names("limits", &details->limits, ", ");
 	print_names("writable", &details->writable, ", ");
 	print_names("hidden", &details->masked, ", ");
 	if (details->model_origin)

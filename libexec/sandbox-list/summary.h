@@ -25,7 +25,7 @@ struct details {
 	char *ending, *model_origin;
 	enum sbx_network_mode network;
 	bool yolo, snapshot;
-	struct sbx_strings protections, arguments, writable, masked, uncovered;
+	struct sbx_strings protections, limits, arguments, writable, masked, uncovered;
 	struct sbx_strings losses, notices;
 	struct {
 		SBX_LIST(struct sbx_binding);

@@ -3,6 +3,7 @@
 #include "session.h"
 
 #include "base/path.h"
+#include "cli/output.h"
 
 struct exec_flags {
 	const char *workdir;
@@ -59,6 +60,10 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 
 	if (status < 0)
 		status = report_spawn_failure(err);
+	if (session_timed_out(&session, status)) {
+		sbx_warn("%s has stopped: it ran out of time", name);
+		status = SBX_STATUS_TIMED_OUT;
+	}
 	return session_leave(&session, err) < 0 ? -1 : status;
 }
 

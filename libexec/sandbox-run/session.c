@@ -1,9 +1,11 @@
 #include "session.h"
 
+#include "base/clock.h"
 #include "cli/ask.h"
 #include "cli/output.h"
 
 #include <poll.h>
+#include <signal.h>
 
 #define PATIENCE_MS 700
 #define STATUS_NOT_EXECUTABLE 126
@@ -130,6 +132,14 @@ static int detach(struct session *session, struct sbx_error *err)
 	return SBX_EXIT_OK;
 }
 
+bool session_timed_out(const struct session *session, int status)
+{
+	int64_t deadline_ms = session->facts.deadline_ms;
+
+	return status == 128 + SIGKILL && deadline_ms &&
+	       sbx_clock_ms(CLOCK_MONOTONIC) >= deadline_ms;
+}
+
 int report_spawn_failure(const struct sbx_error *err)
 {
 	int status = sbx_report_error(err);
@@ -180,6 +190,8 @@ static int run_process(struct session *session, struct sbx_error *err)
 
 	int status = relay_process(&session->handle, &request, err);
 
+	if (session_timed_out(session, status))
+		return SBX_STATUS_TIMED_OUT;
 	return session->shell && status > 0 && status != RELAY_DETACHED ? SBX_EXIT_OK : status;
 }
 

@@ -42,6 +42,8 @@ SBX_MUST_CHECK int session_join(struct session *session, enum sbx_control_verb v
 SBX_MUST_CHECK int session_set_up(struct session *session, struct sbx_error *err);
 /* Returns 1 if the sandbox runs on, 0 if it has stopped, or -1. */
 SBX_MUST_CHECK int session_leave(struct session *session, struct sbx_error *err);
+/* True if it was the timeout that has just ended a process with `status`. */
+bool session_timed_out(const struct session *session, int status);
 /* Reports a failure to spawn, and returns the status that a shell would. */
 int report_spawn_failure(const struct sbx_error *err);
 

@@ -78,3 +78,10 @@ int filter_system_calls(bool no_setuid, struct sbx_error *err)
 	}
 	return -1;
 }
+
+int filter_affinity(struct sbx_error *err)
+{
+	static const struct sbx_filter_rule rule = { SYS_sched_setaffinity, EPERM };
+
+	return sbx_filter_install(&rule, 1, SBX_FILTER_ALLOW, err);
+}

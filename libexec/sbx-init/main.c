@@ -65,9 +65,12 @@ static int pass_gate(struct sbx_error *err)
 {
 	SBX_AUTO_FD int gate = SBX_INIT_GATE_FD;
 	SBX_AUTO(sbx_fds) ruleset = { 0 };
+	struct sbx_init_message word = sbx_init_receive(gate, &ruleset);
 
-	if (sbx_init_receive(gate, &ruleset).kind != SBX_INIT_GO)
+	if (word.kind != SBX_INIT_GO)
 		return sbx_fail(err, "no_walls", "the runtime did not finish the sandbox");
+	if (word.value && filter_affinity(err) < 0)
+		return -1;
 	if (chdir("/") < 0)
 		return sbx_fail_errno(err, "enter the sandbox's root");
 	return ruleset.count ? sbx_landlock_enforce(ruleset.items[0], err) : 0;

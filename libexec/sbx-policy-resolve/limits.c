@@ -58,6 +58,20 @@ static void cap(struct draft *draft, const struct sbx_setting *limit,
 		              limit->key);
 }
 
+static void cap_resources(struct draft *draft)
+{
+	const struct sbx_setting *pairs[][2] = {
+		{ SBX_SETTING(max_resources.cpu), SBX_SETTING(resources.cpu) },
+		{ SBX_SETTING(max_resources.memory), SBX_SETTING(resources.memory) },
+		{ SBX_SETTING(max_resources.processes), SBX_SETTING(resources.processes) },
+		{ SBX_SETTING(max_resources.timeout), SBX_SETTING(resources.timeout) },
+	};
+
+	for (size_t i = 0; i < SBX_COUNT(pairs); i++)
+		SBX_EACH(bound, draft_value(draft, pairs[i][0]))
+			cap(draft, pairs[i][0], pairs[i][1], bound->text);
+}
+
 static void apply_caps(const struct sbx_policy *limits, const char *project, struct draft *draft)
 {
 	cap(draft, LIMIT(min_profile), SBX_SETTING(network.mode),
@@ -81,10 +95,7 @@ static void apply_caps(const struct sbx_policy *limits, const char *project, str
 		    "true");
 		cap(draft, LIMIT(block_large_uploads), size, size->preset);
 	}
-	cap(draft, SBX_SETTING(max_resources.cpu), SBX_SETTING(resources.cpu),
-	    limits->max_resources.cpu);
-	cap(draft, SBX_SETTING(max_resources.memory), SBX_SETTING(resources.memory),
-	    limits->max_resources.memory);
+	cap_resources(draft);
 }
 
 /* A narrower grant could reopen what a locked filesystem.deny_read hides. */

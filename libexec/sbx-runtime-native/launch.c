@@ -75,7 +75,7 @@ static int run_child(void *argument)
 	return SBX_EXIT_ERROR;
 }
 
-int launch_init(struct tree *tree, int keep, struct sbx_error *err)
+int launch_init(struct tree *tree, int keep, pid_t *pid, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_LIBEXEC, "sbx-init");
 	SBX_AUTO_FD int program = open(path, O_PATH | O_CLOEXEC);
@@ -94,17 +94,17 @@ int launch_init(struct tree *tree, int keep, struct sbx_error *err)
 
 	struct launch launch = { tree, program, theirs, keep, user_namespace, err };
 
-	if (kernel_vfork(run_child, &launch, CLONE_NEWPID) < 0)
+	if ((*pid = kernel_vfork(run_child, &launch, CLONE_NEWPID)) < 0)
 		return sbx_fail_errno(err, "create a PID namespace");
 	return launch.failed ? -1 : sbx_take_fd(&ours);
 }
 
-int launch_open_gate(int gate, const struct tree *tree, struct sbx_error *err)
+int launch_open_gate(int gate, const struct tree *tree, bool fixed_cores, struct sbx_error *err)
 {
 	struct sbx_fds ruleset = { { tree->landlock.ruleset }, tree->landlock.ruleset >= 0 };
 
 	/* If sbx-init has given up, it says why on the control socket. */
-	if (sbx_init_send(gate, SBX_INIT_GO, 0, &ruleset) < 0 && errno != EPIPE)
+	if (sbx_init_send(gate, SBX_INIT_GO, fixed_cores, &ruleset) < 0 && errno != EPIPE)
 		return sbx_fail_errno(err, "let sbx-init go on");
 	return 0;
 }

@@ -113,7 +113,8 @@ static int open_text(struct tree *tree, const struct sbx_mount *mount, struct sb
 	return copy;
 }
 
-static int open_scratch(const struct sbx_mount *mount, struct sbx_error *err)
+/* All are folders of the stock, so that one size bounds them together. */
+static int open_scratch(struct tree *tree, const struct sbx_mount *mount, struct sbx_error *err)
 {
 	const char *name = sbx_path_name(mount->target);
 	bool is_public = sbx_equal(name, "tmp") || sbx_equal(name, "shm");
@@ -121,8 +122,44 @@ static int open_scratch(const struct sbx_mount *mount, struct sbx_error *err)
 	/* The root has room for what goes there, and keeps it from being rearranged. */
 	if (sbx_equal(mount->target, "/etc"))
 		return ABSENT;
-	return kernel_mount("tmpfs", (const char *[]){ "mode", is_public ? "1777" : "700", NULL },
-	                    WRITABLE, err);
+
+	SBX_AUTO_FREE char *folder = new_stock_name();
+	int copy;
+
+	if (mkdirat(tree->stock, folder, is_public ? 01777 : 0700) < 0 ||
+	    (copy = source_clone(tree->stock, folder, WRITABLE)) < 0)
+		return sbx_fail_errno(err, "make %s", mount->target);
+	return copy;
+}
+
+int source_limit_scratch(const struct tree *tree, int64_t bytes, struct sbx_error *err)
+{
+	SBX_AUTO_FD int context = fspick(tree->stock, "", FSPICK_CLOEXEC | FSPICK_EMPTY_PATH);
+	SBX_AUTO_FREE char *size = sbx_format("%lld", (long long)bytes);
+	/* An empty file takes memory too. This is the kernel's own ratio. */
+	SBX_AUTO_FREE char *files = sbx_format("%lld", (long long)bytes / getpagesize());
+
+	if (context < 0 || fsconfig(context, FSCONFIG_SET_STRING, "size", size, 0) < 0 ||
+	    fsconfig(context, FSCONFIG_SET_STRING, "nr_inodes", files, 0) < 0 ||
+	    fsconfig(context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) < 0)
+		return sbx_fail_errno(err, "limit the size of /tmp");
+	return 0;
+}
+
+int source_open_device(struct tree *tree, const char *path, dev_t number)
+{
+	if (!tree->identity->by_root)
+		return source_clone(tree->host, path + 1, MOUNT_ATTR_RDONLY);
+
+	/* Root's sandbox is in none of the groups that own devices, so it gets nodes of its own. */
+	SBX_AUTO_FREE char *name = new_stock_name();
+	SBX_AUTO_FD int copy = mknodat(tree->stock, name, S_IFCHR | 0600, number) < 0
+	                               ? -1
+	                               : source_clone(tree->stock, name, MOUNT_ATTR_RDONLY);
+
+	if (copy < 0 || set_attributes(copy, (struct mount_attr){ .attr_clr = MOUNT_ATTR_NODEV }))
+		return -1;
+	return sbx_take_fd(&copy);
 }
 
 static bool is_ours(const char *path)
@@ -247,7 +284,7 @@ int source_open(struct tree *tree, const struct sbx_mount *mount, struct sbx_err
 	case SBX_MOUNT_LAYER:
 		return open_layer(tree, mount, err);
 	case SBX_MOUNT_SCRATCH:
-		return open_scratch(mount, err);
+		return open_scratch(tree, mount, err);
 	case SBX_MOUNT_TEXT:
 		return open_text(tree, mount, err);
 	case SBX_MOUNT_LINK:

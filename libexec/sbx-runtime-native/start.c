@@ -13,7 +13,17 @@ struct sandbox {
 	struct network network;
 	struct tree tree;
 	int gate;
+	pid_t init;
 };
+
+/* When memory runs out, the kernel ends the sandbox's processes before the user's. */
+static void offer_to_oom_killer(void)
+{
+	struct sbx_error already_higher;
+
+	if (kernel_set("/proc/self/oom_score_adj", "500", &already_higher) < 0)
+		return;
+}
 
 /* All that needs no plan, and so can be done while the caller makes one. */
 static int prepare(struct sandbox *sandbox, struct sbx_error *err)
@@ -21,12 +31,13 @@ static int prepare(struct sandbox *sandbox, struct sbx_error *err)
 	const struct identity *identity = &sandbox->identity;
 	struct tree *tree = &sandbox->tree;
 
+	offer_to_oom_killer();
 	if (unshare(NAMESPACES | (identity->by_root ? 0 : CLONE_NEWUSER)) < 0)
 		return sbx_fail_errno(err, "create the sandbox's namespaces");
 	if ((!identity->by_root && identity_map_self(identity, err) < 0) ||
 	    network_build(&sandbox->network, err) < 0 || tree_open(tree, identity, err) < 0 ||
 	    tree_make_root(tree, err) < 0 ||
-	    (sandbox->gate = launch_init(tree, sandbox->network.nftables, err)) < 0)
+	    (sandbox->gate = launch_init(tree, sandbox->network.nftables, &sandbox->init, err)) < 0)
 		return -1;
 	return system_add_devices(tree, err);
 }
@@ -58,6 +69,7 @@ static int furnish(struct sandbox *sandbox, const struct sbx_plan *plan, const c
 
 static void describe(const struct sandbox *sandbox, struct sbx_started *started)
 {
+	started->pid = sandbox->init;
 	sbx_strings_split(&started->layers, "namespaces no_new_privs seccomp", ' ');
 	if (sandbox->identity.by_root)
 		sbx_strings_add(&started->layers, "unprivileged_uid");
@@ -90,8 +102,12 @@ int start_sandbox(SBX_UNUSED const void *unread, void *reply, struct sbx_error *
 	if (sbx_stage_read_request(&sbx_plan_shape, &plan, err) < 0 ||
 	    furnish(&sandbox, &plan, started->user, err) < 0)
 		return -1;
+	if ((plan.gpu && gpu_add(&sandbox.tree, &started->warnings, err) < 0) ||
+	    (plan.scratch_bytes &&
+	     source_limit_scratch(&sandbox.tree, plan.scratch_bytes, err) < 0))
+		return -1;
 	if (tree_enter(&sandbox.tree, err) < 0)
 		return kernel_explain(err);
 	describe(&sandbox, started);
-	return launch_open_gate(sandbox.gate, &sandbox.tree, err);
+	return launch_open_gate(sandbox.gate, &sandbox.tree, plan.fixed_cores, err);
 }

@@ -14,7 +14,7 @@ struct trail_step {
 struct tree {
 	const struct identity *identity;
 	int host;  /* the host's root, where sources are found */
-	int stock; /* a tmpfs that the sandbox never sees whole, where covers and texts are made */
+	int stock; /* a tmpfs that the sandbox never sees whole, for covers, texts and scratch */
 	int root;  /* the sandbox's root, where targets are found */
 	int shelf; /* see pin.c */
 	struct sbx_landlock landlock;
@@ -56,11 +56,16 @@ SBX_MUST_CHECK int tree_move(int source, int at, const char *path);
 /* source.c */
 
 SBX_MUST_CHECK int source_stock_up(struct tree *tree, struct sbx_error *err);
+/* Sets the room that the scratch folders have together. */
+SBX_MUST_CHECK int source_limit_scratch(const struct tree *tree, int64_t bytes,
+                                        struct sbx_error *err);
 /* Returns what goes on `mount`'s target, or ABSENT. Not for a link. */
 SBX_MUST_CHECK int source_open(struct tree *tree, const struct sbx_mount *mount,
                                struct sbx_error *err);
 /* Returns a mount of `path` below `at`, and of the mounts below that. Sets errno. */
 SBX_MUST_CHECK int source_clone(int at, const char *path, unsigned attributes);
+/* Returns a mount of the host's device at `path` that the sandbox's user may open. Sets errno. */
+SBX_MUST_CHECK int source_open_device(struct tree *tree, const char *path, dev_t number);
 
 /* target.c */
 
@@ -88,6 +93,10 @@ SBX_MUST_CHECK int pin_find_shelf(struct tree *tree, struct sbx_error *err);
 /* Nothing inside can then rename the folders above the mount's target. */
 SBX_MUST_CHECK int pin_folders_above(const struct tree *tree, const struct sbx_mount *mount,
                                      struct sbx_error *err);
+
+/* gpu.c */
+
+SBX_MUST_CHECK int gpu_add(struct tree *tree, struct sbx_strings *warnings, struct sbx_error *err);
 
 /* system.c */
 

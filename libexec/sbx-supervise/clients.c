@@ -43,6 +43,7 @@ static struct sbx_session describe(const struct supervisor *self)
 	session.program = recipe->program;
 	session.arguments = recipe->arguments;
 	session.layers = self->record.layers;
+	session.limits = self->record.limits;
 	session.pack = policy->pack;
 	session.network = policy->network.mode;
 	session.workspace = self->record.workspace;

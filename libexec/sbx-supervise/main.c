@@ -25,6 +25,7 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 	sbx_close(&self->door);
 	if (sbx_init_stop(self->init, self->init_pidfd, err) < 0)
 		return -1;
+	cgroup_leave(self);
 	end_jobs(self);
 	egress_stop(self);
 	if (!self->closing.gitdir.child.pid &&
@@ -40,6 +41,7 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 		.door = -1,
 		.init = -1,
 		.init_pidfd = -1,
+		.limits.root = -1,
 		.egress.memory = -1,
 		.watch.inotify = -1,
 		.log.fd = -1,

@@ -189,6 +189,7 @@ static int plan_surroundings(struct supervisor *self, struct start *start, struc
 		return -1;
 	start->plan.hostname = sbx_strdup(self->record.name);
 	start->plan.home = sbx_place(SBX_PLACE_HOME, "");
+	limits_plan(self, &start->plan);
 	make_placeholders(self);
 	build_environment(self, &start->view);
 	if (furnish_home(self, mounts, err) < 0)
@@ -245,7 +246,8 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	if (go_live(self, start, err) < 0 ||
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0 ||
 	    await_stage(&start->runtime, &started, err) < 0 ||
-	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0)
+	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0 ||
+	    limits_impose(self, (pid_t)started.pid, err) < 0)
 		return -1;
 	SBX_EACH(entry, &start->workspace.gitdir.environment)
 		set_entry(self, *entry);

@@ -10,6 +10,7 @@
 #include "json/lines.h"
 
 #define FIRST_CONNECTION 3 /* the descriptor that the command which starts us is on */
+#define OUT_OF_MEMORY "a process was killed at the limit on memory; --memory sets that"
 
 struct supervisor;
 
@@ -21,6 +22,8 @@ typedef void action(struct supervisor *self);
 enum timer {
 	TIMER_FLUSH,
 	TIMER_RELOAD,
+	TIMER_TIMEOUT,
+	TIMER_MEMORY,
 	TIMER_COUNT
 };
 
@@ -67,6 +70,16 @@ struct policy_watch {
 	bool broken; /* it no longer resolves, so there is no network */
 };
 
+/* The limits on resources, as of the start. An amount of 0 is no limit. */
+struct limits {
+	double cores;
+	int64_t memory_bytes, timeout_ms;
+	char *cgroup;     /* its folder, or NULL */
+	bool owns_cgroup; /* and systemd does not */
+	int64_t oom_kills;
+	int root; /* the sandbox's root folder, if we watch its memory ourselves */
+};
+
 struct client {
 	int connection;
 	bool is_starter; /* the command that started the sandbox */
@@ -99,6 +112,7 @@ struct supervisor {
 		SBX_LIST(struct job);
 	} jobs;
 	struct workspace_stages closing; /* loaded ahead, in case the run is a short one */
+	struct limits limits;
 	struct egress egress;
 	struct policy_watch watch;
 	struct log_file log, output;
@@ -134,6 +148,27 @@ bool adopt_job(struct supervisor *self, const char *modes, struct sbx_fds *fds);
 /* Moves the newest job that has a terminal into a reply, or returns false. */
 bool hand_job_over(struct supervisor *self, char **modes, struct sbx_fds *fds);
 void end_jobs(struct supervisor *self);
+
+/* limits.c */
+void limits_plan(struct supervisor *self, struct sbx_plan *plan);
+/* Binds sbx-init before it has a child, and so all that will run inside. */
+SBX_MUST_CHECK int limits_impose(struct supervisor *self, pid_t init, struct sbx_error *err);
+/* Once the loop is there: sets off what must be watched. */
+action limits_follow;
+
+/* cgroup.c */
+/* Moves sbx-init to a cgroup with as many of the limits as it can have, if one is to be had. */
+void cgroup_enter(struct limits *limits, pid_t init);
+/* True if the cgroup's file, such as memory.max, holds a limit. `cgroup` may be NULL. */
+bool cgroup_has_limit(const char *cgroup, const char *file);
+action cgroup_follow;
+/* Call it once no process is left but sbx-init. */
+action cgroup_leave;
+
+/* memory.c: the limit on memory where there is no cgroup. */
+action memory_check;
+/* The number that follows `label` in a file of the kernel's, or 0. */
+int64_t number_after(const struct sbx_buffer *text, const char *label);
 
 /* reload.c: following edits of the policy. */
 /* Resolves the policy again, acts on what changed, and watches for the next edit. */
