@@ -211,6 +211,51 @@ all_gone() {
 	assert_contains "$(<"$HOME/err")" '1 file changed'
 }
 
+@test "a folder that takes the project's place during a run is left alone" {
+	make_repository
+	start_waiting 'echo more >>README.md; git commit -qam inside'
+	mv "$PROJECT" ~/moved
+	git clone -q ~/moved "$PROJECT"
+	cd "$PROJECT"
+	touch mine
+	before=$(tree_state)
+	kill "$runner"
+	finish_runner
+	assert_contains "$(<"$HOME/err")" 'was moved or deleted while box ran'
+	run -1 sandbox undo box --yes
+	assert_contains "$output" 'move the folder back'
+	assert_equal "$(tree_state)" "$before"
+	sandbox run -- git status
+	sandbox delete box --yes
+}
+
+@test "the work in a project that was moved is gathered once it is back" {
+	make_repository
+	before=$(tree_state)
+	start_waiting 'echo more >>README.md; git commit -qam inside'
+	mv "$PROJECT" ~/moved
+	kill "$runner"
+	finish_runner
+	run -1 env -C ~/moved sandbox run -- true
+	assert_contains "$output" 'move the folder back'
+	mv ~/moved "$PROJECT"
+	run -0 sandbox review box
+	assert_contains "$output" 'M README.md'
+	assert_equal "$(git log -1 --format=%s)" inside
+	sandbox undo box --yes
+	assert_equal "$(tree_state)" "$before"
+}
+
+@test "the user's repositories stay the user's when the folders above them are closed" {
+	make_repository
+	git init -q library
+	run -0 sandbox run -- sh -c 'git commit -q --allow-empty -m inside; chmod 644 library .'
+	refute_contains "$output" quarantined
+	chmod 755 "$PROJECT" "$PROJECT/library"
+	[[ -d library/.git ]]
+	assert_equal "$(git log -1 --format=%s)" inside
+}
+
 @test "one folder has one running sandbox, nested folders included" {
 	mkdir below ../beside
 	start_waiting true

@@ -21,6 +21,9 @@ SBX_MUST_CHECK int sbx_write_all(int fd, const void *bytes, size_t length);
 SBX_MUST_CHECK int sbx_file_read(int at, const char *path, size_t max_bytes, struct sbx_buffer *out,
                                  struct sbx_error *err);
 
+/* What stays with a file when it is renamed, and what a link says. NULL if there is none. */
+SBX_MUST_CHECK char *sbx_file_identity(int at, const char *path);
+
 enum sbx_durability {
 	SBX_DURABLE,    /* on the disk before the call returns */
 	SBX_ATOMIC_ONLY /* old or new whenever a process is killed, but not flushed */

@@ -42,7 +42,7 @@ int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_re
 		sbx_record_release(record);
 		if (lock < 0 || sbx_record_load(name, record, err) < 0)
 			return -1;
-		if (!record->live)
+		if (!sbx_record_is_unsettled(record))
 			return sbx_take_fd(&lock);
 		sbx_close(&lock);
 		sbx_record_distrust(record);
@@ -55,7 +55,7 @@ int sbx_sandbox_inspect(const char *name, struct sbx_record *record, struct sbx_
 {
 	if (sbx_record_load(name, record, err) < 0)
 		return -1;
-	if (!record->live)
+	if (!sbx_record_is_unsettled(record))
 		return 0;
 
 	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_TRY, record, err);
@@ -85,6 +85,10 @@ int sbx_sandbox_claim_project(const struct sbx_record *record, struct sbx_error 
 			*err = why;
 			return sbx_prefix(err, "%s was cut short in this folder", other);
 		}
+		/* Here, what the other one planted would pass for the user's. */
+		if (sbx_record_worked_in(&theirs, sbx_record_project(record)) &&
+		    sbx_record_check_astray(&theirs, err) < 0)
+			return -1;
 		sbx_live_release(other);
 	}
 	return 0;

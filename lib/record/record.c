@@ -3,6 +3,7 @@
 #include "base/places.h"
 #include "base/text.h"
 #include "record/copy.h"
+#include "record/live.h"
 #include "json/stored.h"
 
 const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
@@ -46,6 +47,8 @@ SBX_SHAPE(sbx_record,
 	SBX_TEXT_LIST(sbx_record, layers),
 	SBX_TEXT_LIST(sbx_record, limits),
 	SBX_BOOL(sbx_record, live),
+	SBX_BYTES(sbx_record, project_identity),
+	SBX_BOOL(sbx_record, astray),
 	SBX_BYTES(sbx_record, ending),
 	SBX_BOOL(sbx_record, removed),
 	SBX_ENUM(sbx_record, job, sbx_job_state_names),
@@ -154,9 +157,34 @@ bool sbx_record_has_pending(const struct sbx_record *record)
 	return false;
 }
 
+bool sbx_record_worked_in(const struct sbx_record *record, const char *folder)
+{
+	SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, folder);
+
+	return identity && sbx_equal(identity, record->project_identity);
+}
+
+bool sbx_record_is_unsettled(const struct sbx_record *record)
+{
+	return record->live ||
+	       (record->astray && sbx_record_worked_in(record, sbx_record_project(record)));
+}
+
+int sbx_record_check_astray(const struct sbx_record *record, struct sbx_error *err)
+{
+	if (!record->astray)
+		return 0;
+	sbx_fail(err, "astray", "%s was moved or deleted while %s ran, so that work is unchecked",
+	         sbx_record_project(record), record->name);
+	return sbx_hint(err,
+	                "move the folder back and run 'sandbox review %s' before any git command; "
+	                "'sandbox delete %s' gives up its commits and its undo",
+	                record->name, record->name);
+}
+
 void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses)
 {
-	bool stranded = false;
+	bool stranded = record->astray;
 
 	if (sbx_record_has_pending(record))
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
@@ -203,6 +231,8 @@ int sbx_record_delete(const struct sbx_record *record, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
 
+	if (record->astray)
+		sbx_live_release(record->name);
 	/* The record goes first, so that nothing ever names a snapshot that is gone. */
 	if (remove_part(record, SBX_RECORD_FILE, err) < 0 ||
 	    sbx_snapshot_release_holder(store, record->name, err) < 0)

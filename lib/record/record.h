@@ -82,7 +82,9 @@ struct sbx_record {
 	struct sbx_strings layers;   /* of protection */
 	struct sbx_strings limits;   /* on resources, each with what enforces it */
 
-	bool live;    /* it has started, and its work has not been gathered since */
+	bool live;              /* it has started, and its work has not been gathered since */
+	char *project_identity; /* of the folder that it mounted; see sbx_file_identity() */
+	bool astray; /* when it stopped that folder had left its place, so its work is ungathered */
 	char *ending; /* why it stopped, unless its sessions simply ended */
 	bool removed; /* only its undo point is left */
 	enum sbx_job_state job;
@@ -135,6 +137,13 @@ static inline bool sbx_work_any(const struct sbx_work *work)
 
 /* True if it has changed the project in ways that nobody has accepted or undone. */
 bool sbx_record_has_pending(const struct sbx_record *record);
+
+/* True if `folder` is the very one that it last mounted, and no other that has taken its name. */
+bool sbx_record_worked_in(const struct sbx_record *record, const char *folder);
+/* True if its work has yet to be gathered, and can be. */
+bool sbx_record_is_unsettled(const struct sbx_record *record);
+/* Fails with "astray", and says how to mend that, if the record is so. */
+SBX_MUST_CHECK int sbx_record_check_astray(const struct sbx_record *record, struct sbx_error *err);
 
 /* Adds a phrase for each piece of work that deleting it would lose. */
 void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses);

@@ -83,6 +83,7 @@ static int gather(struct sbx_record *record, bool patch, struct review *review,
 	review->running = record->live;
 	/* The work of a running sandbox ends, for now, with the project as it is. */
 	if (record->live && last->work.tree.before &&
+	    sbx_record_worked_in(record, sbx_record_project(record)) &&
 	    sbx_record_take_snapshot(record, last, &last->work.tree.after, err) < 0)
 		return -1;
 	SBX_EACH(stint, &record->stints) {
@@ -127,7 +128,8 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	SBX_AUTO(review) review = { 0 };
 	SBX_AUTO(pager) pager = { .stream = stdout };
 
-	if (!name || sbx_sandbox_inspect(name, &record, err) < 0)
+	if (!name || sbx_sandbox_inspect(name, &record, err) < 0 ||
+	    sbx_record_check_astray(&record, err) < 0)
 		return -1;
 	sbx_record_distrust(&record);
 	if (gather(&record, flags->diff, &review, err) < 0)

@@ -154,7 +154,7 @@ static int acquire(struct job *job, const char *name, struct sbx_error *err)
 	                         sbx_control_stop(name, err) < 0))
 		return -1;
 	job->lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &job->record, err);
-	if (job->lock < 0)
+	if (job->lock < 0 || sbx_record_check_astray(&job->record, err) < 0)
 		return -1;
 	sbx_record_distrust(&job->record);
 	job->claimed = sbx_sandbox_claim_project(&job->record, err) == 0;

@@ -123,7 +123,7 @@ int end_session(const struct session *session, struct sbx_error *err)
 		return lock == OVERTAKEN ? 0 : -1;
 	if (record.ending)
 		sbx_warn("%s has stopped: %s", record.name, record.ending);
-	if (print_traffic(session, err) < 0)
+	if (print_traffic(session, err) < 0 || sbx_record_check_astray(&record, err) < 0)
 		return -1;
 	if (sbx_record_has_copy(&record))
 		return 0;

@@ -59,7 +59,7 @@ static void identify_all(const struct site *site, const struct sbx_strings *path
 {
 	SBX_EACH(path, paths) {
 		SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, *path);
-		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, absolute);
+		SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, absolute);
 
 		if (identity)
 			state_add(found, PART_INDEX, identity, *path);
@@ -78,8 +78,7 @@ static int quarantine_new(const struct site *site, const struct session *session
 	sbx_strings_add(&paths, ".git");
 	sbx_strings_sort_unique(&paths);
 	for (size_t i = paths.count; i-- > 0;) {
-		SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, paths.items[i]);
-		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, absolute);
+		SBX_AUTO_FREE char *identity = identify_in_project(site, paths.items[i]);
 		bool is_new =
 			identity ? !sbx_strings_has(&session->known, identity) : errno != ENOENT;
 

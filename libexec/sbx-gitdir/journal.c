@@ -54,7 +54,7 @@ int repo_reopen(struct repo *repo, struct site *site, const char *top, const cha
 	if (repo_open(repo, site, top, err) < 0)
 		return -1;
 
-	SBX_AUTO_FREE char *found = identify(AT_FDCWD, repo->gitdir);
+	SBX_AUTO_FREE char *found = sbx_file_identity(AT_FDCWD, repo->gitdir);
 
 	/* No sandbox can replace the project's own, and the user may have moved it to a new disk.
 	 */
@@ -200,7 +200,7 @@ int step_describe(struct step *step, const struct repo *repo, struct sbx_error *
 	int counted = 0;
 
 	step->top = sbx_strdup(repo->top);
-	step->identity = identify(AT_FDCWD, repo->gitdir);
+	step->identity = sbx_file_identity(AT_FDCWD, repo->gitdir);
 	SBX_EACH(change, &step->changes) {
 		if (change->part > PART_STASH)
 			continue;

@@ -96,14 +96,14 @@ static int serve(struct preparation *work, const char *top, const struct sbx_str
 	sbx_strings_add_all(work->site->notices, &seed.notices);
 	sbx_strings_add_all(&work->covered, &seed.covered);
 	*SBX_PUSH(&work->session.checkouts) =
-		(struct checkout){ sbx_strdup(top), identify(AT_FDCWD, entry) };
+		(struct checkout){ sbx_strdup(top), sbx_file_identity(AT_FDCWD, entry) };
 	return 0;
 }
 
 static int add_checkout(struct preparation *work, const char *top, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *entry = sbx_path_join(top, ".git");
-	SBX_AUTO_FREE char *identity = identify(AT_FDCWD, entry);
+	SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, entry);
 	const char *relative = sbx_path_within(entry, work->site->project);
 	SBX_AUTO(sbx_strings) secrets = { 0 };
 
@@ -139,7 +139,7 @@ static bool is_within_any(const char *path, const struct sbx_strings *folders)
 static int add_bare(struct preparation *work, const char *path, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_path_join(work->site->project, path);
-	char *identity = identify(AT_FDCWD, folder);
+	char *identity = sbx_file_identity(AT_FDCWD, folder);
 
 	if (!identity)
 		return errno == ENOENT ? 0 : sbx_fail_errno(err, "examine %s", folder);
@@ -173,7 +173,7 @@ static int add_nested(struct preparation *work, const struct sbx_gitdir_request 
 		if (is_within_any(*path, &request->secrets) ||
 		    is_within_any(*path, &request->denied))
 			*SBX_PUSH(&work->session.known) =
-				identify(AT_FDCWD, entry) ?: sbx_strdup("");
+				sbx_file_identity(AT_FDCWD, entry) ?: sbx_strdup("");
 		else if (!sbx_equal(sbx_path_name(*path), ".git"))
 			sbx_strings_add(bare, *path);
 		else if (add_checkout(work, top, err) < 0)

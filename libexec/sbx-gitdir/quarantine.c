@@ -64,6 +64,18 @@ static int spot_find(struct spot *spot, const struct site *site, const char *pat
 	return spot->folder < 0 ? sbx_fail_errno(err, "reach %s", path) : 0;
 }
 
+char *identify_in_project(const struct site *site, const char *path)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, path);
+	char *identity = sbx_file_identity(AT_FDCWD, absolute);
+	SBX_AUTO(spot) spot = { .folder = -1 };
+	struct sbx_error ignored;
+
+	if (identity || errno != EACCES || spot_find(&spot, site, path, &ignored) < 0)
+		return identity;
+	return sbx_file_identity(AT_FDCWD, absolute);
+}
+
 /* Returns the suffix that `name` got. */
 static char *set_aside(int folder, const char *name, struct sbx_error *err)
 {
@@ -147,7 +159,7 @@ int quarantine_impostor(const struct site *site, const char *path, const char *i
 		return -1;
 
 	const char *name = sbx_path_name(spot.path);
-	SBX_AUTO_FREE char *found = identify(spot.folder, name);
+	SBX_AUTO_FREE char *found = sbx_file_identity(spot.folder, name);
 
 	if (!found ||
 	    (sbx_equal(spot.path, path) ? sbx_equal(found, identity) : !sbx_after(found, "link ")))

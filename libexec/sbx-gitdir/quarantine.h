@@ -6,6 +6,9 @@
 /* Whether git would take the folder itself for a repository. */
 bool is_bare_layout(const char *folder);
 
+/* Like sbx_file_identity(), but it opens a folder on the way that the sandbox has closed. */
+SBX_MUST_CHECK char *identify_in_project(const struct site *site, const char *path);
+
 /* `path` is a .git or a bare layout, relative to the project. */
 SBX_MUST_CHECK int quarantine_repository(const struct site *site, const char *path,
                                          struct sbx_error *err);

@@ -116,7 +116,7 @@ static int sow(struct seed *seed, struct site *site, const char *top, const char
 	    state_read_refs(&sowing.base, &repo.git, err) < 0)
 		return -1;
 	state_read_tracking(&sowing.base, &repo.config);
-	seed->identity = identify(AT_FDCWD, repo.gitdir);
+	seed->identity = sbx_file_identity(AT_FDCWD, repo.gitdir);
 	sow_guards(&repo, seed);
 	if (sow_masks(&sowing, secrets, err) < 0 || sow_withholding(&sowing, err) < 0 ||
 	    sow_layout(&sowing, err) < 0 || seal_private(&sowing, err) < 0 ||

@@ -4,10 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#include <limits.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
-
 /* Two changes this close may get the same time: a kernel tick, or on some disks two seconds. */
 #define TICK_MS 10
 #define COARSE_TICK_MS 2000
@@ -80,38 +76,10 @@ bool stamp_holds(const struct stamp *stamp, int at, const char *context)
 	return now && sbx_equal(now, stamp->digest);
 }
 
-/* There a file is born again when it is first written. */
-static bool is_on_overlay(int at, const char *path)
-{
-	SBX_AUTO_FD int file = openat(at, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	struct statfs disk;
-
-	return file >= 0 && fstatfs(file, &disk) == 0 && disk.f_type == OVERLAYFS_SUPER_MAGIC;
-}
-
-char *identify(int at, const char *path)
-{
-	struct statx status;
-	char target[PATH_MAX];
-
-	if (statx(at, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_INO | STATX_BTIME, &status) < 0)
-		return NULL;
-	if (S_ISLNK(status.stx_mode)) {
-		ssize_t length = readlinkat(at, path, target, sizeof(target));
-
-		return sbx_format("link %.*s", (int)SBX_MAX(length, 0), target);
-	}
-	if (!(status.stx_mask & STATX_BTIME) ||
-	    (status.stx_dev_major == 0 && is_on_overlay(at, path)))
-		return sbx_format("%llu", status.stx_ino);
-	return sbx_format("%llu %lld.%u", status.stx_ino, status.stx_btime.tv_sec,
-	                  status.stx_btime.tv_nsec);
-}
-
 void landmarks_add(struct landmarks *landmarks, const char *project, const char *path)
 {
 	*SBX_PUSH(landmarks) = (struct landmark){
 		.path = sbx_strdup(sbx_path_within(path, project)),
-		.identity = identify(AT_FDCWD, path),
+		.identity = sbx_file_identity(AT_FDCWD, path),
 	};
 }

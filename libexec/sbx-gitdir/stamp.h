@@ -1,6 +1,7 @@
 /* Telling from stat(2) alone whether files are still the same. */
 #pragma once
 
+#include "base/file.h"
 #include "json/shape.h"
 
 struct stamp {
@@ -20,12 +21,9 @@ SBX_MUST_CHECK int stamp_add_tree(struct stamp *stamp, int at, const char *path,
 void stamp_seal(struct stamp *stamp, int at, const char *context, int64_t read_at_ms);
 bool stamp_holds(const struct stamp *stamp, int at, const char *context);
 
-/* What stays with a file when it is renamed, and what a link says. NULL if there is none. */
-SBX_MUST_CHECK char *identify(int at, const char *path);
-
 struct landmark {
 	char *path;     /* relative to the project */
-	char *identity; /* see identify() */
+	char *identity; /* see sbx_file_identity() */
 };
 SBX_SHAPED(landmark)
 

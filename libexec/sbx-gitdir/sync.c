@@ -131,7 +131,7 @@ static bool list_masked(const struct site *site, const struct seed *seed, const 
 {
 	SBX_EACH(mask, &seed->masked) {
 		SBX_AUTO_FREE char *path = sbx_path_join(site->project, mask->path);
-		SBX_AUTO_FREE char *identity = identify(AT_FDCWD, path);
+		SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, path);
 
 		if (strchr(mask->path, '/') && !sbx_equal(identity, mask->identity))
 			return false;

@@ -79,9 +79,10 @@ static int settle(const void *request, void *reply, struct sbx_error *err)
 	if (lock < 0 || sbx_record_load(name, &record, err) < 0)
 		return -1;
 	((struct sbx_sandbox_name *)reply)->name = sbx_strdup(name);
-	if (!record.live)
+	if (!sbx_record_is_unsettled(&record))
 		return 0;
-	sbx_replace(&record.ending, sbx_strdup("its supervisor was killed"));
+	if (record.live)
+		sbx_replace(&record.ending, sbx_strdup("its supervisor was killed"));
 	if (workspace_stages_start(&stages, &sbx_gitdir_finish, err) < 0)
 		return -1;
 	return gather_work(&record, &stages, err);

@@ -72,7 +72,7 @@ static int reopen_record(struct supervisor *self, struct sbx_error *err)
 	const char *name = self->launch.name;
 	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &self->record, err);
 
-	if (lock < 0)
+	if (lock < 0 || sbx_record_check_astray(&self->record, err) < 0)
 		return -1;
 	if (!sbx_equal(sbx_record_project(&self->record), self->launch.recipe.request.project))
 		return sbx_fail(err, "name_taken", "%s belongs to another folder", name);
@@ -226,6 +226,8 @@ static int go_live(struct supervisor *self, struct start *start, struct sbx_erro
 	if (!record->setup_command && !self->launch.policy.setup_command)
 		record->setup_command = sbx_strdup("");
 	record->live = true;
+	sbx_replace(&record->project_identity,
+	            sbx_file_identity(AT_FDCWD, sbx_record_project(record)));
 	record->removed = false;
 	record->started_ms = sbx_clock_ms(CLOCK_REALTIME);
 	sbx_replace(&record->ending, NULL);

@@ -65,23 +65,13 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	return 0;
 }
 
-/* A project that was deleted or moved has no work to gather, but its git folder may hold some. */
-static bool has_vanished(struct sbx_record *record)
-{
-	struct sbx_carried *carried = &sbx_record_stint(record)->carried;
-
-	if (access(sbx_record_project(record), F_OK) == 0 || errno != ENOENT)
-		return false;
-	carried->stranded = true;
-	sbx_strings_addf(&carried->notices, "%s is gone, so no commit was carried out to it",
-	                 sbx_record_project(record));
-	return true;
-}
-
 int gather_work(struct sbx_record *record, struct workspace_stages *stages, struct sbx_error *err)
 {
-	if (sbx_record_is_live_mount(record) && !has_vanished(record) &&
-	    take_stock(record, stages, err) < 0) {
+	bool mounted = sbx_record_is_live_mount(record);
+
+	/* Another folder at the project's path is the user's, with all that is in it. */
+	record->astray = mounted && !sbx_record_worked_in(record, sbx_record_project(record));
+	if (mounted && !record->astray && take_stock(record, stages, err) < 0) {
 		if (!*err->hint)
 			sbx_hint(err, "nothing is lost; 'sandbox review %s' tries again",
 			         record->name);
@@ -94,6 +84,7 @@ int gather_work(struct sbx_record *record, struct workspace_stages *stages, stru
 	if (sbx_record_save(record, sbx_record_has_pending(record) ? SBX_DURABLE : SBX_ATOMIC_ONLY,
 	                    err) < 0)
 		return -1;
-	sbx_live_release(record->name);
+	if (!record->astray)
+		sbx_live_release(record->name);
 	return 0;
 }
