@@ -67,3 +67,5 @@ caches:
   - NUGET_PACKAGES=~/.cache/nuget
   - CONDA_PKGS_DIRS=~/.cache/conda
   - PUB_CACHE=~/.cache/pub
+  # No hard link reaches from there into the project, and uv would warn of that each time.
+  - UV_LINK_MODE=copy

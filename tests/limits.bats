@@ -43,6 +43,14 @@ HOG='import sys, time; held = b"x" * (int(sys.argv[1]) << 20); time.sleep(float(
 	assert_equal "$(jq .live "$STATE/sandboxes/box/record.json")" false
 }
 
+@test "a fork loop stays within the cap until the timeout ends it" {
+	run -0 sandbox run --processes 13 -- python3 -c "$FORKS"
+	assert_equal "$output" 10
+	run -124 sandbox run --processes 13 --timeout 2s -- bash -c \
+		'grow() { (($1 == 6)) || grow $(($1 + 1)) | grow $(($1 + 1)); sleep 20; }; grow 0'
+	assert_contains "$output" "Resource temporarily unavailable"
+}
+
 @test "by default processes are capped, killed first, and share one bounded scratch space" {
 	run -0 bash -c 'ulimit -Su 1000; sandbox run -- bash -c "ulimit -Hu; cat /proc/self/oom_score_adj"'
 	assert_equal "${lines[*]}" "500 500"

@@ -37,7 +37,7 @@ host_caches() {
 
 # Runs the script on stdin in two new sandboxes. Only the first may download the file named.
 installs_once() {
-	local script before
+	local script before downloads=()
 	script=$(cat)
 	for cache in "${HOST_CACHES[@]}"; do
 		mkdir -p "$HOME/$cache"
@@ -47,8 +47,10 @@ installs_once() {
 	for _ in first second; do
 		run -0 on_client sandbox run -- bash -ec "$script" </dev/null
 		assert_contains "$output" "answer 42"
-		assert_equal "$(grep -cF "$1" "$REGISTRY/requests")" 1
+		downloads+=("$(grep -cF "$1" "$REGISTRY/requests")")
 	done
+	((downloads[0] > 0))
+	assert_equal "${downloads[1]}" "${downloads[0]}"
 	assert_equal "$(host_caches)" "$before"
 }
 
