@@ -49,6 +49,19 @@ teardown_file() {
 	assert_equal "$(tree_state .git)" "$before"
 }
 
+@test "check knows setuid files, and each kind of workspace" {
+	touch plain special
+	chmod 4755 special
+	sandbox policy check --write ./plain
+	run -1 sandbox policy check --write ./special
+	assert_contains "$output" setuid
+	sandbox policy check --workspace read-only ./plain
+	run -1 sandbox policy check --workspace read-only --write ./plain
+	run -1 sandbox policy check --copy --write ./plain
+	assert_contains "$output" 'writes go to the copy'
+	run -1 sandbox policy check --workspace empty ./plain
+}
+
 @test "check agrees with a real open" {
 	python3 "$TESTS/helpers/check_property.py" paths 1 15
 }

@@ -156,6 +156,26 @@ all_gone() {
 	refute_contains "$output" canary
 }
 
+@test "--context hides the settings of its submodules and worktrees too" {
+	git init -q ../module
+	git -C ../module commit -q --allow-empty -m first
+	git init -q ../library
+	git -C ../library -c protocol.file.allow=always submodule -q add ../module deps/module
+	git -C ../library/deps/module remote set-url origin https://canary@example.org/module
+	git -C ../library config --file .git/config.worktree http.extraHeader canary
+	run -0 sandbox run --context ../library -- sh -c 'grep -r canary ..; git -C ../library/deps/module log'
+	refute_contains "$output" canary
+	assert_equal "$(grep -rl canary ../library | wc -l)" 2
+}
+
+@test "--context around the project leaves it its own git settings" {
+	make_repository
+	git remote add origin https://canary@example.org/myapp
+	mkdir package
+	run -0 sandbox run --repo package --context . -- git remote get-url origin
+	assert_equal "$output" https://example.org/myapp
+}
+
 @test "--context does not follow a link that a sandbox planted" {
 	mkdir "$HOME/private"
 	echo canary >"$HOME/private/diary"

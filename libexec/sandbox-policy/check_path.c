@@ -8,8 +8,8 @@
 #include "glob/glob.h"
 #include "record/record.h"
 #include "view/view.h"
+#include "workspace/covers.h"
 #include "workspace/gitdir.h"
-#include "workspace/snapshot.h"
 
 struct inquiry {
 	const struct sbx_policy *policy;
@@ -17,7 +17,7 @@ struct inquiry {
 	struct sbx_sight sight;
 	const char *folder; /* the project, or the context or granted folder that the path is in */
 	const char *path;   /* relative to that */
-	const char *cause;  /* if the walk of the folder lowered the access, why */
+	const char *cause;  /* if the walk of the folder lowered the access: "it is ..." */
 };
 
 static void inquiry_release(struct inquiry *inquiry)
@@ -50,7 +50,7 @@ static void mask(struct inquiry *inquiry, const char *secret)
 	int position = sbx_globs_match(globs, secret);
 
 	sbx_globs_free(globs);
-	lower(inquiry, SBX_ACCESS_NONE, "it is masked as a secret");
+	lower(inquiry, SBX_ACCESS_NONE, "masked as a secret");
 	sbx_replace(&inquiry->sight.key, sbx_strdup("workspace.masks"));
 	sbx_replace(&inquiry->sight.rule, position < 0 ? NULL : sbx_strdup(masks->items[position]));
 }
@@ -98,18 +98,18 @@ static int walk(const struct inquiry *inquiry, struct sbx_taken *taken, struct s
 static int apply_hazards(struct inquiry *inquiry, bool is_context, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_taken) taken = { 0 };
-	const struct sbx_hazards *hazards = &taken.hazards;
+	SBX_AUTO(sbx_covers) covers = { 0 };
 
 	if (walk(inquiry, &taken, err) < 0)
 		return -1;
-	if (holder_of(&hazards->endpoints, inquiry->path))
-		lower(inquiry, SBX_ACCESS_NONE, "it is a socket, a FIFO or a device");
-	if (holder_of(&hazards->linked_files, inquiry->path))
-		lower(inquiry, SBX_ACCESS_READ, "it is hard-linked to a file elsewhere");
-	if (holder_of(&hazards->linked_folders, inquiry->path))
-		lower(inquiry, SBX_ACCESS_READ, "writes go to a private layer over its folder");
+	sbx_covers_add(&covers, inquiry->folder, &taken.hazards, is_context);
+	SBX_EACH(cover, &covers)
+		if (sbx_path_within(inquiry->path, cover->path))
+			lower(inquiry,
+			      cover->kind == SBX_MOUNT_HIDE ? SBX_ACCESS_NONE : SBX_ACCESS_READ,
+			      cover->being);
 
-	const char *secret = holder_of(&hazards->secrets, inquiry->path);
+	const char *secret = holder_of(&taken.hazards.secrets, inquiry->path);
 
 	if (secret && is_context)
 		mask(inquiry, secret);
@@ -126,6 +126,19 @@ static bool is_in_git_directory(const char *path)
 	return sbx_strings_has(&names, ".git");
 }
 
+static void apply_workspace_mode(struct inquiry *inquiry)
+{
+	enum sbx_workspace_mode mode = inquiry->policy->workspace.mode;
+
+	if (mode == SBX_WORKSPACE_EMPTY)
+		lower(inquiry, SBX_ACCESS_NONE, "in the project, and workspace.mode is empty");
+	else if (mode == SBX_WORKSPACE_COPY)
+		lower(inquiry, SBX_ACCESS_READ,
+		      "copied, and writes go to the copy (workspace.mode)");
+	else if (mode == SBX_WORKSPACE_READ_ONLY)
+		lower(inquiry, SBX_ACCESS_READ, "in the project, and workspace.mode is read-only");
+}
+
 static int look_closer(struct inquiry *inquiry, struct sbx_error *err)
 {
 	const struct sbx_sight *sight = &inquiry->sight;
@@ -136,13 +149,12 @@ static int look_closer(struct inquiry *inquiry, struct sbx_error *err)
 	if (!inquiry->folder || sight->access == SBX_ACCESS_NONE)
 		return 0;
 	inquiry->path = sbx_path_within(sight->path, inquiry->folder);
-	if (!is_in_git_directory(inquiry->path) || !(in_project || is_context))
-		return apply_hazards(inquiry, is_context, err);
+	if (in_project && is_in_git_directory(inquiry->path))
+		lower(inquiry, SBX_ACCESS_NONE, "replaced by a private git directory");
+	else if (apply_hazards(inquiry, is_context, err) < 0)
+		return -1;
 	if (in_project)
-		lower(inquiry, SBX_ACCESS_NONE,
-		      "a sandbox has a private git directory in its place");
-	else if (sbx_equal(sbx_path_name(inquiry->path), "config"))
-		lower(inquiry, SBX_ACCESS_NONE, "a repository's config may hold a token");
+		apply_workspace_mode(inquiry);
 	return 0;
 }
 
@@ -155,7 +167,7 @@ static char *reason_for(const struct inquiry *inquiry)
 	if (sight->rule)
 		return sbx_format("%s, by %s in %s", state, sight->rule, sight->key);
 	if (inquiry->cause)
-		return sbx_format("%s: %s", state, inquiry->cause);
+		return sbx_format("%s: it is %s", state, inquiry->cause);
 	if (sight->key)
 		return sbx_format("%s (%s)", state, sight->key);
 	return sbx_format("it is outside the project, and nothing grants it");

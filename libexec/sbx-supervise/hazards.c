@@ -4,10 +4,12 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "workspace/covers.h"
 
 struct cover {
 	struct supervisor *self;
 	const struct sbx_view *view;
+	const struct sbx_gitdir *gitdir;
 	const char *folder;
 	struct sbx_mounts *mounts;
 };
@@ -33,74 +35,75 @@ static bool is_restricted(const struct cover *cover, const char *path)
 	return over && over->kind != SBX_MOUNT_WRITABLE;
 }
 
-static void hide(const struct cover *cover, const struct sbx_strings *paths, const char *below)
+/* A folder around the project holds it, and its git directory, but they have their own covers. */
+static bool is_the_projects(const struct cover *cover, const char *path)
 {
-	SBX_EACH(relative, paths) {
-		SBX_AUTO_FREE char *found = sbx_path_join(cover->folder, *relative);
-		SBX_AUTO_FREE char *path = sbx_path_join(found, below);
+	const char *project = sbx_record_project(&cover->self->record);
 
-		sbx_mounts_add(cover->mounts, SBX_MOUNT_HIDE, path, NULL)->optional = true;
-	}
+	if (sbx_path_within(cover->folder, project))
+		return false;
+	SBX_EACH(mount, &cover->gitdir->mounts)
+		if (sbx_path_within(path, mount->target) &&
+		    !sbx_equal(mount->source, mount->target))
+			return true;
+	return sbx_path_within(path, project);
 }
 
-static void pin(const struct cover *cover, const struct sbx_strings *files, const char *being)
+/* Returns 1 if it added a mount, 0 if none is needed, or -1. */
+static int add_cover(const struct cover *cover, const struct sbx_cover *wanted,
+                     struct sbx_error *err)
 {
-	const char *example = NULL;
+	SBX_AUTO_FREE char *path = sbx_path_join(cover->folder, wanted->path);
+	bool hides = wanted->kind == SBX_MOUNT_HIDE;
+
+	if (is_the_projects(cover, path) || (!hides && is_restricted(cover, path)))
+		return 0;
+
+	struct sbx_mount *mount =
+		sbx_mounts_add(cover->mounts, wanted->kind, path, hides ? NULL : path);
+
+	mount->optional = hides;
+	mount->owned = !hides;
+	if (wanted->kind != SBX_MOUNT_LAYER)
+		return 1;
+
+	SBX_AUTO_FREE char *digest = sbx_digest_hex(path, strlen(path));
+	SBX_AUTO_FREE char *name = sbx_path_join("layers", digest);
+
+	mount->layer = sbx_sandbox_path(cover->self->record.name, name);
+	return sbx_folder_make(mount->layer, err) < 0 ? -1 : 1;
+}
+
+static int cover_hazards(const struct cover *cover, const struct sbx_hazards *hazards,
+                         bool is_context, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_covers) covers = { 0 };
+	const struct sbx_cover *example = NULL;
 	size_t count = 0;
 
-	SBX_EACH(relative, files) {
-		SBX_AUTO_FREE char *path = sbx_path_join(cover->folder, *relative);
+	sbx_covers_add(&covers, cover->folder, hazards, is_context);
+	SBX_EACH(wanted, &covers) {
+		int added = add_cover(cover, wanted, err);
 
-		if (is_restricted(cover, path))
-			continue;
-		sbx_mounts_add(cover->mounts, SBX_MOUNT_READ_ONLY, path, path)->owned = true;
-		example = example ? example : *relative;
-		count++;
-	}
-	if (count)
-		sbx_strings_addf(&cover->self->session.notices,
-		                 "read-only, being %s: %s (%zu file%s in all)", being, example,
-		                 count, sbx_plural(count));
-}
-
-static int layer_linked_folders(const struct cover *cover, const struct sbx_strings *folders,
-                                struct sbx_error *err)
-{
-	SBX_EACH(relative, folders) {
-		SBX_AUTO_FREE char *path = sbx_path_join(cover->folder, *relative);
-		SBX_AUTO_FREE char *digest = sbx_digest_hex(path, strlen(path));
-		SBX_AUTO_FREE char *name = sbx_path_join("layers", digest);
-
-		if (is_restricted(cover, path))
-			continue;
-
-		struct sbx_mount *mount =
-			sbx_mounts_add(cover->mounts, SBX_MOUNT_LAYER, path, path);
-
-		mount->owned = true;
-		mount->layer = sbx_sandbox_path(cover->self->record.name, name);
-		if (sbx_folder_make(mount->layer, err) < 0)
+		if (added < 0)
 			return -1;
+		if (added && wanted->kind == SBX_MOUNT_READ_ONLY && count++ == 0)
+			example = wanted;
 	}
+	if (example)
+		sbx_strings_addf(&cover->self->session.notices,
+		                 "read-only, being %s: %s (%zu file%s in all)", example->being,
+		                 example->path, count, sbx_plural(count));
 	return 0;
-}
-
-static int cover_writes(const struct cover *cover, const struct sbx_hazards *hazards,
-                        struct sbx_error *err)
-{
-	pin(cover, &hazards->linked_files, "hard-linked to somewhere else");
-	/* A write through mmap would leave the bit on the new content. */
-	pin(cover, &hazards->set_id_files, "setuid or setgid");
-	return layer_linked_folders(cover, &hazards->linked_folders, err);
 }
 
 int cover_project(struct supervisor *self, const struct sbx_view *view,
                   const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                   struct sbx_mounts *mounts, struct sbx_error *err)
 {
-	struct cover cover = { self, view, sbx_record_project(&self->record), mounts };
+	struct cover cover = { self, view, gitdir, sbx_record_project(&self->record), mounts };
 
-	if (cover_writes(&cover, hazards, err) < 0)
+	if (cover_hazards(&cover, hazards, false, err) < 0)
 		return -1;
 	SBX_EACH(mount, &gitdir->mounts) {
 		const struct sbx_mount *over = mount_over(&cover, mount->target);
@@ -108,7 +111,6 @@ int cover_project(struct supervisor *self, const struct sbx_view *view,
 		if (!over || over->kind != SBX_MOUNT_HIDE)
 			sbx_shape_copy(&sbx_mount_shape, mount, SBX_PUSH(mounts));
 	}
-	hide(&cover, &hazards->endpoints, "");
 	return 0;
 }
 
@@ -130,21 +132,13 @@ static int cover_folder(const struct cover *cover, bool is_context, struct sbx_e
 {
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
-	if (walk(cover, is_context, &taken, err) < 0 ||
-	    cover_writes(cover, &taken.hazards, err) < 0)
+	if (walk(cover, is_context, &taken, err) < 0)
 		return -1;
-	hide(cover, &taken.hazards.endpoints, "");
-	if (is_context) {
-		hide(cover, &taken.hazards.secrets, "");
-		/* A repository's config may hold a token in the URL of a remote. */
-		sbx_strings_add(&taken.hazards.repositories, ".git");
-		hide(cover, &taken.hazards.repositories, "config");
-	}
-	return 0;
+	return cover_hazards(cover, &taken.hazards, is_context, err);
 }
 
-int cover_grants(struct supervisor *self, const struct sbx_view *view, struct sbx_mounts *mounts,
-                 struct sbx_error *err)
+int cover_grants(struct supervisor *self, const struct sbx_view *view,
+                 const struct sbx_gitdir *gitdir, struct sbx_mounts *mounts, struct sbx_error *err)
 {
 	const struct sbx_strings *context = &view->context;
 	SBX_AUTO(sbx_strings) folders = { 0 };
@@ -153,7 +147,7 @@ int cover_grants(struct supervisor *self, const struct sbx_view *view, struct sb
 	sbx_strings_add_all(&folders, &view->granted);
 	sbx_strings_sort_unique(&folders);
 	SBX_EACH(folder, &folders) {
-		struct cover cover = { self, view, *folder, mounts };
+		struct cover cover = { self, view, gitdir, *folder, mounts };
 
 		if (cover_folder(&cover, sbx_strings_has(context, *folder), err) < 0)
 			return -1;

@@ -197,7 +197,7 @@ static int plan_surroundings(struct supervisor *self, struct start *start, struc
 	sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, origin->project, origin->project)->owned = true;
 	sbx_mounts_add_all(mounts, &start->view.mounts);
 	sbx_strings_add_all(&self->session.notices, &start->view.notices);
-	return cover_grants(self, &start->view, mounts, err);
+	return 0;
 }
 
 static int make_plan(struct supervisor *self, struct start *start, struct sbx_error *err)
@@ -210,6 +210,7 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	    workspace_prepare(self, workspace, &start->view, err) < 0 ||
 	    (start->authority.call && await_stage(&start->authority, &self->egress.ca, err) < 0) ||
 	    share_trust(self, mounts, err) < 0 ||
+	    cover_grants(self, &start->view, &workspace->gitdir, mounts, err) < 0 ||
 	    cover_project(self, &start->view, &workspace->taken.hazards, &workspace->gitdir, mounts,
 	                  err) < 0)
 		return -1;

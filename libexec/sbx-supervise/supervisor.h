@@ -211,7 +211,8 @@ SBX_MUST_CHECK int cover_project(struct supervisor *self, const struct sbx_view 
                                  const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                                  struct sbx_mounts *mounts, struct sbx_error *err);
 SBX_MUST_CHECK int cover_grants(struct supervisor *self, const struct sbx_view *view,
-                                struct sbx_mounts *mounts, struct sbx_error *err);
+                                const struct sbx_gitdir *gitdir, struct sbx_mounts *mounts,
+                                struct sbx_error *err);
 
 /* credentials.c */
 void make_placeholders(struct supervisor *self);
