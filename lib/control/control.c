@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 static const char *const verbs[] = {
-	"join", "attach", "set_up", "leave", "detach", "stop",
-	"ask",  "joined", "left",   "state", NULL,
+	"join",  "attach", "set_up", "leave", "detach", "stop", "ask",
+	"watch", "amend",  "joined", "left",  "state",  NULL,
 };
 
 // clang-format off
@@ -32,6 +32,9 @@ SBX_SHAPE(sbx_session,
 	SBX_BYTES_LIST(sbx_session, notices),
 	SBX_TEXT_LIST(sbx_session, layers),
 	SBX_TEXT_LIST(sbx_session, limits),
+	SBX_STRUCT_LIST(sbx_session, asks, sbx_event),
+	SBX_INT_LIST(sbx_session, host_ports),
+	SBX_STRUCT_LIST(sbx_session, published, sbx_publication),
 	SBX_INT(sbx_session, log_offset_bytes),
 	SBX_INT(sbx_session, attached),
 	SBX_INT(sbx_session, detached),
@@ -41,6 +44,8 @@ SBX_SHAPE(sbx_session,
 SBX_SHAPE(sbx_control_message,
 	SBX_ENUM(sbx_control_message, verb, verbs, .required = true),
 	SBX_STRUCT(sbx_control_message, session, sbx_session, .sparse = true),
+	SBX_BOOL(sbx_control_message, attends),
+	SBX_STRUCT(sbx_control_message, amendment, sbx_amendment, .sparse = true),
 	SBX_BYTES(sbx_control_message, modes));
 // clang-format on
 
@@ -106,21 +111,29 @@ int sbx_control_receive(int connection, struct sbx_control_message *message, str
 	return 1;
 }
 
-int sbx_control_ask(const char *sandbox, struct sbx_session *state, struct sbx_error *err)
+int sbx_control_query(int connection, const struct sbx_control_message *message,
+                      struct sbx_session *state, struct sbx_error *err)
 {
-	SBX_AUTO_FD int connection = sbx_control_connect(sandbox, err);
 	SBX_AUTO(sbx_control_message) reply = { 0 };
 	SBX_AUTO(sbx_fds) fds = { 0 };
 
-	if (connection < 0)
-		return sbx_equal(err->code, "not_running") ? 0 : -1;
-	if (sbx_control_say(connection, SBX_CONTROL_ASK, err) < 0)
+	if (sbx_control_send(connection, message, NULL, err) < 0)
 		return 0;
 
 	int received = sbx_control_receive(connection, &reply, &fds, err);
 
 	sbx_shape_copy(&sbx_session_shape, &reply.session, state);
 	return received;
+}
+
+int sbx_control_ask(const char *sandbox, struct sbx_session *state, struct sbx_error *err)
+{
+	SBX_AUTO_FD int connection = sbx_control_connect(sandbox, err);
+
+	if (connection < 0)
+		return sbx_equal(err->code, "not_running") ? 0 : -1;
+	return sbx_control_query(connection, &(struct sbx_control_message){ SBX_CONTROL_ASK },
+	                         state, err);
 }
 
 int sbx_control_stop(const char *sandbox, struct sbx_error *err)

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "base/socket.h"
-#include "policy/policy.h"
+#include "control/amend.h"
+#include "egress/ports.h"
 
 #define SBX_CONTROL_SOCKET "control"
 /* The status of a process that its sandbox's timeout ended, as in timeout(1). */
 #define SBX_STATUS_TIMED_OUT 124
+#define SBX_NOTICE_MAX_BYTES 2048
 
+/* JOIN and ATTACH may bring a socket, which then gets each notice as a packet of text. */
 enum sbx_control_verb {
 	SBX_CONTROL_JOIN,   /* begins a session, or gets it another channel; answered with JOINED */
 	SBX_CONTROL_ATTACH, /* the same, but it takes over a detached terminal if there is one */
@@ -18,6 +21,8 @@ enum sbx_control_verb {
 	                       to */
 	SBX_CONTROL_STOP,   /* the connection closes once the sandbox has stopped */
 	SBX_CONTROL_ASK,    /* is answered with STATE */
+	SBX_CONTROL_WATCH,  /* the same; asks then wait for as long as the connection is open */
+	SBX_CONTROL_AMEND,  /* is answered with STATE, once the amendment holds */
 	SBX_CONTROL_JOINED, /* carries a session and a channel, and after ATTACH perhaps a terminal
 	                     */
 	SBX_CONTROL_LEFT,
@@ -38,6 +43,13 @@ struct sbx_session {
 		SBX_LIST(struct sbx_binding);
 	} credentials;
 	struct sbx_strings masked, uncovered, notices, layers, limits;
+	struct sbx_events asks; /* that are open */
+	struct {
+		SBX_LIST(int64_t);
+	} host_ports;
+	struct {
+		SBX_LIST(struct sbx_publication);
+	} published;
 	int64_t log_offset_bytes;   /* where this session's events begin */
 	int64_t attached, detached; /* how many sessions and processes there are */
 	int64_t deadline_ms;        /* on the monotonic clock; 0 without a timeout */
@@ -48,7 +60,9 @@ SBX_SHAPED(sbx_session)
 struct sbx_control_message {
 	enum sbx_control_verb verb;
 	struct sbx_session session;
-	char *modes; /* what sets a terminal up again for a detached process */
+	char *modes;  /* what sets a terminal up again for a detached process */
+	bool attends; /* the session that joins has somebody who can answer an ask */
+	struct sbx_amendment amendment;
 };
 SBX_SHAPED(sbx_control_message)
 
@@ -65,6 +79,9 @@ SBX_MUST_CHECK int sbx_control_say(int connection, enum sbx_control_verb verb,
 SBX_MUST_CHECK int sbx_control_receive(int connection, struct sbx_control_message *message,
                                        struct sbx_fds *fds, struct sbx_error *err);
 
+/* Sends a message that is answered with STATE. Returns 1, 0 if the supervisor has gone, or -1. */
+SBX_MUST_CHECK int sbx_control_query(int connection, const struct sbx_control_message *message,
+                                     struct sbx_session *state, struct sbx_error *err);
 /* Returns 1 with the state of a running sandbox, 0 if it is not running, or -1. */
 SBX_MUST_CHECK int sbx_control_ask(const char *sandbox, struct sbx_session *state,
                                    struct sbx_error *err);

@@ -37,12 +37,14 @@ struct sbx_egress_config {
 	struct sbx_policy policy;
 	struct sbx_credentials credentials;
 	struct sbx_ca ca; /* empty without credentials */
+	bool attended;    /* somebody is there to answer an ask */
 };
 SBX_SHAPED(sbx_egress_config)
 
 /*
- * Its descriptors from 3 on are the listeners, in the order of enum sbx_listener, and then a memfd
- * for what must outlive a restart. Each line on stdin is a whole sbx_egress_config that replaces
- * the last. Each line on stdout is an sbx_event. When stdin ends it reports what is open and exits.
+ * Its descriptors from 3 on are the listeners, in the order of enum sbx_listener, a memfd for what
+ * must outlive a restart, and a socket that brings each sbx_crossing. Each line on stdin is a whole
+ * sbx_egress_config that replaces the last. Each line on stdout is an sbx_event. When stdin ends it
+ * reports what is open and exits.
  */
 extern const struct sbx_call sbx_egress_serve;

@@ -2,10 +2,12 @@
 
 #define HTTPS_PORT 443
 
-const char *const sbx_event_kind_names[] = { "notice", "allowed", "refused",
-	                                     "failed", "closed",  NULL };
+const char *const sbx_event_kind_names[] = {
+	"notice", "allowed", "refused", "failed", "closed", "asked", "answered", "life", NULL,
+};
 
-SBX_SHAPE(sbx_event, SBX_INT(sbx_event, time_ms), SBX_ENUM(sbx_event, kind, sbx_event_kind_names),
+SBX_SHAPE(sbx_event, SBX_INT(sbx_event, sequence, .sparse = true), SBX_TEXT(sbx_event, sandbox),
+          SBX_INT(sbx_event, time_ms), SBX_ENUM(sbx_event, kind, sbx_event_kind_names),
           SBX_TEXT(sbx_event, host), SBX_INT(sbx_event, port, .sparse = true),
           SBX_TEXT(sbx_event, code), SBX_TEXT(sbx_event, detail), SBX_TEXT(sbx_event, remedy),
           SBX_INT(sbx_event, count, .sparse = true), SBX_INT(sbx_event, sent_bytes, .sparse = true),

@@ -7,8 +7,12 @@ enum sbx_event_kind {
 	SBX_EVENT_NOTICE,  /* `detail` is a sentence for the user */
 	SBX_EVENT_ALLOWED, /* connections to a destination */
 	SBX_EVENT_REFUSED,
-	SBX_EVENT_FAILED, /* allowed, but not reached */
-	SBX_EVENT_CLOSED, /* traffic */
+	SBX_EVENT_FAILED,   /* allowed, but not reached */
+	SBX_EVENT_CLOSED,   /* traffic */
+	SBX_EVENT_ASKED,    /* it would be refused, and the user is asked */
+	SBX_EVENT_ANSWERED, /* `code` is the answer, and `detail` the user's reason */
+	SBX_EVENT_LIFE,     /* `code` is "created", "stopped" or the like; only in the feed */
+	SBX_EVENT_KIND_COUNT
 };
 extern const char *const sbx_event_kind_names[];
 
@@ -22,8 +26,15 @@ struct sbx_event {
 	char *remedy;
 	int64_t count; /* of like events that this one stands for */
 	int64_t sent_bytes, received_bytes;
+	/* Only in the feed. */
+	int64_t sequence;
+	char *sandbox;
 };
 SBX_SHAPED(sbx_event)
+
+struct sbx_events {
+	SBX_LIST(struct sbx_event);
+};
 
 /* Its host, with the port unless that is 443, for people to read. The caller frees it. */
 SBX_NEVER_NULL char *sbx_event_destination(const struct sbx_event *event);

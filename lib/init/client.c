@@ -1,5 +1,6 @@
 #include "init/client.h"
 
+#include "host/loopback.h"
 #include "init/protocol.h"
 
 #include <poll.h>
@@ -9,6 +10,7 @@
 #include <sys/stat.h>
 
 #define STOP_PATIENCE_MS 2000
+#define SOCKETS_PATIENCE_MS 1000
 
 static int fail_gone(struct sbx_error *err)
 {
@@ -54,7 +56,8 @@ int sbx_init_await(int control, struct sbx_fds *listeners, int *pidfd, struct sb
 	return 0;
 }
 
-int sbx_init_open_channel(int control, struct sbx_error *err)
+/* Sends a request with one end of a new pair of sockets, and returns the other. */
+static int open_line(int control, enum sbx_init_kind request, struct sbx_error *err)
 {
 	int ends[2];
 
@@ -66,9 +69,27 @@ int sbx_init_open_channel(int control, struct sbx_error *err)
 	SBX_AUTO_FD int ours = ends[0];
 	SBX_AUTO(sbx_fds) theirs = { { ends[1] }, 1 };
 
-	if (sbx_init_send(control, SBX_INIT_CHANNEL, 0, &theirs) < 0)
+	if (sbx_init_send(control, request, 0, &theirs) < 0)
 		return fail_gone(err);
 	return sbx_take_fd(&ours);
+}
+
+int sbx_init_open_channel(int control, struct sbx_error *err)
+{
+	return open_line(control, SBX_INIT_CHANNEL, err);
+}
+
+int sbx_init_make_sockets(int control, struct sbx_fds *sockets, struct sbx_error *err)
+{
+	SBX_AUTO_FD int line = open_line(control, SBX_INIT_SOCKETS, err);
+
+	if (line < 0)
+		return -1;
+	if (!becomes_ready(line, POLLIN, SOCKETS_PATIENCE_MS) ||
+	    sbx_init_receive(line, sockets).kind != SBX_INIT_SOCKETS || !sockets->count ||
+	    sockets->count > SBX_COUNT(sbx_loopback_families))
+		return sbx_fail(err, "busy", "the sandbox did not make a socket");
+	return 0;
 }
 
 int sbx_init_stop(int control, int pidfd, struct sbx_error *err)

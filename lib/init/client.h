@@ -16,6 +16,9 @@ SBX_MUST_CHECK int sbx_init_await(int control, struct sbx_fds *listeners, int *p
                                   struct sbx_error *err);
 /* Returns a new channel, on which one process can be spawned. It never waits for the sandbox. */
 SBX_MUST_CHECK int sbx_init_open_channel(int control, struct sbx_error *err);
+/* Gets what sbx_loopback_sockets() makes inside. */
+SBX_MUST_CHECK int sbx_init_make_sockets(int control, struct sbx_fds *sockets,
+                                         struct sbx_error *err);
 /* Kills every process inside, and returns once none is left. sbx-init then exits. */
 SBX_MUST_CHECK int sbx_init_stop(int control, int pidfd, struct sbx_error *err);
 

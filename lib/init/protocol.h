@@ -27,6 +27,7 @@ enum sbx_init_kind {
 	SBX_INIT_SIGNAL,  /* channel, in: the signal */
 	SBX_INIT_STOPPED, /* channel, out: the status */
 	SBX_INIT_EXITED,  /* channel, out: the status */
+	SBX_INIT_SOCKETS, /* control, in: with a socket; out on that: with fresh TCP sockets */
 };
 
 struct sbx_init_message {

@@ -23,6 +23,8 @@ const struct sbx_option sbx_policy_options[] = {
 	{ "processes", 0, "N", "have at most this many processes and threads", INTO(processes) },
 	{ "timeout", 0, "TIME", "stop after this long, with status 124: 90s, 2h", INTO(timeout) },
 	{ "gpu", 0, NULL, "show the machine's GPUs", INTO(gpu) },
+	{ "host-port", 0, "PORT", "let it reach this port of your localhost", INTO(host_ports) },
+	{ "publish", 0, "PORT", "let you reach this port of its localhost", INTO(publish) },
 	{ 0 },
 };
 
@@ -60,6 +62,18 @@ static int add_context(struct sbx_policy_request *request, const char *here, con
 	return 0;
 }
 
+/* Each value may be several, with commas between them. */
+static void add_ports(struct sbx_policy_request *request, const char *flag, const char *key,
+                      const struct sbx_strings *values)
+{
+	SBX_AUTO(sbx_strings) ports = { 0 };
+
+	SBX_EACH(value, values)
+		sbx_strings_split(&ports, *value, ',');
+	SBX_EACH(port, &ports)
+		add(request, flag, key, *port + strspn(*port, " "));
+}
+
 int sbx_policy_request_add_flags(struct sbx_policy_request *request,
                                  const struct sbx_policy_flags *flags, struct sbx_error *err)
 {
@@ -91,6 +105,8 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 		add(request, "--env", strchr(*variable, '=') ? "env.set" : "env.pass", *variable);
 	SBX_EACH(binding, &flags->credentials)
 		add(request, "--credential", "credentials", *binding);
+	add_ports(request, "--host-port", "ports.host", &flags->host_ports);
+	add_ports(request, "--publish", "ports.publish", &flags->publish);
 	SBX_EACH(file, &flags->overlays)
 		*SBX_PUSH(&request->overlays) = absolute(here, *file);
 	SBX_EACH(folder, &flags->context)

@@ -10,7 +10,7 @@ struct sbx_policy_flags {
 	const char *pack, *profile, *workspace;
 	const char *cpu, *memory, *processes, *timeout;
 	bool copy, safe, no_snapshot, gpu;
-	struct sbx_strings overlays, unmask, context, env, credentials;
+	struct sbx_strings overlays, unmask, context, env, credentials, host_ports, publish;
 };
 
 /* For SBX_OPTION_GROUP. */

@@ -2,6 +2,7 @@
 
 #include "base/places.h"
 #include "base/text.h"
+#include "event/feed.h"
 #include "record/copy.h"
 #include "record/live.h"
 #include "json/stored.h"
@@ -224,6 +225,7 @@ int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
 	sbx_replace(&record->setup_command, NULL);
 	if (sbx_record_save(record, SBX_DURABLE, err) < 0 || remove_part(record, "home", err) < 0)
 		return -1;
+	sbx_feed_add_life(record->name, "deleted", "its undo point is kept");
 	return remove_part(record, "layers", err);
 }
 
@@ -237,5 +239,6 @@ int sbx_record_delete(const struct sbx_record *record, struct sbx_error *err)
 	if (remove_part(record, SBX_RECORD_FILE, err) < 0 ||
 	    sbx_snapshot_release_holder(store, record->name, err) < 0)
 		return -1;
+	sbx_feed_add_life(record->name, "deleted", NULL);
 	return remove_part(record, "", err);
 }

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "control/control.h"
 #include "control/supervise.h"
+#include "event/feed.h"
 #include "record/live.h"
 
 #define LINES_SHOWN 20
@@ -232,6 +233,7 @@ static int carry_out(struct job *job, struct sbx_error *err)
 	    refuse_conflicts(job, &outcome.files, err) < 0 ||
 	    restore_git(job, false, &outcome.git, err) < 0 || conclude(job, &outcome, err) < 0)
 		return -1;
+	sbx_feed_add_life(job->record.name, job->direction == UNDO ? "undone" : "redone", NULL);
 	print_outcome(job, &outcome);
 	return 0;
 }

@@ -53,6 +53,19 @@ static void print_credentials(const struct session *session)
 	}
 }
 
+static void print_ports(const struct sbx_session *facts)
+{
+	SBX_EACH(port, &facts->host_ports) {
+		print_label("reaches");
+		sbx_line(stderr, SBX_PLAIN, "your localhost:%d", (int)*port);
+	}
+	SBX_EACH(published, &facts->published) {
+		print_label("serves");
+		sbx_line(stderr, SBX_PLAIN, "its port %d at http://localhost:%d",
+		         (int)published->port, (int)published->host_port);
+	}
+}
+
 static void print_setting(const struct session *session)
 {
 	static const char *const networks[] = {
@@ -74,6 +87,7 @@ static void print_setting(const struct session *session)
 	sbx_line(stderr, SBX_PLAIN, ": %s%s%s", title ? title : "", title ? " in " : "", project);
 	print_label("network");
 	sbx_line(stderr, SBX_PLAIN, "%s (pack %s)", networks[facts->network], facts->pack);
+	print_ports(facts);
 	print_credentials(session);
 	print_names("hidden", &facts->masked);
 	print_names("no undo", &facts->uncovered);
@@ -94,6 +108,10 @@ void print_banner(const struct session *session)
 {
 	if (!session->quiet)
 		print_setting(session);
+	SBX_EACH(published, &session->facts.published)
+		if (published->host_port != published->port)
+			sbx_warn("port %d is not free here, so it is published at localhost:%d",
+			         (int)published->port, (int)published->host_port);
 	SBX_EACH(notice, &session->facts.notices)
 		sbx_warn("%s", *notice);
 }

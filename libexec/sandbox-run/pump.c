@@ -62,6 +62,8 @@ static void flush(struct pump *pump)
 		finish(pump);
 	}
 	pump->sent += SBX_MAX(written, 0);
+	if (written > 0)
+		pump->is_mid_line = pump->pending.data[pump->sent - 1] != '\n';
 	if (pump->sent == pump->pending.length)
 		pump->pending.length = pump->sent = 0;
 }

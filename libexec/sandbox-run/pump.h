@@ -12,7 +12,8 @@ struct pump {
 	size_t chunk_bytes;
 	struct sbx_buffer pending;
 	size_t sent;
-	int failure; /* errno, if output was lost that its reader wanted */
+	bool is_mid_line; /* what it has written ends without a line break */
+	int failure;      /* errno, if output was lost that its reader wanted */
 };
 
 void pump_init(struct pump *pump, int from, int to, int *end, struct sbx_screen *screen);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "pump.h"
+#include "notice.h"
 
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -18,6 +18,7 @@ enum slot {
 	SLOT_ERRORS,
 	SLOT_SIGNALS,
 	SLOT_CHANNEL,
+	SLOT_NOTICES,
 	SLOT_COUNT
 };
 #define PUMP_COUNT SLOT_SIGNALS
@@ -29,6 +30,7 @@ struct relay {
 	struct sbx_streams *streams;
 	struct pump pumps[PUMP_COUNT];
 	struct sbx_screen screens[PUMP_COUNT];
+	struct notices notices;
 	struct termios modes; /* the shell's, while the terminal is `raw` */
 	bool raw;
 	bool suspending, interrupted, detaching;
@@ -75,6 +77,7 @@ static void take_terminal(struct relay *relay)
 
 static void return_terminal(struct relay *relay)
 {
+	notices_leave(&relay->notices);
 	emit(relay, SLOT_OUT, sbx_screen_leave);
 	emit(relay, SLOT_ERRORS, sbx_screen_leave);
 	/* Unread input may be the terminal's replies to the sandbox, which the shell must not get.
@@ -136,6 +139,14 @@ static void on_signal(struct relay *relay)
 	relay->interrupted |= signal == SIGINT;
 	if (ends && !relay->kill_at_ms)
 		relay->kill_at_ms = sbx_clock_ms(CLOCK_MONOTONIC) + GRACE_MS;
+}
+
+static void on_notice(struct relay *relay)
+{
+	if (relay->raw)
+		notice_to_terminal(&relay->notices, &relay->pumps[SLOT_OUT]);
+	else
+		notice_to_stderr(&relay->notices, &relay->pumps[SLOT_ERRORS]);
 }
 
 static int catch_signals(struct relay *relay, struct sbx_error *err)
@@ -206,6 +217,7 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 		struct pollfd slots[SLOT_COUNT] = {
 			[SLOT_SIGNALS] = { relay->signals, POLLIN },
 			[SLOT_CHANNEL] = { relay->channel, POLLIN },
+			[SLOT_NOTICES] = { relay->notices.fd, POLLIN },
 		};
 
 		if (relay->kill_at_ms && left_ms <= 0) {
@@ -221,6 +233,8 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 				pump_move(&relay->pumps[i]);
 		if (slots[SLOT_SIGNALS].revents)
 			on_signal(relay);
+		if (slots[SLOT_NOTICES].revents)
+			on_notice(relay);
 		look_for_detach_key(relay);
 		if (relay->detaching)
 			return RELAY_DETACHED;
@@ -252,6 +266,7 @@ static void relay_release(struct relay *relay)
 void handle_release(struct handle *handle)
 {
 	sbx_close(&handle->channel);
+	sbx_close(&handle->notices);
 	sbx_close(&handle->streams.terminal);
 	sbx_close(&handle->streams.in);
 	sbx_close(&handle->streams.out);
@@ -298,7 +313,8 @@ static char *remember_modes(const struct relay *relay)
 
 int relay_process(struct handle *handle, const struct relay_request *request, struct sbx_error *err)
 {
-	SBX_AUTO(relay) relay = { request, handle->channel, -1, .streams = &handle->streams };
+	SBX_AUTO(relay) relay = { request, handle->channel, -1, .streams = &handle->streams,
+		                  .notices.fd = handle->notices };
 
 	if (catch_signals(&relay, err) < 0 ||
 	    (!handle->modes && relay_spawn(handle, request, err) < 0))

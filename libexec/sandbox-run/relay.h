@@ -16,13 +16,14 @@ struct relay_request {
 /* A process in the sandbox, as the host holds it. */
 struct handle {
 	int channel;
+	int notices; /* from the supervisor */
 	struct sbx_streams streams;
 	char *modes; /* what sets a terminal up for it again, once it has been detached from one */
 };
 
 #define HANDLE_INIT                                                                                \
 	{                                                                                          \
-		-1,                                                                                \
+		-1, -1,                                                                            \
 		{                                                                                  \
 			-1, -1, -1, -1                                                             \
 		}                                                                                  \

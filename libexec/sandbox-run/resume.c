@@ -16,7 +16,8 @@ void recipe_missing_flags(const struct sbx_recipe *wanted, const struct sbx_reci
                           struct sbx_strings *flags)
 {
 	SBX_EACH(flag, &wanted->request.flags)
-		if (!has_flag(&existing->request, flag))
+		/* The others are answers to asks and the like, which nobody types again. */
+		if (*flag->flag == '-' && !has_flag(&existing->request, flag))
 			*SBX_PUSH(flags) = sbx_flag_setting_spell(flag);
 	SBX_EACH(overlay, &wanted->request.overlays)
 		if (!sbx_strings_has(&existing->request.overlays, *overlay))

@@ -43,8 +43,16 @@ int session_join(struct session *session, enum sbx_control_verb verb, struct sbx
 	SBX_AUTO(sbx_control_message) reply = { 0 };
 	SBX_AUTO(sbx_fds) fds = { 0 };
 	struct handle *handle = &session->handle;
-	int answered = converse(session, &(struct sbx_control_message){ verb },
-	                        "taking a snapshot of the project", &reply, &fds, err);
+	int ends[2];
+
+	if (sbx_socket_pair(ends) < 0)
+		return sbx_fail_errno(err, "make a socket");
+
+	SBX_AUTO_FD int notices = ends[0];
+	SBX_AUTO_FD int theirs = fds.items[fds.count++] = ends[1];
+	struct sbx_control_message message = { verb, .attends = isatty(STDERR_FILENO) };
+	int answered =
+		converse(session, &message, "taking a snapshot of the project", &reply, &fds, err);
 
 	if (answered <= 0 || fds.count != (reply.modes ? 2U : 1U))
 		return answered < 0 ? -1 : fail_to_join(session, err);
@@ -54,6 +62,7 @@ int session_join(struct session *session, enum sbx_control_verb verb, struct sbx
 	reply.session = (struct sbx_session){ 0 };
 	handle_release(handle);
 	handle->channel = sbx_take_fd(&fds.items[0]);
+	handle->notices = sbx_take_fd(&notices);
 	handle->streams.terminal = reply.modes ? sbx_take_fd(&fds.items[1]) : -1;
 	handle->modes = SBX_TAKE(reply.modes);
 	return 0;

@@ -1,8 +1,9 @@
 #include "connection.h"
 
+#include "asks.h"
 #include "corporate.h"
 #include "events.h"
-#include "settings.h"
+#include "ports.h"
 #include "workers.h"
 
 #include <pthread.h>
@@ -28,12 +29,18 @@ void connections_init(void)
 	limit = SBX_MIN(MAX_CONNECTIONS, (files.rlim_cur - SPARE_DESCRIPTORS) / 2);
 }
 
+/* It comes from the user, and reaches no host. */
+static bool is_incoming(const struct connection *connection)
+{
+	return connection->crossing.direction == SBX_PORT_PUBLISHED;
+}
+
 static void report_traffic(struct connection *connection)
 {
 	int64_t sent = atomic_exchange(&connection->sent_bytes, 0);
 	int64_t received = atomic_exchange(&connection->received_bytes, 0);
 
-	if (sent || received)
+	if ((sent || received) && !is_incoming(connection))
 		events_report_traffic(&connection->route.to, sent, received);
 }
 
@@ -60,18 +67,14 @@ void connection_end(struct connection *connection)
 	open_count--;
 }
 
-int connection_start(int client, const struct sbx_destination *direct, void (*serve)(void *),
-                     struct sbx_error *err)
+int connection_start(const struct connection *fresh, void (*serve)(void *), struct sbx_error *err)
 {
 	if (open_count >= limit)
 		return sbx_fail(err, "overloaded", "more than %zu connections are open", limit);
 
 	struct connection *connection = sbx_alloc(sizeof(*connection));
 
-	connection->client.fd = client;
-	connection->is_direct = direct;
-	if (direct)
-		connection->wanted = *direct;
+	*connection = *fresh;
 	open_count++;
 	pthread_mutex_lock(&lock);
 	LIST_INSERT_HEAD(&all, connection, link);
@@ -83,18 +86,6 @@ int connection_start(int client, const struct sbx_destination *direct, void (*se
 	return sbx_fail(err, "overloaded", "this machine has no room for another thread");
 }
 
-static int check(const struct route *route, struct sbx_error *err)
-{
-	HOLD_SETTINGS(settings);
-
-	if (settings_check(settings, &route->to, NULL, err) < 0)
-		return -1;
-	for (size_t i = 0; i < route->addresses.count && !route->to.is_address; i++)
-		if (settings_check(settings, &route->to, &route->addresses.items[i], err) < 0)
-			return -1;
-	return 0;
-}
-
 int connection_admit(struct connection *connection, bool plain_http, struct sbx_error *err)
 {
 	const struct route *old = &connection->route;
@@ -104,14 +95,15 @@ int connection_admit(struct connection *connection, bool plain_http, struct sbx_
 	if (!connection->is_cut && old->to.port == route.to.port && old->proxy == route.proxy &&
 	    sbx_equal(old->to.host, route.to.host))
 		return 0;
-	if (check(&route, err) < 0 || route_resolve(&route, err) < 0)
+	if (asks_check(&route, err) < 0 || route_resolve(&route, err) < 0 ||
+	    asks_check(&route, err) < 0)
 		return -1;
 	leave_route(connection);
 
 	/* Under the lock, new settings either are seen here or see this route. */
 	pthread_mutex_lock(&lock);
 
-	int result = check(&route, err);
+	int result = route_check(&route, err);
 
 	if (result == 0)
 		connection->route = route;
@@ -121,7 +113,7 @@ int connection_admit(struct connection *connection, bool plain_http, struct sbx_
 
 void connection_reached(struct connection *connection)
 {
-	if (!connection->reached)
+	if (!connection->reached && !is_incoming(connection))
 		events_report(SBX_EVENT_ALLOWED, &connection->route.to, NULL);
 	connection->reached = true;
 }
@@ -135,6 +127,12 @@ void connection_report(const struct connection *connection, const struct sbx_err
 		              connection->wanted.port ? &connection->wanted : NULL, why);
 }
 
+static int check_again(const struct connection *connection, struct sbx_error *err)
+{
+	return connection->crossing.port ? ports_check(&connection->crossing, err)
+	                                 : route_check(&connection->route, err);
+}
+
 void connections_review(void)
 {
 	struct connection *connection;
@@ -144,11 +142,12 @@ void connections_review(void)
 	LIST_FOREACH(connection, &all, link)
 	{
 		if (connection->is_cut || !connection->route.to.port ||
-		    check(&connection->route, &why) == 0)
+		    check_again(connection, &why) == 0)
 			continue;
 		connection->is_cut = true;
 		stream_reset(&connection->client);
-		events_report(SBX_EVENT_REFUSED, &connection->route.to, &why);
+		if (!is_incoming(connection))
+			events_report(SBX_EVENT_REFUSED, &connection->route.to, &why);
 	}
 	pthread_mutex_unlock(&lock);
 }

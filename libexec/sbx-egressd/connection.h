@@ -1,6 +1,8 @@
 /* Connections from the sandbox. Each has a thread, and at most one route that policy allows. */
 #pragma once
 
+#include "egress/ports.h"
+#include "host/loopback.h"
 #include "route.h"
 
 #include <sys/queue.h>
@@ -8,7 +10,9 @@
 struct connection {
 	struct stream client;
 	struct sbx_destination wanted; /* what it last asked for; the port is 0 before that */
-	bool is_direct; /* it knows of no proxy, and `wanted` is where it was going */
+	bool is_direct;               /* it knows of no proxy, and `wanted` is where it was going */
+	struct sbx_crossing crossing; /* its port is 0 unless it stays on this machine */
+	struct sbx_fds far_sockets;   /* for such a one to reach its server with */
 
 	struct route route;
 	bool reached; /* by that route */
@@ -26,11 +30,11 @@ struct connection {
 void connections_init(void);
 
 /*
- * Runs `serve` on a thread of its own, and closes the socket `client` afterwards. `direct` is where
- * it was going, or NULL if it speaks to the proxy. After a failure the socket is the caller's.
+ * Runs `serve` on a thread of its own, with a copy of `fresh`. After a failure its sockets are
+ * still the caller's.
  */
-SBX_MUST_CHECK int connection_start(int client, const struct sbx_destination *direct,
-                                    void (*serve)(void *connection), struct sbx_error *err);
+SBX_MUST_CHECK int connection_start(const struct connection *fresh, void (*serve)(void *connection),
+                                    struct sbx_error *err);
 /* The last thing that `serve` does. */
 void connection_end(struct connection *connection);
 

@@ -39,17 +39,23 @@ int events_open(struct sbx_error *err)
 	return timer < 0 ? sbx_fail_errno(err, "make a timer") : timer;
 }
 
+/* Nothing may pass that is not on record. */
+static void write_event(const struct sbx_event *event)
+{
+	struct sbx_error ignored;
+
+	if (sbx_shape_write(&sbx_event_shape, event, STDOUT_FILENO, &ignored) < 0)
+		_exit(SBX_EXIT_ERROR);
+}
+
 static void print(struct tally *tally, int64_t now_ms)
 {
 	struct sbx_event *event = &tally->event;
-	struct sbx_error ignored;
 
-	/* Nothing may pass that is not on record. */
-	if (sbx_shape_write(&sbx_event_shape, event, STDOUT_FILENO, &ignored) < 0)
-		_exit(SBX_EXIT_ERROR);
+	write_event(event);
 	event->count = event->sent_bytes = event->received_bytes = 0;
-	if (now_ms - tally->printed_ms > 2 * tally->pause_ms || !tally->pause_ms)
-		tally->pause_ms = SBX_MAX(tally->pause_ms, FIRST_PAUSE_MS);
+	if (now_ms - tally->printed_ms > 2 * LONGEST_PAUSE_MS || !tally->pause_ms)
+		tally->pause_ms = FIRST_PAUSE_MS;
 	else
 		tally->pause_ms = SBX_MIN(tally->pause_ms * PAUSE_GROWTH, LONGEST_PAUSE_MS);
 	tally->printed_ms = now_ms;
@@ -136,18 +142,30 @@ static void add(struct sbx_event event)
 	tally->event.count++;
 	tally->event.sent_bytes += event.sent_bytes;
 	tally->event.received_bytes += event.received_bytes;
-	/* Each notice says something else, and a sandbox can cause none. */
-	if (event.kind == SBX_EVENT_NOTICE)
-		print(tally, now_ms);
-	else
-		print_when_due(tally, now_ms);
+	print_when_due(tally, now_ms);
+	pthread_mutex_unlock(&lock);
+}
+
+static void print_alone(struct sbx_event event)
+{
+	SBX_AUTO_FREE char *detail = event.detail = shown(event.detail);
+	SBX_AUTO_FREE char *remedy = event.remedy = shown(event.remedy);
+
+	event.time_ms = sbx_clock_ms(CLOCK_REALTIME);
+	event.count = 1;
+	pthread_mutex_lock(&lock);
+	write_event(&event);
 	pthread_mutex_unlock(&lock);
 }
 
 void events_report(enum sbx_event_kind kind, const struct sbx_destination *where,
                    const struct sbx_error *why)
 {
-	add((struct sbx_event){
+	/* Each of these says something else, and a sandbox cannot cause many. */
+	bool alone =
+		kind == SBX_EVENT_NOTICE || kind == SBX_EVENT_ASKED || kind == SBX_EVENT_ANSWERED;
+
+	(alone ? print_alone : add)((struct sbx_event){
 		.kind = kind,
 		.host = where ? (char *)where->host : NULL,
 		.port = where ? where->port : 0,

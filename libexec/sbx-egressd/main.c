@@ -5,12 +5,14 @@
  * Trust:  stdin and the environment are the user's. The sandbox chooses every byte on the listeners
  *         and, through its requests, much of what servers reply.
  */
+#include "asks.h"
 #include "base/path.h"
 #include "base/places.h"
 #include "confine/daemon.h"
 #include "events.h"
 #include "init/listener.h"
 #include "names.h"
+#include "ports.h"
 #include "reply.h"
 #include "serve.h"
 #include "settings.h"
@@ -21,6 +23,7 @@
 
 #define LISTENER(which) (3 + (which))
 #define NAME_TABLE LISTENER(SBX_LISTENER_COUNT)
+#define CROSSINGS (NAME_TABLE + 1)
 #define OUT_OF_DESCRIPTORS_PAUSE_US 20000
 
 static int prepare_listener(int fd, struct sbx_error *err)
@@ -70,6 +73,7 @@ static int apply_configs(struct sbx_lines *configs, struct sbx_error *err)
 		if (settings_replace(line, err) < 0)
 			return -1;
 		connections_review();
+		asks_review();
 	}
 	return 0;
 }
@@ -89,7 +93,7 @@ static void accept_one(enum sbx_listener listener)
 {
 	int client = accept4(LISTENER(listener), NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 	bool is_direct = listener == SBX_LISTENER_DIRECT;
-	struct sbx_destination to;
+	struct connection fresh = { .client.fd = client, .is_direct = is_direct };
 	struct sbx_error err;
 
 	if (client < 0) {
@@ -98,8 +102,8 @@ static void accept_one(enum sbx_listener listener)
 		return;
 	}
 	stream_tune(client);
-	if ((is_direct && names_find_destination(client, NAME_TABLE, &to, &err) < 0) ||
-	    connection_start(client, is_direct ? &to : NULL, serve, &err) < 0)
+	if ((is_direct && names_find_destination(client, NAME_TABLE, &fresh.wanted, &err) < 0) ||
+	    connection_start(&fresh, serve, &err) < 0)
 		turn_away(client, is_direct, &err);
 }
 
@@ -111,7 +115,8 @@ static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err
 		TIMER,
 		PROXY,
 		DIRECT,
-		DNS
+		DNS,
+		PORTS
 	};
 	struct pollfd sources[] = {
 		[CONFIG] = { configs->fd, POLLIN },
@@ -119,6 +124,7 @@ static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err
 		[PROXY] = { LISTENER(SBX_LISTENER_PROXY), POLLIN },
 		[DIRECT] = { LISTENER(SBX_LISTENER_DIRECT), POLLIN },
 		[DNS] = { LISTENER(SBX_LISTENER_DNS), POLLIN },
+		[PORTS] = { CROSSINGS, POLLIN },
 	};
 
 	if (apply_configs(configs, err) < 0)
@@ -135,6 +141,8 @@ static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err
 		accept_one(SBX_LISTENER_PROXY);
 	if (sources[DIRECT].revents)
 		accept_one(SBX_LISTENER_DIRECT);
+	if (sources[PORTS].revents)
+		ports_accept(CROSSINGS);
 	return 1;
 }
 
@@ -143,10 +151,9 @@ static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sb
 	SBX_AUTO(sbx_lines) configs = { STDIN_FILENO };
 	int timer, more = 1;
 
-	if (fcntl(NAME_TABLE, F_GETFD) < 0)
+	if (fcntl(CROSSINGS, F_GETFD) < 0)
 		return sbx_fail(err, "usage",
-		                "sbx-egressd needs descriptors 3 to %d; see its manual",
-		                NAME_TABLE);
+		                "sbx-egressd needs descriptors 3 to %d; see its manual", CROSSINGS);
 	if ((timer = events_open(err)) < 0 || start(&configs, err) < 0)
 		return -1;
 	while (more > 0)

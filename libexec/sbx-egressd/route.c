@@ -1,6 +1,7 @@
 #include "route.h"
 
-#include "tls.h"
+#include "host/loopback.h"
+#include "settings.h"
 
 #include <poll.h>
 
@@ -9,11 +10,17 @@
 #define HEAD_START_MS 250
 #define PROXY_WANTS_LOGIN 407
 
-union address {
-	struct sockaddr any;
-	struct sockaddr_in v4;
-	struct sockaddr_in6 v6;
-};
+int route_check(const struct route *route, struct sbx_error *err)
+{
+	HOLD_SETTINGS(settings);
+
+	if (settings_check(settings, &route->to, NULL, err) < 0)
+		return -1;
+	for (size_t i = 0; i < route->addresses.count && !route->to.is_address; i++)
+		if (settings_check(settings, &route->to, &route->addresses.items[i], err) < 0)
+			return -1;
+	return 0;
+}
 
 int route_resolve(struct route *route, struct sbx_error *err)
 {
@@ -27,7 +34,7 @@ int route_resolve(struct route *route, struct sbx_error *err)
 
 static int start_connecting(const struct in6_addr *address, uint16_t port)
 {
-	union address peer = { .v6 = { AF_INET6, htons(port), .sin6_addr = *address } };
+	union sbx_socket_address peer = { .v6 = { AF_INET6, htons(port), .sin6_addr = *address } };
 
 	if (IN6_IS_ADDR_V4MAPPED(address))
 		peer.v4 = (struct sockaddr_in){ AF_INET, htons(port), { address->s6_addr32[3] } };

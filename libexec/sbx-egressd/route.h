@@ -1,4 +1,4 @@
-/* The way to a destination. All that fails here has the code "unreachable". */
+/* The way to a destination. But for a refusal, all that fails here has the code "unreachable". */
 #pragma once
 
 #include "host/host.h"
@@ -11,6 +11,8 @@ struct route {
 	struct answers addresses; /* nothing else is dialled */
 };
 
+/* Asks the current settings about the name, and about each address that is known. */
+SBX_MUST_CHECK int route_check(const struct route *route, struct sbx_error *err);
 /* Fills in the addresses. The policy must have allowed the name. */
 SBX_MUST_CHECK int route_resolve(struct route *route, struct sbx_error *err);
 

@@ -8,6 +8,7 @@
 #include "init.h"
 
 #include "confine/landlock.h"
+#include "host/loopback.h"
 
 #include <netinet/in.h>
 #include <signal.h>
@@ -108,6 +109,14 @@ static void open_session(int channel)
 	}
 }
 
+static void send_sockets(int line)
+{
+	SBX_AUTO(sbx_fds) sockets = { 0 };
+
+	sbx_loopback_sockets(&sockets);
+	sbx_init_send(line, SBX_INIT_SOCKETS, 0, &sockets);
+}
+
 static void stop_everything(void)
 {
 	kill(-1, SIGKILL);
@@ -123,9 +132,12 @@ static void serve(void)
 		SBX_AUTO(sbx_fds) fds = { 0 };
 		struct sbx_init_message request = sbx_init_receive(SBX_INIT_CONTROL_FD, &fds);
 
-		if (request.kind != SBX_INIT_CHANNEL || fds.count != 1)
+		if (request.kind == SBX_INIT_CHANNEL && fds.count == 1)
+			open_session(fds.items[0]);
+		else if (request.kind == SBX_INIT_SOCKETS && fds.count == 1)
+			send_sockets(fds.items[0]);
+		else
 			return;
-		open_session(fds.items[0]);
 	}
 }
 

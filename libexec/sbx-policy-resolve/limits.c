@@ -35,6 +35,8 @@ const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *s
 		return LIMIT(locked)->key;
 	if (opens_hosts && !limits->admin.allow_unblock)
 		return LIMIT(allow_unblock)->key;
+	if (setting == SBX_SETTING(ports.host) && limits->admin.min_profile == SBX_PROFILE_STRICT)
+		return LIMIT(min_profile)->key;
 	if (!limits->admin.allow_mount &&
 	    IS_AMONG(setting, SBX_SETTING(filesystem.allow_read),
 	             SBX_SETTING(filesystem.allow_write), SBX_SETTING(filesystem.context)))
@@ -86,8 +88,11 @@ static void apply_caps(const struct sbx_policy *limits, const char *project, str
 		cap(draft, LIMIT(allow_mount), SBX_SETTING(workspace.mode), "copy");
 	if (must_be_copied(limits, project))
 		cap(draft, LIMIT(require_copy_for), SBX_SETTING(workspace.mode), "copy");
-	if (!limits->admin.allow_host_ports)
+	if (!limits->admin.allow_host_ports) {
 		cap(draft, LIMIT(allow_host_ports), SBX_SETTING(mcp.host_ports), "false");
+		draft_confine(draft, SBX_SETTING(ports.host), &(struct value){ 0 },
+		              LIMIT(allow_host_ports)->key);
+	}
 	if (limits->admin.block_large_uploads) {
 		const struct sbx_setting *size = SBX_SETTING(egress.large_upload_mb);
 

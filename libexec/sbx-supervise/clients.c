@@ -67,6 +67,11 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 	SBX_AUTO(sbx_fds) fds = { 0 };
 
 	request->client->joined = true;
+	request->client->attends = request->message.attends;
+	if (request->fds.count == 1) {
+		sbx_close(&request->client->notices);
+		request->client->notices = sbx_take_fd(&request->fds.items[0]);
+	}
 	if (is_first && !self->record.setup_command)
 		reply.session.setup_command = self->launch.policy.setup_command;
 	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &modes, &fds))
@@ -88,7 +93,7 @@ static int on_set_up(struct supervisor *self, SBX_UNUSED struct request *request
 
 static int on_leave(struct supervisor *self, struct request *request, struct sbx_error *err)
 {
-	request->client->joined = false;
+	request->client->joined = request->client->attends = false;
 	stop_if_unused(self);
 	return self->loop.stopping
 	               ? 0
@@ -116,13 +121,26 @@ static int on_ask(struct supervisor *self, struct request *request, struct sbx_e
 	return sbx_control_send(request->client->connection, &reply, NULL, err);
 }
 
+static int on_watch(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	request->client->attends = true;
+	return on_ask(self, request, err);
+}
+
+static int on_amend(struct supervisor *self, struct request *request, struct sbx_error *err)
+{
+	amend_policy(self, &request->message.amendment);
+	return on_ask(self, request, err);
+}
+
 static int answer(struct supervisor *self, struct client *client, struct sbx_error *err)
 {
 	static int (*const answers[])(struct supervisor *, struct request *, struct sbx_error *) = {
 		[SBX_CONTROL_JOIN] = on_join,     [SBX_CONTROL_ATTACH] = on_join,
 		[SBX_CONTROL_SET_UP] = on_set_up, [SBX_CONTROL_LEAVE] = on_leave,
 		[SBX_CONTROL_DETACH] = on_detach, [SBX_CONTROL_STOP] = on_stop,
-		[SBX_CONTROL_ASK] = on_ask,
+		[SBX_CONTROL_ASK] = on_ask,       [SBX_CONTROL_WATCH] = on_watch,
+		[SBX_CONTROL_AMEND] = on_amend,
 	};
 	struct request request = { client };
 	int result = -1;
@@ -135,6 +153,18 @@ static int answer(struct supervisor *self, struct client *client, struct sbx_err
 	return result;
 }
 
+static void drop_client(struct supervisor *self, struct client *client)
+{
+	bool was_session = client->joined || client->is_starter;
+
+	loop_unwatch(self, client->connection);
+	sbx_close(&client->connection);
+	sbx_close(&client->notices);
+	*client = self->clients.items[--self->clients.count];
+	if (was_session)
+		stop_if_unused(self);
+}
+
 static void on_client(struct supervisor *self, int connection)
 {
 	struct client *client = self->clients.items;
@@ -142,21 +172,15 @@ static void on_client(struct supervisor *self, int connection)
 
 	while (client->connection != connection)
 		client++;
-	if (answer(self, client, &err) == 0)
-		return;
-
-	bool was_session = client->joined || client->is_starter;
-
-	loop_unwatch(self, connection);
-	sbx_close(&client->connection);
-	*client = self->clients.items[--self->clients.count];
-	if (was_session)
-		stop_if_unused(self);
+	if (answer(self, client, &err) < 0)
+		drop_client(self, client);
+	if (!self->loop.stopping)
+		update_attendance(self);
 }
 
 void add_client(struct supervisor *self, int connection, bool is_starter)
 {
-	*SBX_PUSH(&self->clients) = (struct client){ connection, is_starter };
+	*SBX_PUSH(&self->clients) = (struct client){ connection, is_starter, .notices = -1 };
 	loop_watch(self, connection, on_client);
 }
 

@@ -39,6 +39,7 @@ static int send_config(struct supervisor *self, struct sbx_error *err)
 		.policy = self->launch.policy,
 		.credentials = self->launch.credentials,
 		.ca = self->egress.ca,
+		.attended = self->egress.attended,
 	};
 
 	return sbx_shape_write(&sbx_egress_config_shape, &config, self->egress.daemon.child.in,
@@ -55,7 +56,7 @@ static bool take_events(struct supervisor *self)
 		SBX_AUTO(sbx_event) event = { 0 };
 
 		if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, &err) == 0)
-			log_event(self, &event);
+			take_event(self, &event);
 		else if (sbx_stage_parse_error(line, strlen(line), &err))
 			log_notice(self, "no network: %s", err.message);
 	}
@@ -67,6 +68,7 @@ static void bury(struct supervisor *self)
 	loop_unwatch(self, self->egress.events.fd);
 	sbx_stage_release(&self->egress.daemon);
 	sbx_lines_release(&self->egress.events);
+	sbx_close(&self->egress.crossings);
 	egress_await(self);
 }
 
@@ -84,12 +86,22 @@ static int start_daemon(struct supervisor *self, struct sbx_error *err)
 {
 	struct egress *egress = &self->egress;
 	struct sbx_fds fds = egress->listeners;
+	int ends[2];
 
 	if (egress->memory < 0 && (egress->memory = memfd_create("egress", MFD_CLOEXEC)) < 0)
 		return sbx_fail_errno(err, "make shared memory");
+	if (sbx_socket_pair(ends) < 0)
+		return sbx_fail_errno(err, "make a socket");
+
+	SBX_AUTO_FD int ours = ends[0];
+	SBX_AUTO_FD int theirs = ends[1];
+
 	fds.items[fds.count++] = egress->memory;
+	fds.items[fds.count++] = theirs;
 	if (sbx_stage_start(&egress->daemon, &sbx_egress_serve, &fds, err) < 0)
 		return -1;
+	fcntl(ours, F_SETFL, O_NONBLOCK);
+	egress->crossings = sbx_take_fd(&ours);
 	egress->started_ms = sbx_clock_ms(CLOCK_MONOTONIC);
 	egress->events.fd = egress->daemon.child.out;
 	for (size_t i = 0; i < egress->listeners.count; i++)
@@ -129,6 +141,21 @@ void egress_update(struct supervisor *self)
 		bury(self);
 		refuse_waiting(&self->egress);
 	}
+}
+
+void egress_hand_over(struct supervisor *self, const struct sbx_crossing *crossing,
+                      const struct sbx_fds *fds)
+{
+	struct pollfd room = { .events = POLLOUT };
+
+	if (!is_running(&self->egress))
+		on_first_connection(self, -1);
+	room.fd = self->egress.crossings;
+	/* A browser opens more connections at once than the socket holds while the daemon loads. */
+	while (is_running(&self->egress) &&
+	       sbx_socket_send(room.fd, crossing, sizeof(*crossing), fds) < 0 && errno == EAGAIN &&
+	       poll(&room, 1, INFANCY_MS) > 0)
+		continue;
 }
 
 void egress_stop(struct supervisor *self)

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "event/feed.h"
 
 #define LOG_MAX_BYTES ((int64_t)(256 * SBX_MIB))
 /* Past this the output log starts afresh, and what it held replaces the older part. */
@@ -53,18 +54,35 @@ static void append(struct supervisor *self, const struct sbx_event *event)
 	write_log(self, &self->log, SBX_EVENT_LOG, line.data, line.length);
 }
 
+/* What a sandbox can cause most of stops first, and leaves room for the rest. */
+static int64_t ceiling_bytes(enum sbx_event_kind kind)
+{
+	switch (kind) {
+	case SBX_EVENT_REFUSED:
+		return LOG_MAX_BYTES / 4;
+	case SBX_EVENT_ALLOWED:
+	case SBX_EVENT_FAILED:
+	case SBX_EVENT_CLOSED:
+		return LOG_MAX_BYTES / 2;
+	default:
+		return LOG_MAX_BYTES;
+	}
+}
+
 void log_event(struct supervisor *self, const struct sbx_event *event)
 {
 	struct sbx_event full = {
 		.time_ms = event->time_ms,
-		.detail = "the log of events is full; later ones are not recorded",
+		.detail = "the log of events is filling up; 'sandbox activity' has the latest",
 	};
+	bool had_room = self->log.size_bytes < ceiling_bytes(SBX_EVENT_REFUSED);
 
-	if (self->log.size_bytes >= LOG_MAX_BYTES)
-		return;
-	append(self, event);
-	if (self->log.size_bytes >= LOG_MAX_BYTES)
+	if (self->log.size_bytes < ceiling_bytes(event->kind))
+		append(self, event);
+	if (had_room && self->log.size_bytes >= ceiling_bytes(SBX_EVENT_REFUSED))
 		append(self, &full);
+	sbx_feed_add(self->record.name, event);
+	announce(self, event);
 }
 
 void log_notice(struct supervisor *self, const char *format, ...)

@@ -7,6 +7,7 @@
  */
 #include "supervisor.h"
 
+#include "event/feed.h"
 #include "init/client.h"
 
 #include <sys/prctl.h>
@@ -27,6 +28,7 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 		return -1;
 	cgroup_leave(self);
 	end_jobs(self);
+	ports_close(self);
 	egress_stop(self);
 	if (!self->closing.gitdir.child.pid &&
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0)
@@ -43,6 +45,7 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 		.init_pidfd = -1,
 		.limits.root = -1,
 		.egress.memory = -1,
+		.egress.crossings = -1,
 		.watch.inotify = -1,
 		.log.fd = -1,
 		.output.fd = -1,
@@ -57,10 +60,12 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 	if (start_sandbox(&self, err) < 0)
 		return -1;
 	let_go_of_stderr();
+	sbx_feed_add_life(self.record.name, self.launch.create ? "created" : "started", NULL);
 	if (run_loop(&self, &trouble) < 0)
 		loop_stop(&self, trouble.message);
 	if (stop_sandbox(&self, err) < 0)
 		return -1;
+	sbx_feed_add_life(self.record.name, "stopped", self.record.ending);
 	/* In this order, whoever sees a connection close can have the lock at once. */
 	sbx_close(&self.folder);
 	SBX_EACH(client, &self.clients)
@@ -81,8 +86,10 @@ static int settle(const void *request, void *reply, struct sbx_error *err)
 	((struct sbx_sandbox_name *)reply)->name = sbx_strdup(name);
 	if (!sbx_record_is_unsettled(&record))
 		return 0;
-	if (record.live)
+	if (record.live) {
 		sbx_replace(&record.ending, sbx_strdup("its supervisor was killed"));
+		sbx_feed_add_life(name, "stopped", record.ending);
+	}
 	if (workspace_stages_start(&stages, &sbx_gitdir_finish, err) < 0)
 		return -1;
 	return gather_work(&record, &stages, err);

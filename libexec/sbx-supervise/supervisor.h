@@ -55,7 +55,9 @@ struct log_file {
 struct egress {
 	struct sbx_fds listeners;
 	struct sbx_ca ca;
-	int memory; /* what outlives a restart of the daemon; -1 until the first start */
+	int memory;    /* what outlives a restart of the daemon; -1 until the first start */
+	int crossings; /* our end of the socket that takes connections to the daemon */
+	bool attended; /* what the daemon was last told */
 	struct sbx_stage daemon;
 	struct sbx_lines events;
 	int64_t started_ms;
@@ -84,6 +86,8 @@ struct client {
 	int connection;
 	bool is_starter; /* the command that started the sandbox */
 	bool joined;
+	bool attends; /* somebody there can answer an ask */
+	int notices;  /* where its session takes them, or -1 */
 };
 
 /* A process that runs with nobody attached. */
@@ -95,6 +99,13 @@ struct job {
 
 struct workspace_stages {
 	struct sbx_stage snapshot, gitdir;
+};
+
+/* A host port, which listens inside, or a published one, which listens on the host. */
+struct port {
+	struct sbx_crossing crossing;
+	uint16_t number; /* where it listens */
+	struct sbx_fds listeners;
 };
 
 struct supervisor {
@@ -113,9 +124,13 @@ struct supervisor {
 	} jobs;
 	struct workspace_stages closing; /* loaded ahead, in case the run is a short one */
 	struct limits limits;
+	struct {
+		SBX_LIST(struct port);
+	} ports;
 	struct egress egress;
 	struct policy_watch watch;
 	struct log_file log, output;
+	struct sbx_strings announced; /* the refused destinations that sessions were told of */
 	struct loop loop;
 };
 
@@ -236,10 +251,30 @@ SBX_MUST_CHECK int furnish_home(struct supervisor *self, struct sbx_mounts *moun
 void egress_await(struct supervisor *self);
 /* Gives a running daemon the present policy, or ends it if there is none. */
 void egress_update(struct supervisor *self);
+/* Borrows `fds`. If no daemon takes them, the connection is simply closed. */
+void egress_hand_over(struct supervisor *self, const struct sbx_crossing *crossing,
+                      const struct sbx_fds *fds);
 void egress_stop(struct supervisor *self);
+
+/* asks.c */
+/* Logs an event of the daemon's, and keeps track of the asks. */
+void take_event(struct supervisor *self, const struct sbx_event *event);
+/* Call it when a client's `attends` has changed. */
+action update_attendance;
+void amend_policy(struct supervisor *self, const struct sbx_amendment *amendment);
+
+/* ports.c */
+/* Opens and closes ports until they are the policy's. */
+action ports_update;
+action ports_close;
 
 /* log.c */
 void log_open(struct supervisor *self);
 void log_output(struct supervisor *self, const char *bytes, size_t length);
 void log_event(struct supervisor *self, const struct sbx_event *event);
+/* Logs a sentence for the user, and has it reach every session at once. */
 SBX_PRINTF(2) void log_notice(struct supervisor *self, const char *format, ...);
+
+/* notices.c */
+/* Tells the sessions of an event, if it is one that cannot wait. */
+void announce(struct supervisor *self, const struct sbx_event *event);

@@ -11,11 +11,13 @@ import sys
 
 DAEMON = os.environ["BUILD"] + "/libexec/sandbox/sbx-egressd"
 
-os.closerange(3, 7)
+os.closerange(3, 9)
 proxy = socket.create_server(("127.0.0.1", 0), backlog=4096)
 others = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
 descriptors = [proxy.fileno(), *(other.fileno() for other in others), os.memfd_create("names")]
-assert descriptors == [3, 4, 5, 6]
+crossings = socket.socketpair(type=socket.SOCK_SEQPACKET)
+descriptors.append(crossings[0].fileno())
+assert descriptors == [3, 4, 5, 6, 7]
 
 os.mkfifo(sys.argv[1])
 with open(sys.argv[1], "r+b", buffering=0) as configs, open("events", "w") as events:

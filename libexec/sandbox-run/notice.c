@@ -1,0 +1,81 @@
+#include "notice.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "control/control.h"
+
+#define SAVE_TITLE "\033[22;2t"
+#define RESTORE_TITLE "\033[23;2t"
+#define COMMAND(text) "\033]" text "\033\\"
+/* A burst of notices rings once. */
+#define QUIET_MS 2000
+
+/* NULL once the supervisor has gone. */
+static char *receive(struct notices *notices)
+{
+	char bytes[SBX_NOTICE_MAX_BYTES];
+	ssize_t length = sbx_socket_receive(notices->fd, bytes, sizeof(bytes), NULL);
+	struct sbx_buffer text = { 0 };
+
+	if (length <= 0) {
+		notices->fd = -1;
+		return NULL;
+	}
+	sbx_text_escape(&text, bytes, length);
+	return sbx_buffer_take(&text);
+}
+
+/* Most terminals know command 9. Those that know both would show the notice twice. */
+static void add_desktop_notification(struct sbx_buffer *out, char *text)
+{
+	if (!getenv("VTE_VERSION") && !strstr(getenv("TERM") ?: "", "rxvt")) {
+		sbx_buffer_addf(out, COMMAND("9;sandbox: %s"), text);
+		return;
+	}
+	for (char *separator; (separator = strchr(text, ';'));)
+		*separator = ',';
+	sbx_buffer_addf(out, COMMAND("777;notify;sandbox;%s"), text);
+}
+
+/* The pump's screen lets only whole sequences and characters through, so this splits none. */
+void notice_to_terminal(struct notices *notices, struct pump *terminal)
+{
+	SBX_AUTO_FREE char *text = receive(notices);
+	int64_t now_ms = sbx_clock_ms(CLOCK_MONOTONIC);
+	struct sbx_buffer *out = &terminal->pending;
+	bool has_titles = !sbx_equal(getenv("TERM"), "linux"); /* whose console would print one */
+
+	if (!text || terminal->to < 0)
+		return;
+	if (has_titles) {
+		sbx_buffer_addf(out, "%s" COMMAND("2;sandbox: %s"),
+		                notices->has_title ? "" : SAVE_TITLE, text);
+		notices->has_title = true;
+	}
+	if (now_ms < notices->quiet_until_ms)
+		return;
+	if (has_titles)
+		add_desktop_notification(out, text);
+	sbx_buffer_add_text(out, "\a");
+	notices->quiet_until_ms = now_ms + QUIET_MS;
+}
+
+void notice_to_stderr(struct notices *notices, struct pump *errors)
+{
+	SBX_AUTO_FREE char *text = receive(notices);
+
+	if (!text)
+		return;
+	if (errors->is_mid_line)
+		sbx_end_line(stderr);
+	errors->is_mid_line = false;
+	sbx_line(stderr, SBX_YELLOW, "sandbox: %s", text);
+}
+
+void notices_leave(struct notices *notices)
+{
+	if (notices->has_title)
+		dprintf(STDOUT_FILENO, RESTORE_TITLE);
+	notices->has_title = false;
+}

@@ -1,0 +1,17 @@
+/* Telling the user what cannot wait, while a program of the sandbox has the screen. */
+#pragma once
+
+#include "pump.h"
+
+struct notices {
+	int fd; /* from the supervisor, one a packet; or -1 */
+	bool has_title;
+	int64_t quiet_until_ms;
+};
+
+/* Puts the next one among what `terminal` has to write, in a form that draws nothing. */
+void notice_to_terminal(struct notices *notices, struct pump *terminal);
+/* Prints the next one on stderr, which `errors` writes to as well. */
+void notice_to_stderr(struct notices *notices, struct pump *errors);
+/* Gives the terminal its title back. */
+void notices_leave(struct notices *notices);
