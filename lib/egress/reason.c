@@ -26,11 +26,11 @@ char *sbx_decision_reason(const struct sbx_decision *decision)
 	if (!sbx_equal(decision->key, "egress.feeds"))
 		return sbx_format("it matches %s in %s", decision->rule, decision->key);
 
-	char *reason = sbx_format("egress.feeds lists it as: %s", decision->code);
+	SBX_AUTO_FREE char *kind = sbx_strdup(decision->code);
 
-	for (char *gap; (gap = strchr(reason, '_'));)
+	for (char *gap; (gap = strchr(kind, '_'));)
 		*gap = ' ';
-	return reason;
+	return sbx_format("it is a known %s, which egress.feeds blocks", kind);
 }
 
 char *sbx_decision_remedy(const struct sbx_decision *decision,

@@ -3,13 +3,14 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "event/event.h"
+#include "event/describe.h"
 
 #define LINES_SHOWN 12
 
 /* Each entry is one line to show, so that sorting them merges the repeats. */
 struct traffic {
 	struct sbx_strings reached, refused, notices;
+	struct sbx_strings asks; /* the destinations of those without an answer */
 };
 
 static void traffic_release(struct traffic *traffic)
@@ -17,24 +18,35 @@ static void traffic_release(struct traffic *traffic)
 	sbx_strings_release(&traffic->reached);
 	sbx_strings_release(&traffic->refused);
 	sbx_strings_release(&traffic->notices);
+	sbx_strings_release(&traffic->asks);
 }
 
-static void tally(struct traffic *traffic, const struct sbx_event *event)
+static void forget(struct sbx_strings *strings, const char *text)
+{
+	struct sbx_strings others = { 0 };
+
+	SBX_EACH(each, strings)
+		if (!sbx_equal(*each, text))
+			sbx_strings_add(&others, *each);
+	sbx_strings_release(strings);
+	*strings = others;
+}
+
+static void tally(struct traffic *traffic, struct sbx_event *event)
 {
 	SBX_AUTO_FREE char *destination = sbx_event_destination(event);
-	const char *detail = event->detail ? event->detail : "";
 
+	event->count = 1;
 	if (event->kind == SBX_EVENT_ALLOWED)
 		sbx_strings_add(&traffic->reached, destination);
-	else if (event->kind == SBX_EVENT_REFUSED && event->remedy)
-		sbx_strings_addf(&traffic->refused, "%s: %s; to allow it: %s", destination, detail,
-		                 event->remedy);
 	else if (event->kind == SBX_EVENT_REFUSED)
-		sbx_strings_addf(&traffic->refused, "%s: %s", destination, detail);
-	else if (event->kind == SBX_EVENT_FAILED)
-		sbx_strings_addf(&traffic->notices, "%s: %s", destination, detail);
-	else if (event->kind == SBX_EVENT_NOTICE)
-		sbx_strings_add(&traffic->notices, detail);
+		*SBX_PUSH(&traffic->refused) = sbx_event_describe(event, NULL);
+	else if (event->kind == SBX_EVENT_FAILED || event->kind == SBX_EVENT_NOTICE)
+		*SBX_PUSH(&traffic->notices) = sbx_event_describe(event, NULL);
+	else if (event->kind == SBX_EVENT_ASKED)
+		sbx_strings_add(&traffic->asks, destination);
+	else if (event->kind == SBX_EVENT_ANSWERED)
+		forget(&traffic->asks, destination);
 }
 
 static int read_log(const struct session *session, struct traffic *traffic, struct sbx_error *err)
@@ -71,13 +83,18 @@ int print_traffic(const struct session *session, struct sbx_error *err)
 	sbx_strings_sort_unique(&traffic.reached);
 	sbx_strings_sort_unique(&traffic.refused);
 	sbx_strings_sort_unique(&traffic.notices);
-	if (session->quiet && !traffic.refused.count && !traffic.notices.count)
+	sbx_strings_sort_unique(&traffic.asks);
+	SBX_EACH(ask, &traffic.asks)
+		sbx_replace(ask, sbx_format("%s: asked for, and not answered", *ask));
+	if (session->quiet && !traffic.refused.count && !traffic.notices.count &&
+	    !traffic.asks.count)
 		return 0;
 	sbx_line(stderr, SBX_BOLD, "sandbox %s: %zu host%s reached, %zu refused",
 	         session_name(session), traffic.reached.count, sbx_plural(traffic.reached.count),
 	         traffic.refused.count);
 	print_lines("✓", SBX_GREEN, &traffic.reached);
 	print_lines("✗", SBX_RED, &traffic.refused);
+	print_lines("?", SBX_CYAN, &traffic.asks);
 	print_lines("!", SBX_YELLOW, &traffic.notices);
 	return 0;
 }

@@ -80,11 +80,12 @@ static int listen_in_both(const struct supervisor *self, struct port *port, uint
 static int open_port(struct supervisor *self, struct port *port, struct sbx_error *err)
 {
 	uint16_t number = port->crossing.port;
-	int result = sbx_port_check(&self->launch.policy, &port->crossing, err);
 
-	if (result < 0)
+	if (sbx_port_check(&self->launch.policy, &port->crossing, err) < 0)
 		return -1;
-	result = listen_in_both(self, port, number, err);
+
+	int result = listen_in_both(self, port, number, err);
+
 	if (port->crossing.direction == SBX_PORT_PUBLISHED)
 		for (int n = 0; n < FREE_PORT_TRIES && result < 0; n++)
 			result = listen_in_both(self, port, 0, err);
@@ -102,10 +103,12 @@ static void add_port(struct supervisor *self, enum sbx_port_direction direction,
 	SBX_EACH(port, &self->ports)
 		if (port->crossing.direction == direction && port->crossing.port == number)
 			return;
-	if (open_port(self, &fresh, &err) < 0)
-		log_notice(self, "%s port %u stays closed: %s",
-		           direction == SBX_PORT_HOST ? "host" : "published", fresh.crossing.port,
-		           err.message);
+	if (open_port(self, &fresh, &err) < 0) {
+		sbx_prefix(&err, "%s port %u stays closed",
+		           direction == SBX_PORT_HOST ? "host" : "published", fresh.crossing.port);
+		sbx_strings_add(&self->session.notices, err.message);
+		log_notice(self, "%s", err.message);
+	}
 	*SBX_PUSH(&self->ports) = fresh;
 }
 

@@ -1,4 +1,4 @@
-#include "edit.h"
+#include "yaml/edit.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define INDENT 2
@@ -111,7 +111,8 @@ static void add_to(struct sbx_buffer *text, const struct sbx_yaml *node, struct 
 	}
 }
 
-const struct sbx_yaml *edit_find(const struct sbx_yaml *root, const char *group, const char *key)
+const struct sbx_yaml *sbx_yaml_edit_find(const struct sbx_yaml *root, const char *group,
+                                          const char *key)
 {
 	SBX_AUTO_FREE char *dotted = sbx_format("%s.%s", group, key);
 	const struct sbx_yaml *list = sbx_yaml_member(root, dotted);
@@ -119,11 +120,11 @@ const struct sbx_yaml *edit_find(const struct sbx_yaml *root, const char *group,
 	return list ? list : sbx_yaml_member(sbx_yaml_member(root, group), key);
 }
 
-void edit_add(struct sbx_buffer *text, const struct sbx_yaml *root, const char *group,
-              const char *key, const char *value)
+void sbx_yaml_edit_add(struct sbx_buffer *text, const struct sbx_yaml *root, const char *group,
+                       const char *key, const char *value)
 {
 	const char *keys[] = { group, key, NULL };
-	const struct sbx_yaml *list = edit_find(root, group, key);
+	const struct sbx_yaml *list = sbx_yaml_edit_find(root, group, key);
 	const struct sbx_yaml *map = sbx_yaml_member(root, group);
 	SBX_AUTO(sbx_buffer) scalar = { 0 };
 
@@ -151,7 +152,7 @@ static void take_comma(const struct sbx_buffer *text, size_t *start, size_t *end
 		*start = before - 1;
 }
 
-void edit_remove(struct sbx_buffer *text, const struct sbx_yaml *item)
+void sbx_yaml_edit_remove(struct sbx_buffer *text, const struct sbx_yaml *item)
 {
 	size_t start = offset_of(text, item->start), end = offset_of(text, item->end);
 

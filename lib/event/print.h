@@ -1,0 +1,9 @@
+/* An event as a line of a listing, on stdout. */
+#pragma once
+
+#include "cli/report.h"
+#include "event/event.h"
+
+/* `sandbox` is as for sbx_event_describe(). */
+void sbx_event_print(const struct sbx_event *event, const char *sandbox,
+                     enum sbx_output_format format);

@@ -1,0 +1,29 @@
+/* sandbox approve */
+#include "asks.h"
+#include "commands.h"
+
+static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	return answer_named(approve, &arguments->words, flags, err);
+}
+
+// clang-format off
+const struct sbx_command cmd_approve = {
+	.name = "approve",
+	.usage = "[NAME] HOST[:PORT] [OPTION...]",
+	.summary = "Let a sandbox reach what it asks for",
+	.examples = (const char *const[]){
+		"sandbox approve myapp-7f3a registry.example.com --always --reason 'team registry'",
+		NULL,
+	},
+	.options = (const struct sbx_option[]){
+		{ "always", .help = "for every sandbox, from now on", SBX_INTO(answer_flags, always) },
+		{ "reason", 0, "TEXT", "why, for the record", SBX_INTO(answer_flags, reason) },
+		{ 0 },
+	},
+	.flags_size = sizeof(struct answer_flags),
+	.min_words = 1,
+	.max_words = 2,
+	.run = run,
+};
+// clang-format on

@@ -1,0 +1,29 @@
+/* sandbox reject */
+#include "asks.h"
+#include "commands.h"
+
+static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	return answer_named(reject, &arguments->words, flags, err);
+}
+
+// clang-format off
+const struct sbx_command cmd_reject = {
+	.name = "reject",
+	.usage = "[NAME] HOST[:PORT] [OPTION...]",
+	.summary = "Refuse what a sandbox asks for",
+	.examples = (const char *const[]){
+		"sandbox reject myapp-7f3a files.example.net --reason 'not needed'",
+		NULL,
+	},
+	.options = (const struct sbx_option[]){
+		{ "always", .help = "block the host for every sandbox", SBX_INTO(answer_flags, always) },
+		{ "reason", 0, "TEXT", "why, for the record", SBX_INTO(answer_flags, reason) },
+		{ 0 },
+	},
+	.flags_size = sizeof(struct answer_flags),
+	.min_words = 1,
+	.max_words = 2,
+	.run = run,
+};
+// clang-format on
