@@ -123,7 +123,7 @@ static int add_files(struct subject *subject, const char *search_path, struct sb
 		.project = subject->account.project,
 		.search_path = search_path,
 		.program = subject->harness.name ? subject->harness.command
-		                                 : subject->record.recipe.program,
+		                                 : subject->record.recipe.request.program,
 		.caches = caches,
 	};
 

@@ -116,6 +116,25 @@ model_hosts() {
 	assert_contains "$output" "your own definition of claude"
 }
 
+@test "limits on agents hold for a plain command, and for a harness of the user's own" {
+	mkdir -p "$CONFIG/harnesses"
+	echo '{version: 1, name: mine, title: Mine, command: /opt/bin/claude}' >"$CONFIG/harnesses/mine.yaml"
+	resolve_program() {
+		jq -n --arg program "$1" '{project: $ENV.PROJECT, $program}' | administered sandbox helper policy-resolve
+	}
+	write_admin <<<'locked: [yolo]'
+	resolve_program claude
+	assert_setting pack balanced --harness mine
+	for limit in 'allow_yolo: false' 'required_pack: strict' 'allowed_harnesses: [codex]'; do
+		write_admin <<<"$limit"
+		resolve_program make
+		run -1 administered sandbox run -- ./claude
+		assert_contains "$output" "admin.${limit%:*} does not allow Claude Code as a plain command"
+		run -1 administered sandbox policy show --harness mine
+		assert_contains "$output" "your own definition"
+	done
+}
+
 @test "a harness of the user's own opens no host past a limit" {
 	mkdir -p "$CONFIG/harnesses"
 	echo '{version: 1, name: mine, title: Mine, command: sh, hosts: [a.org]}' >"$CONFIG/harnesses/mine.yaml"
@@ -163,9 +182,9 @@ model_hosts() {
 
 @test "trust in projects can be locked" {
 	echo 'profile: open' >.sandbox.yaml
-	sandbox policy trust
+	sandbox policy trust --yes
 	limits 'locked: [project_trust]' network.mode open allowlist
-	run -1 administered sandbox policy trust
+	run -1 administered sandbox policy trust --yes
 	assert_contains "$output" "admin.locked has project_trust"
 }
 

@@ -4,6 +4,11 @@
 
 load helpers/common
 load helpers/policy
+load helpers/terminal
+
+teardown() {
+	terminal_close
+}
 
 @test "the default is the balanced pack, with secrets masked" {
 	assert_setting pack balanced
@@ -160,19 +165,40 @@ load helpers/policy
 	local held='["allowlist",false,[],["b.example.com"],[443],["builtin"]]'
 	assert_equal "$(resolution ".policy $view")" "$held"
 	assert_contains "$(resolution '.notices[]')" "asks for network.mode open, egress.allow a.example.com"
-	run -0 sandbox policy trust
+	run -0 sandbox policy trust --yes
 	assert_contains "$output" "egress.allow: [a.example.com]"
 	assert_equal "$(resolution ".policy $view")" '["open",false,["a.example.com"],["b.example.com"],[22,443],[]]'
 	sandbox policy trust --remove
 	assert_equal "$(resolution ".policy $view")" "$held"
-	sandbox policy trust
+	sandbox policy trust --yes
 	echo '# changed' >>.sandbox.yaml
 	assert_equal "$(resolution ".policy $view")" "$held"
 }
 
+@test "trust needs a yes, typed or given as a flag" {
+	echo 'profile: open' >.sandbox.yaml
+	run -2 sandbox policy trust
+	assert_contains "$output" --yes
+	assert_setting network.mode allowlist
+	terminal_open
+	type_line 'sandbox policy trust'
+	await_screen 'Trust this file? [y/N]'
+	press Enter
+	await_screen 'nothing was changed'
+	assert_setting network.mode allowlist
+	terminal_close
+	eventually eval '! term has-session'
+	terminal_open
+	type_line 'sandbox policy trust'
+	await_screen '[y/N]'
+	type_line y
+	await_screen 'Trusted, until it changes.'
+	assert_setting network.mode open
+}
+
 @test "trust is for one project, and shows the sections of every harness" {
 	echo 'harnesses: {claude: {filesystem: {allow_write: ["~"]}}}' >.sandbox.yaml
-	run -0 sandbox policy trust
+	run -0 sandbox policy trust --yes
 	assert_contains "$output" 'filesystem.allow_write: ["~"]  # for claude'
 	assert_setting filesystem.allow_write "[\"$HOME\"]" --harness claude
 	cp -r . ../clone
@@ -182,7 +208,7 @@ load helpers/policy
 
 @test "a trusted project cannot loosen a flag, and lowering one is reported" {
 	echo '{profile: strict, harness: {yolo: true}}' >.sandbox.yaml
-	sandbox policy trust
+	sandbox policy trust --yes
 	assert_setting harness.yolo true --pack strict
 	assert_setting harness.yolo false --safe
 	assert_equal "$(resolution '.lowered[]' --profile open)" \
@@ -197,7 +223,7 @@ load helpers/policy
 	for file in inside.yaml leaving.yaml ../crossing.yaml; do
 		assert_setting network.mode allowlist --policy "$file"
 	done
-	sandbox policy trust --policy inside.yaml
+	sandbox policy trust --yes --policy inside.yaml
 	assert_setting network.mode open --policy inside.yaml
 }
 
@@ -208,7 +234,7 @@ load helpers/policy
 	assert_contains "$(resolution '.notices[]' --pack .)" "network.mode open"
 	echo 'pack: ./pack.yaml' >.sandbox.yaml
 	assert_setting pack balanced
-	sandbox policy trust
+	sandbox policy trust --yes
 	assert_equal "$(resolution '.policy | [.pack, .network.mode]')" '["own","open"]'
 }
 

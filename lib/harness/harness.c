@@ -153,6 +153,25 @@ int sbx_harness_load(const char *name, struct sbx_harness *harness, struct sbx_e
 	return sbx_hint(err, "any other command goes after two dashes: sandbox run -- %s", name);
 }
 
+int sbx_harness_find_ours(const char *program, struct sbx_harness *harness, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_place(SBX_PLACE_PACKS, "harnesses");
+	SBX_AUTO(sbx_strings) files = { 0 };
+
+	if (sbx_folder_list(AT_FDCWD, folder, &files, err) < 0)
+		return -1;
+	SBX_EACH(file, &files) {
+		SBX_AUTO_FREE char *path = sbx_path_join(folder, *file);
+
+		if (sbx_yaml_load(path, &sbx_harness_shape, harness, err) < 0)
+			return -1;
+		if (sbx_equal(harness->command, sbx_path_name(program)))
+			return 1;
+		sbx_harness_release(harness);
+	}
+	return 0;
+}
+
 int sbx_harness_check_installed(const struct sbx_harness *harness, const char *search_path,
                                 struct sbx_error *err)
 {

@@ -66,6 +66,9 @@ SBX_SHAPED(sbx_harness)
 /* Finds it by name or alias, among the user's harnesses and then ours. */
 SBX_MUST_CHECK int sbx_harness_load(const char *name, struct sbx_harness *harness,
                                     struct sbx_error *err);
+/* Returns 1 with the harness of ours whose agent `program` is, by its name; 0 if none; or -1. */
+SBX_MUST_CHECK int sbx_harness_find_ours(const char *program, struct sbx_harness *harness,
+                                         struct sbx_error *err);
 /* Adds the name of every harness, sorted. */
 SBX_MUST_CHECK int sbx_harness_list(struct sbx_strings *names, struct sbx_error *err);
 /* Fails, with the command that installs it, if the agent is not in `search_path`. */

@@ -32,6 +32,7 @@ SBX_NEVER_NULL char *sbx_flag_setting_spell(const struct sbx_flag_setting *flag)
 struct sbx_policy_request {
 	char *project;    /* absolute and resolved */
 	char *harness;    /* NULL for a plain command */
+	char *program;    /* the first word of a plain command, or NULL */
 	char *model_key;  /* the variable that holds the model's key, or NULL */
 	char *model_host; /* "name:port", where that key goes */
 	struct sbx_strings overlays;

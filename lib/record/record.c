@@ -25,7 +25,6 @@ SBX_SHAPE(sbx_stint,
 
 SBX_SHAPE(sbx_recipe,
 	SBX_STRUCT(sbx_recipe, request, sbx_policy_request, .required = true),
-	SBX_BYTES(sbx_recipe, program),
 	SBX_BYTES_LIST(sbx_recipe, arguments),
 	SBX_BYTES_LIST(sbx_recipe, labels));
 

@@ -59,7 +59,6 @@ extern const char *const sbx_job_state_names[];
 /* What the user asked for when the sandbox was made. */
 struct sbx_recipe {
 	struct sbx_policy_request request;
-	char *program;                /* the command, if it is no harness */
 	struct sbx_strings arguments; /* the harness's options, which every session gets */
 	struct sbx_strings labels;    /* KEY=VALUE */
 };

@@ -105,7 +105,7 @@ void summarise(const struct sandbox *sandbox, struct todays *cache, struct sbx_s
 		.state = sandbox->state,
 		.damage = sbx_strdup(sandbox->damage),
 		.harness = sbx_strdup(record->recipe.request.harness),
-		.program = sbx_strdup(record->recipe.program),
+		.program = sbx_strdup(record->recipe.request.program),
 		.pack = sbx_strdup(record->pack),
 		.project = sbx_strdup(sbx_record_project(record)),
 		.config = sandbox->damage ? CONFIG_UNKNOWN : compare(record, cache),

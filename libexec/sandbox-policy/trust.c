@@ -39,11 +39,12 @@ static int present(const struct sbx_project_file *file, struct sbx_error *err)
 
 static int confirm(const struct trust_flags *flags, struct sbx_error *err)
 {
-	int answer = flags->yes || !sbx_can_ask() ? 'y' : sbx_ask("ny", "Trust this file? [y/N]");
-
-	if (answer == 'y')
+	if (flags->yes)
 		return 0;
-	return sbx_fail(err, answer < 0 ? "interrupted" : "declined", "the file is not trusted");
+	if (sbx_can_ask())
+		return sbx_confirm(err, "Trust this file?");
+	sbx_fail(err, "usage", "nobody is there to confirm that the file is to be trusted");
+	return sbx_hint(err, "read it, since a sandbox may have written it, and then pass --yes");
 }
 
 static int trust_file(const struct trust_flags *flags, const char *project,

@@ -107,7 +107,7 @@ static int read_agent(struct session *session, const struct recipe_flags *flags,
 		sbx_strings_release(&recipe->arguments);
 	sbx_replace(&recipe->request.harness, sbx_strdup(harness->name));
 	if (session->command.count)
-		sbx_replace(&recipe->program, sbx_strdup(session->command.items[0]));
+		sbx_replace(&recipe->request.program, sbx_strdup(session->command.items[0]));
 	agent_lasting_options(harness, &session->arguments, &given);
 	agent_merge_options(harness, &recipe->arguments, &given, &merged);
 	sbx_strings_release(&recipe->arguments);

@@ -110,15 +110,54 @@ static void seal_denials(const struct draft *baseline, struct draft *draft)
 		*SBX_PUSH(draft_value(draft, LIMIT(deny_read))) = *entry;
 }
 
+/* The key of the admin file that limits which agents run, or how, or NULL. */
+static const char *limit_on_agents(const struct sbx_policy *limits, const struct draft *baseline)
+{
+	const struct sbx_setting *yolo = SBX_SETTING(harness.yolo);
+
+	if (limits->admin.allowed_harnesses.count)
+		return LIMIT(allowed_harnesses)->key;
+	if (!limits->admin.allow_yolo)
+		return LIMIT(allow_yolo)->key;
+	if (draft_value(baseline, SBX_SETTING(harness.allowed))->count &&
+	    lock_on(limits, SBX_SETTING(harness.allowed)))
+		return LIMIT(locked)->key;
+	return value_has(draft_value(baseline, yolo), "true") ? NULL : lock_on(limits, yolo);
+}
+
+/* It is our definition of an agent that holds it to the limits, so no other may start it. */
+static int check_agent(const struct resolver *resolver, const struct draft *baseline,
+                       struct sbx_error *err)
+{
+	const char *limit = limit_on_agents(&resolver->limits, baseline);
+	const struct sbx_policy_request *request = resolver->request;
+	const char *program = request->harness ? resolver->harness.command : request->program;
+	SBX_AUTO(sbx_harness) ours = { 0 };
+
+	if (resolver->harness_is_users && resolver->limits.admin.allowed_harnesses.count)
+		return sbx_fail(err, "admin_limit", "%s does not allow your own definition of %s",
+		                limit, resolver->harness.name);
+	if (!limit || !program || (request->harness && !resolver->harness_is_users))
+		return 0;
+
+	int found = sbx_harness_find_ours(program, &ours, err);
+
+	if (found <= 0)
+		return found;
+	sbx_fail(err, "admin_limit", "%s does not allow %s %s", limit, ours.title,
+	         request->harness ? "in your own definition" : "as a plain command");
+	return sbx_hint(err, "run 'sandbox run %s'%s", ours.name,
+	                request->harness ? ", with no file of that name in your harnesses folder"
+	                                 : "");
+}
+
 int apply_limits(const struct resolver *resolver, struct draft *draft, struct sbx_error *err)
 {
 	const struct sbx_policy *limits = &resolver->limits;
 	SBX_AUTO(draft) baseline = draft_baseline(resolver);
 
-	if (resolver->harness_is_users && limits->admin.allowed_harnesses.count)
-		return sbx_fail(err, "admin_limit",
-		                "admin.allowed_harnesses does not allow your own definition of %s",
-		                resolver->harness.name);
+	if (check_agent(resolver, &baseline, err) < 0)
+		return -1;
 	if (!draft->excluded_by && lock_on(limits, SBX_SETTING(harness.allowed)))
 		draft->excluded_by = baseline.excluded_by;
 	SBX_EACH(setting, &sbx_settings) {

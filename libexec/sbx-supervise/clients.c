@@ -40,7 +40,7 @@ static struct sbx_session describe(const struct supervisor *self)
 
 	session.project = recipe->request.project;
 	session.harness = recipe->request.harness;
-	session.program = recipe->program;
+	session.program = recipe->request.program;
 	session.arguments = recipe->arguments;
 	session.layers = self->record.layers;
 	session.limits = self->record.limits;

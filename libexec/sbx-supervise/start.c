@@ -183,7 +183,7 @@ static int plan_surroundings(struct supervisor *self, struct start *start, struc
 
 	if (origin->harness && sbx_harness_load(origin->harness, &self->harness, err) < 0)
 		return -1;
-	request.program = origin->harness ? self->harness.command : self->record.recipe.program;
+	request.program = origin->harness ? self->harness.command : origin->program;
 	if (sbx_view_build(&request, &start->view, err) < 0 ||
 	    distrust_grants(self, start, err) < 0)
 		return -1;

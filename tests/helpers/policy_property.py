@@ -240,7 +240,7 @@ def check(case, broken_without_admin, seen):
     for key in KEYS:
         assert no_looser(key, untrusted, alone), f"an untrusted project loosened {key}"
     if case.dice.random() < 0.5:
-        subprocess.run(["sandbox", "policy", "trust"], cwd=PROJECT, check=True, capture_output=True)
+        subprocess.run(["sandbox", "policy", "trust", "--yes"], cwd=PROJECT, check=True, capture_output=True)
     free = case.resolve()
     seen.add("trust")
     if not all(no_looser(key, free, alone) for key in KEYS):

@@ -90,7 +90,7 @@ is_refused() {
 	as_user run --yes -- sh -c 'echo "egress: {allow: [a.example.com]}" >.sandbox.yaml'
 	is_refused a.example.com
 	assert_contains "$output" "sandbox policy trust"
-	as_user policy trust
+	as_user policy trust --yes
 	reaches a.example.com
 	run -1 as_user run -- rm .sandbox.yaml
 	assert_contains "$output" busy
