@@ -1,12 +1,33 @@
+#include "stage/progress.h"
 #include "stage/stage.h"
+
+#include <poll.h>
+
+/* Our own environment, with a request for progress. The caller frees the array alone. */
+static const char **ask_for_progress(void)
+{
+	size_t count = 0;
+
+	while (environ[count])
+		count++;
+
+	const char **environment = sbx_alloc((count + 2) * sizeof(*environment));
+
+	memcpy(environment, environ, count * sizeof(*environment));
+	if (!getenv(SBX_PROGRESS_VARIABLE))
+		environment[count] = SBX_PROGRESS_VARIABLE "=500";
+	return environment;
+}
 
 int sbx_stage_start(struct sbx_stage *stage, const struct sbx_call *call, const struct sbx_fds *fds,
                     struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *program = sbx_stage_locate(call->stage, err);
+	SBX_AUTO_FREE const char **environment = isatty(STDERR_FILENO) ? ask_for_progress() : NULL;
 	struct sbx_spawn spawn = {
 		.program = program,
 		.argv = (const char *[]){ program, call->verb, NULL },
+		.environment = environment,
 		.in = SBX_STREAM_PIPE,
 		.out = SBX_STREAM_PIPE,
 		.errors = SBX_STREAM_INHERIT,
@@ -29,13 +50,50 @@ void sbx_stage_send(struct sbx_stage *stage, const void *request)
 	sbx_close(&stage->child.in);
 }
 
+static bool hangs_up_first(const struct sbx_stage *stage, int connection)
+{
+	struct pollfd slots[] = {
+		{ .fd = stage->child.out, .events = POLLIN },
+		{ .fd = connection, .events = POLLRDHUP },
+	};
+
+	return connection >= 0 && SBX_RETRY(poll(slots, SBX_COUNT(slots), -1)) > 0 &&
+	       slots[1].revents;
+}
+
+static int read_reply(const struct sbx_stage *stage, int connection, struct sbx_buffer *text,
+                      struct sbx_error *err)
+{
+	SBX_AUTO(sbx_progress_line) line = { 0 };
+	ssize_t got;
+
+	do {
+		if (!text->length && hangs_up_first(stage, connection))
+			return sbx_fail(err, "interrupted", "interrupted");
+		got = sbx_buffer_read(text, stage->child.out);
+		if (got < 0)
+			return sbx_fail_errno(err, "read the reply of sbx-%s", stage->call->stage);
+		if (text->length > SBX_JSON_MAX_BYTES)
+			return sbx_fail(err, "too_large", "the reply of sbx-%s is larger than %zu MiB",
+			                stage->call->stage, SBX_JSON_MAX_BYTES / SBX_MIB);
+		sbx_progress_line_feed(&line, text);
+	} while (got > 0);
+	return 0;
+}
+
 int sbx_stage_receive(struct sbx_stage *stage, void *reply, struct sbx_error *err)
+{
+	return sbx_stage_receive_for(stage, -1, reply, err);
+}
+
+int sbx_stage_receive_for(struct sbx_stage *stage, int connection, void *reply,
+                          struct sbx_error *err)
 {
 	const struct sbx_call *call = stage->call;
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
-	if (sbx_buffer_read_all(&text, stage->child.out, SBX_JSON_MAX_BYTES, err) < 0)
-		return sbx_prefix(err, "the reply of sbx-%s", call->stage);
+	if (read_reply(stage, connection, &text, err) < 0)
+		return -1;
 
 	int status = sbx_child_wait(&stage->child);
 

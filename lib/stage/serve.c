@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/program.h"
+#include "stage/progress.h"
 #include "stage/stage.h"
 
 static const struct sbx_verb *find_verb(int argc, char **argv, const struct sbx_verb *verbs,
@@ -58,6 +59,7 @@ int sbx_stage_main(int argc, char **argv, const struct sbx_verb *verbs)
 	struct sbx_error err;
 
 	sbx_program_init();
+	sbx_progress_init();
 
 	const struct sbx_verb *verb = find_verb(argc, argv, verbs, &err);
 

@@ -47,6 +47,9 @@ SBX_MUST_CHECK int sbx_stage_start(struct sbx_stage *stage, const struct sbx_cal
                                    const struct sbx_fds *fds, struct sbx_error *err);
 void sbx_stage_send(struct sbx_stage *stage, const void *request);
 SBX_MUST_CHECK int sbx_stage_receive(struct sbx_stage *stage, void *reply, struct sbx_error *err);
+/* The same, but it fails with "interrupted" once the other end of `connection` has gone. */
+SBX_MUST_CHECK int sbx_stage_receive_for(struct sbx_stage *stage, int connection, void *reply,
+                                         struct sbx_error *err);
 /* Kills a stage whose reply nobody received. */
 void sbx_stage_release(struct sbx_stage *stage);
 

@@ -5,6 +5,7 @@
 #include "store/writer.h"
 
 #include "base/path.h"
+#include "stage/progress.h"
 #include "store/content.h"
 #include "json/stored.h"
 
@@ -28,6 +29,7 @@ struct writer {
 	const struct sbx_span *span;
 	struct sbx_strings *left;
 	char draft[40]; /* the name under which a file is written, beside its place */
+	size_t total, *done; /* names; the total is not known after a kill */
 	bool resumed;
 	bool clearing; /* a folder has to make way, so nobody has weighed its secrets */
 };
@@ -281,6 +283,7 @@ static int take_step(struct writer *writer, struct step *step, struct sbx_error 
 	const struct sbx_entry *newer = step->newer;
 	mode_t *found = &step->found.st_mode;
 
+	sbx_progress("writing files", ++*writer->done, writer->total);
 	if (fstatat(step->folder, step->name, &step->found, AT_SYMLINK_NOFOLLOW) < 0 &&
 	    errno != ENOENT)
 		return refused(writer, step, err);
@@ -337,11 +340,14 @@ static int carry_out(struct writer *writer, int project, struct sbx_error *err)
 	return sbx_snapshot_release_holder(span->store->path, HOLDER, err);
 }
 
-static int check_content(void *store, const struct sbx_difference *difference,
+static int check_content(void *context, const struct sbx_difference *difference,
                          struct sbx_error *err)
 {
+	struct writer *writer = context;
+	const struct sbx_store *store = writer->span->store;
 	const struct sbx_entry *sides[] = { difference->older, difference->newer };
 
+	sbx_progress("checking saved files", ++writer->total, 0);
 	/* What goes has to be sound as well, or this could not be taken back. */
 	for (size_t i = 0; i < SBX_COUNT(sides); i++)
 		if (sbx_entry_is_blob(sides[i]) && sbx_content_write(store, sides[i], -1, err) < 0)
@@ -356,9 +362,9 @@ int sbx_writer_apply(const struct sbx_span *span, int project, struct sbx_string
 	struct sbx_id_text from = sbx_id_format(&span->from.id), to = sbx_id_format(&span->to.id);
 	struct sbx_difference whole = { "", &span->from.root, &span->to.root };
 	struct journal journal = { from.text, to.text };
-	struct writer writer = { span, left };
+	struct writer writer = { span, left, .done = &(size_t){ 0 } };
 
-	if (sbx_compare(span->store, &whole, check_content, (void *)span->store, err) < 0 ||
+	if (sbx_compare(span->store, &whole, check_content, &writer, err) < 0 ||
 	    sbx_store_hold(span->store, HOLDER, &span->from.id, SBX_ATOMIC_ONLY, err) < 0 ||
 	    sbx_store_hold(span->store, HOLDER, &span->to.id, SBX_DURABLE, err) < 0 ||
 	    sbx_stored_save(&stored_journal, path, &journal, SBX_DURABLE, err) < 0)
@@ -372,7 +378,7 @@ int sbx_writer_resume(struct sbx_store *store, int project, struct sbx_strings *
 	SBX_AUTO_FREE char *path = sbx_path_join(store->path, JOURNAL);
 	SBX_AUTO(journal) journal = { 0 };
 	SBX_AUTO(sbx_span) span = { 0 };
-	struct writer writer = { &span, left, .resumed = true };
+	struct writer writer = { &span, left, .done = &(size_t){ 0 }, .resumed = true };
 
 	if (sbx_stored_load(&stored_journal, path, &journal, err) < 0)
 		return err->number == ENOENT ? 0 : -1;

@@ -23,8 +23,7 @@ SBX_SHAPE(sbx_taken, SBX_TEXT(sbx_taken, snapshot), SBX_STRUCT(sbx_taken, hazard
 SBX_SHAPE(sbx_copy_request,
           SBX_STRUCT(sbx_copy_request, original, sbx_take_request, .required = true),
           SBX_BYTES(sbx_copy_request, copy, .required = true),
-          SBX_BYTES(sbx_copy_request, notes, .required = true),
-          SBX_BOOL(sbx_copy_request, progress));
+          SBX_BYTES(sbx_copy_request, notes, .required = true));
 
 SBX_SHAPE(sbx_diff_request, SBX_BYTES(sbx_diff_request, project, .required = true),
           SBX_BYTES(sbx_diff_request, store, .required = true),

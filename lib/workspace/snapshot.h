@@ -38,7 +38,6 @@ struct sbx_copy_request {
 	struct sbx_take_request original;
 	char *copy; /* must not exist */
 	char *notes;
-	bool progress; /* on stderr, if it takes long */
 };
 SBX_SHAPED(sbx_copy_request)
 

@@ -1,5 +1,6 @@
 #include "scan.h"
 
+#include "stage/progress.h"
 #include "store/content.h"
 
 #include <limits.h>
@@ -21,7 +22,7 @@ struct reading {
 	struct scan *scan;
 	struct crew crew;
 	struct nodes files;
-	_Atomic size_t next;
+	_Atomic size_t next, done;
 	bool storing;
 };
 
@@ -196,8 +197,11 @@ static int read_file(struct reader *reader, int folder, struct node *node, struc
 
 static int read_node(struct reader *reader, struct node *node, struct sbx_error *err)
 {
+	struct reading *reading = reader->reading;
 	int folder = folder_of(reader, node);
 
+	sbx_progress(reading->storing ? "saving files for undo" : "searching files for secrets",
+	             reading->done++, reading->files.count);
 	if (folder < 0)
 		return give_up_on(node, err);
 	return (node_is(node, S_IFLNK) ? read_link : read_file)(reader, folder, node, err);

@@ -5,7 +5,7 @@
 #include "scan.h"
 #include "verbs.h"
 
-#include "base/clock.h"
+#include "stage/progress.h"
 #include "store/sorted.h"
 
 #include <limits.h>
@@ -14,8 +14,6 @@
 #include <sys/statvfs.h>
 
 #define BLOCK_BYTES 4096
-#define PROGRESS_AFTER_MS 1500
-#define PROGRESS_EVERY_MS 250
 /* Threads cost more than they save with fewer names. */
 #define SOLO_MAX_NAMES 200
 
@@ -29,8 +27,6 @@ struct copying {
 	int copy;
 	struct crew crew;
 	_Atomic size_t next, done;
-	_Atomic int64_t progress_due_ms;
-	_Atomic bool progress_shown;
 };
 
 static void copying_release(struct copying *copying)
@@ -165,19 +161,6 @@ static int copy_link(int source, int target, const struct node *node)
 	return symlinkat(text, target, node->name);
 }
 
-static void show_progress(struct copying *copying)
-{
-	int64_t due_ms = copying->progress_due_ms, now_ms = sbx_clock_ms(CLOCK_MONOTONIC);
-
-	if (!copying->request->progress || now_ms < due_ms ||
-	    !atomic_compare_exchange_strong(&copying->progress_due_ms, &due_ms,
-	                                    now_ms + PROGRESS_EVERY_MS))
-		return;
-	copying->progress_shown = true;
-	dprintf(STDERR_FILENO, "\rsandbox: copied %zu of %zu files", (size_t)copying->done,
-	        copying->names);
-}
-
 static int copy_folder(struct copying *copying, struct node *folder, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = node_path(folder);
@@ -194,8 +177,7 @@ static int copy_folder(struct copying *copying, struct node *folder, struct sbx_
 		    (node_is(node, S_IFLNK) && copy_link(source, target, node) < 0))
 			return sbx_fail_errno(err, "copy %s%s%s", path, *path ? "/" : "",
 			                      node->name);
-		copying->done++;
-		show_progress(copying);
+		sbx_progress("copying files", ++copying->done, copying->names);
 	}
 	return 0;
 }
@@ -249,13 +231,10 @@ static int copy_tree(struct copying *copying, struct sbx_error *err)
 	if (check_room(copying, err) < 0 || make_folders(copying, err) < 0 ||
 	    make_git_entry(copying, err) < 0)
 		return -1;
-	copying->progress_due_ms = sbx_clock_ms(CLOCK_MONOTONIC) + PROGRESS_AFTER_MS;
 	if (copying->names > SOLO_MAX_NAMES)
 		crew_run(work, copying, 0);
 	else
 		work(copying);
-	if (copying->progress_shown)
-		dprintf(STDERR_FILENO, "\rsandbox: copied %1$zu of %1$zu files\n", copying->names);
 	return copying->crew.failed ? -1 : 0;
 }
 

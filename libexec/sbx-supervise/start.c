@@ -7,7 +7,6 @@
 #include "init/client.h"
 #include "record/live.h"
 
-#include <poll.h>
 
 struct start {
 	struct sbx_stage runtime, authority;
@@ -126,16 +125,7 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 
 int await_stage(struct sbx_stage *stage, void *reply, struct sbx_error *err)
 {
-	struct pollfd slots[] = {
-		{ .fd = stage->child.out, .events = POLLIN },
-		{ .fd = FIRST_CONNECTION, .events = POLLRDHUP },
-	};
-
-	if (SBX_RETRY(poll(slots, SBX_COUNT(slots), -1)) < 0)
-		return sbx_fail_errno(err, "wait for sbx-%s", stage->call->stage);
-	if (slots[1].revents)
-		return sbx_fail(err, "interrupted", "interrupted before the sandbox started");
-	return sbx_stage_receive(stage, reply, err);
+	return sbx_stage_receive_for(stage, FIRST_CONNECTION, reply, err);
 }
 
 static int ask_for_authority(struct supervisor *self, struct start *start, struct sbx_error *err)

@@ -49,8 +49,7 @@ static int ask_for_copy(const struct sbx_record *record, const struct sbx_taken 
 	}
 	if (sbx_stage_start(&stage, &sbx_snapshot_copy, NULL, err) < 0)
 		return -1;
-	sbx_stage_send(&stage,
-	               &(struct sbx_copy_request){ original, tree, notes, isatty(STDERR_FILENO) });
+	sbx_stage_send(&stage, &(struct sbx_copy_request){ original, tree, notes });
 	return await_stage(&stage, copied, err);
 }
 

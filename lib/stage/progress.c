@@ -1,0 +1,91 @@
+#include "stage/progress.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "json/shape.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#define OPENING "{\"progress\":"
+#define EVERY_MS 200
+#define ERASE_LINE "\r\033[K"
+
+struct report {
+	char *progress;
+	int64_t done, total;
+};
+SBX_SHAPED(report)
+SBX_SHAPE(report, SBX_TEXT(report, progress, .required = true), SBX_INT(report, done),
+          SBX_INT(report, total));
+
+static int64_t quiet_ms = -1;
+static _Atomic int64_t due_ms;
+
+void sbx_progress_init(void)
+{
+	const char *wish = getenv(SBX_PROGRESS_VARIABLE);
+
+	if (!wish || !sbx_text_to_int(wish, 0, INT32_MAX, &quiet_ms))
+		quiet_ms = -1;
+}
+
+/* A stage may be started long before it is needed, so the time counts from the first call. */
+static bool is_due(void)
+{
+	int64_t now_ms = sbx_clock_ms(CLOCK_MONOTONIC), seen_ms = 0;
+
+	atomic_compare_exchange_strong(&due_ms, &seen_ms, now_ms + quiet_ms);
+	seen_ms = due_ms;
+	return now_ms >= seen_ms &&
+	       atomic_compare_exchange_strong(&due_ms, &seen_ms, now_ms + EVERY_MS);
+}
+
+void sbx_progress(const char *activity, size_t done, size_t total)
+{
+	if (quiet_ms >= 0 && is_due())
+		dprintf(STDOUT_FILENO, OPENING "\"%s\",\"done\":%zu,\"total\":%zu}\n", activity,
+		        done, total);
+}
+
+static void show(const struct report *report)
+{
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	sbx_buffer_add_text(&text, ERASE_LINE "sandbox: ");
+	sbx_text_escape(&text, report->progress, strlen(report->progress));
+	if (report->done || report->total)
+		sbx_buffer_addf(&text, ": %" PRId64, report->done);
+	if (report->total)
+		sbx_buffer_addf(&text, " of %" PRId64, report->total);
+	fputs(text.data, stderr);
+	fflush(stderr);
+}
+
+void sbx_progress_line_feed(struct sbx_progress_line *line, struct sbx_buffer *output)
+{
+	const char *end;
+
+	while (output->length && sbx_after(output->data, OPENING) &&
+	       (end = strchr(output->data, '\n'))) {
+		SBX_AUTO(report) report = { 0 };
+		size_t length = end - output->data;
+		struct sbx_error ignored;
+
+		if (isatty(STDERR_FILENO) &&
+		    sbx_shape_parse(&report_shape, output->data, length, &report, &ignored) == 0) {
+			show(&report);
+			line->shown = true;
+		}
+		sbx_buffer_consume(output, length + 1);
+	}
+}
+
+void sbx_progress_line_release(struct sbx_progress_line *line)
+{
+	if (!line->shown)
+		return;
+	fputs(ERASE_LINE, stderr);
+	fflush(stderr);
+}
