@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
 
 load helpers/common
+load helpers/admin
 
 sandbox_count() {
 	find "$STATE/sandboxes" -mindepth 1 -maxdepth 1 | wc -l
@@ -58,8 +59,58 @@ all_gone() {
 }
 
 @test "output that cannot be written is an error" {
-	run -1 sh -c 'sandbox run -- echo lost >/dev/full'
+	run -1 sh -c 'sandbox run --keep --name box -- sh -c "touch ~/work; echo lost" >/dev/full'
 	assert_contains "$output" 'No space left'
+	[[ -e $STATE/sandboxes/box/home/work ]]
+}
+
+@test "a reader that does not read cannot keep SIGTERM from ending the run" {
+	mkfifo ~/unread
+	exec 5<>~/unread
+	sandbox run -- sh -c 'head -c 100000 /dev/zero; touch written' >~/unread 2>/dev/null 3>&- &
+	runner=$!
+	eventually test -e written
+	kill "$runner"
+	eventually all_gone "$runner"
+	finish_runner
+	((status > 128))
+}
+
+@test "an interrupt ends the script that started the run" {
+	run -0 python3 - <<-'END'
+		import os, signal, subprocess
+		signal.signal(signal.SIGINT, signal.default_int_handler)
+		line = "sandbox run -- sh -c 'echo ready; exec sleep 600'; echo went on"
+		script = subprocess.Popen(["bash", "-c", line], stdout=subprocess.PIPE, start_new_session=True)
+		script.stdout.readline()
+		os.killpg(script.pid, signal.SIGINT)
+		print(script.stdout.read(), script.wait())
+	END
+	assert_equal "$output" "b'' -2"
+}
+
+@test "inside a sandbox, run simply runs, but takes no flag that it cannot enforce" {
+	write_config <<<"filesystem: {allow_read: ['$BUILD']}"
+	run -0 sandbox run --name box -- "$BUILD/bin/sandbox" run -- printenv SANDBOX_NAME
+	assert_equal "$output" box
+	run -2 sandbox run -- "$BUILD/bin/sandbox" run --pack strict -- true
+	assert_contains "$output" '--pack cannot be applied'
+}
+
+@test "without HOME, the home folder is the account's" {
+	admin_setup
+	echo "root:x:0:0::$HOME:/bin/sh" >"$ADMIN/../passwd"
+	write_config <<<'profile: open'
+	run -0 administered env -u HOME sandbox policy show -o json
+	assert_equal "$(jq -r .policy.network.mode <<<"$output")" open
+}
+
+@test "a run without a snapshot does not take the undo from the one before" {
+	sandbox run --name box -- touch first
+	sandbox run --name box --no-snapshot -- touch second
+	run -0 sandbox undo box --yes
+	assert_contains "$output" 'took no snapshot'
+	assert_equal "$(ls)" second
 }
 
 @test "a run that changes nothing says nothing and leaves nothing" {

@@ -4,6 +4,8 @@
 #include "cli/options.h"
 #include "cli/output.h"
 
+#include <pwd.h>
+
 static int run(const struct sbx_command *command, char **argv, struct sbx_error *err)
 {
 	/* Both last until the process ends. */
@@ -69,6 +71,17 @@ static int choose(char **argv, const struct sbx_command *const *commands, struct
 	return list_group(name, argv[1], commands, err);
 }
 
+/* Services and `env -i` have no HOME. Returns false if there is no account to ask either. */
+static bool find_home(void)
+{
+	if (sbx_after(getenv("HOME") ?: "", "/"))
+		return true;
+
+	const struct passwd *account = getpwuid(getuid());
+
+	return account && setenv("HOME", account->pw_dir, 1) == 0;
+}
+
 int sbx_command_main(int argc, char **argv, const struct sbx_command *const *commands)
 {
 	struct sbx_error err = { 0 };
@@ -79,7 +92,11 @@ int sbx_command_main(int argc, char **argv, const struct sbx_command *const *com
 		return SBX_EXIT_OK;
 	}
 
+	bool has_home = find_home();
 	int status = choose(argv, commands, &err);
+
+	if (status < 0 && !has_home && !*err.hint)
+		sbx_hint(&err, "HOME is not set; point it at a folder of your own");
 
 	/* A reader that has seen enough, like head, is no failure. */
 	if (fflush(stdout) != 0 && errno != EPIPE && status >= 0)

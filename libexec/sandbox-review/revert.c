@@ -165,16 +165,20 @@ static int acquire(struct job *job, const char *name, struct sbx_error *err)
 static int check_fates(const struct job *job, struct sbx_error *err)
 {
 	const char *name = job->record.name;
+	bool has_snapshot = false;
 
 	SBX_EACH(stint, &job->record.stints) {
 		if (job->direction == REDO && stint->fate == SBX_FATE_UNDOING) {
 			sbx_fail(err, "unfinished", "the undo of %s was cut short", name);
 			return sbx_hint(err, "finish it first: sandbox undo %s", name);
 		}
-		if (!stint->work.tree.before)
-			return sbx_fail(err, "no_snapshot",
-			                "%s ran without a snapshot, so it cannot be undone", name);
+		has_snapshot |= stint->work.tree.before != NULL;
 	}
+	if (!has_snapshot)
+		return sbx_fail(err, "no_snapshot",
+		                "%s ran without a snapshot, so it cannot be undone", name);
+	if (job->direction == UNDO && !sbx_record_stint(&job->record)->work.tree.before)
+		sbx_warn("the last run of %s took no snapshot, so its changes stay", name);
 	return 0;
 }
 
@@ -187,7 +191,7 @@ static struct sbx_stint *next_stint(const struct job *job)
 		if (job->direction == REDO && stint->fate == SBX_FATE_UNDONE)
 			return stint;
 		if (job->direction == UNDO && stint->fate != SBX_FATE_UNDONE &&
-		    sbx_work_any(&stint->work))
+		    stint->work.tree.before && sbx_work_any(&stint->work))
 			next = stint;
 	}
 	return next;

@@ -54,9 +54,16 @@ static int choose_terminal(struct session *session, struct sbx_error *err)
 
 static int run_directly(const struct session *session, struct sbx_error *err)
 {
+	const struct sbx_policy_request *request = &session->launch.order.recipe.request;
 	struct sbx_strings argv = session->command;
 	struct sbx_harness bare = session->harness;
 
+	if (request->flags.count || request->overlays.count) {
+		sbx_fail(err, "usage", "%s cannot be applied inside a sandbox",
+		         request->flags.count ? request->flags.items[0].flag : "--policy");
+		return sbx_hint(err, "drop it to run under the policy of %s, or run this outside",
+		                getenv("SANDBOX_NAME"));
+	}
 	/* Whether the agent may skip its prompts was settled for the sandbox that we are in. */
 	bare.args.yolo = (struct sbx_strings){ 0 };
 	if (bare.name)

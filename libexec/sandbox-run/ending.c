@@ -28,8 +28,9 @@ static int choose_fate(const struct session *session, const struct sbx_record *r
 {
 	enum sbx_on_exit setting = session->facts.on_exit;
 
+	/* There is no choice about this run, and that decides nothing about those before it. */
 	if (!session->facts.snapshot)
-		return SBX_FATE_KEPT;
+		return record->stints.count > 1 ? SBX_FATE_PENDING : SBX_FATE_KEPT;
 	if (setting == SBX_ON_EXIT_UNDO)
 		return SBX_FATE_UNDONE;
 	if (setting == SBX_ON_EXIT_KEEP || session->assume_yes)

@@ -4,6 +4,7 @@
  *        the sandbox is relayed as bytes, and filtered where it goes to a terminal.
  */
 #include "commands.h"
+#include "relay.h"
 
 int main(int argc, char **argv)
 {
@@ -12,5 +13,8 @@ int main(int argc, char **argv)
 		&cmd_start, &cmd_stop,   &cmd_restart, NULL,
 	};
 
-	return sbx_command_main(argc, argv, commands);
+	int status = sbx_command_main(argc, argv, commands);
+
+	relay_pass_on_interrupt(status);
+	return status;
 }

@@ -11,11 +11,12 @@ void pump_init(struct pump *pump, int from, int to, int *end, struct sbx_screen 
 {
 	struct stat status;
 	/*
-	 * The user's descriptors are shared with the shell, so they stay blocking. A pipe that
-	 * polls as writable takes only this much without blocking, and signals must still get
+	 * The user's descriptors are shared with the shell, so they stay blocking. A pipe or socket
+	 * that polls as writable takes only this much without blocking, and signals must still get
 	 * through.
 	 */
-	bool may_block = to <= STDERR_FILENO && fstat(to, &status) == 0 && S_ISFIFO(status.st_mode);
+	bool may_block = to <= STDERR_FILENO && fstat(to, &status) == 0 &&
+	                 (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 
 	*pump = (struct pump){ from, to, end, screen, may_block ? PIPE_BUF : CHUNK_BYTES };
 	if (from < 0 || to < 0)
@@ -76,17 +77,20 @@ void pump_move(struct pump *pump)
 		fill(pump);
 }
 
-void pump_drain(struct pump *pump)
+bool pump_drain(struct pump *pump, int interrupt, int patience_ms)
 {
 	for (size_t total = 0, length = 1; length; total += length) {
 		while (pump->pending.length) {
-			struct pollfd writable = pump_wish(pump);
+			struct pollfd slots[] = { pump_wish(pump), { interrupt, POLLIN } };
 
-			poll(&writable, 1, -1);
+			if (SBX_RETRY(poll(slots, SBX_COUNT(slots), patience_ms)) <= 0 ||
+			    !slots[0].revents)
+				return false;
 			flush(pump);
 		}
 		length = pump->from >= 0 && total < DRAIN_MAX_BYTES ? fill(pump) : 0;
 	}
+	return true;
 }
 
 void pump_release(struct pump *pump)

@@ -20,6 +20,9 @@ void pump_init(struct pump *pump, int from, int to, int *end, struct sbx_screen 
 /* What the pump is waiting for. When that has come, call pump_move(). */
 struct pollfd pump_wish(const struct pump *pump);
 void pump_move(struct pump *pump);
-/* Delivers all that the sandbox has written so far, waiting for the reader if need be. */
-void pump_drain(struct pump *pump);
+/*
+ * Delivers all that the sandbox has written so far. It returns false if it has waited for the
+ * reader for `patience_ms` (-1 is for ever), or until `interrupt` was readable.
+ */
+bool pump_drain(struct pump *pump, int interrupt, int patience_ms);
 void pump_release(struct pump *pump);

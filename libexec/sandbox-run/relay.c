@@ -37,6 +37,8 @@ struct relay {
 	int64_t kill_at_ms;
 };
 
+static bool was_interrupted;
+
 bool relay_has_terminal(void)
 {
 	return isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
@@ -87,34 +89,10 @@ static void return_terminal(struct relay *relay)
 	relay->raw = false;
 }
 
-static void drain(struct relay *relay)
-{
-	pump_drain(&relay->pumps[SLOT_OUT]);
-	pump_drain(&relay->pumps[SLOT_ERRORS]);
-}
-
 static void forward(const struct relay *relay, int signal)
 {
 	struct sbx_error gone; /* which the channel then reports */
 	SBX_UNUSED int ignored = sbx_init_signal(relay->channel, signal, &gone);
-}
-
-/* The process has stopped, so we do too, and the user's shell takes over until `fg`. */
-static void suspend(struct relay *relay)
-{
-	sigset_t stop;
-
-	drain(relay);
-	return_terminal(relay);
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTSTP);
-	/* Ctrl-Z would have reached the whole job, the script that started us included. */
-	kill(relay->suspending ? getpid() : 0, SIGTSTP);
-	sigprocmask(SIG_UNBLOCK, &stop, NULL);
-	sigprocmask(SIG_BLOCK, &stop, NULL);
-	relay->suspending = false;
-	take_terminal(relay);
-	forward(relay, SIGCONT);
 }
 
 static void on_signal(struct relay *relay)
@@ -147,6 +125,45 @@ static void on_notice(struct relay *relay)
 		notice_to_terminal(&relay->notices, &relay->pumps[SLOT_OUT]);
 	else
 		notice_to_stderr(&relay->notices, &relay->pumps[SLOT_ERRORS]);
+}
+
+/* How long it is until a signal's grace is over, or -1 if none has come. */
+static int grace_left_ms(const struct relay *relay)
+{
+	int64_t left_ms = relay->kill_at_ms - sbx_clock_ms(CLOCK_MONOTONIC);
+
+	return relay->kill_at_ms ? (int)SBX_MAX(left_ms, 0) : -1;
+}
+
+/* Returns false if we were told to end while a reader was not reading. */
+static bool drain(struct relay *relay)
+{
+	for (enum slot slot = SLOT_OUT; slot <= SLOT_ERRORS; slot++) {
+		while (!pump_drain(&relay->pumps[slot], relay->signals, grace_left_ms(relay))) {
+			if (grace_left_ms(relay) == 0)
+				return false;
+			on_signal(relay);
+		}
+	}
+	return true;
+}
+
+/* The process has stopped, so we do too, and the user's shell takes over until `fg`. */
+static void suspend(struct relay *relay)
+{
+	sigset_t stop;
+
+	drain(relay);
+	return_terminal(relay);
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	/* Ctrl-Z would have reached the whole job, the script that started us included. */
+	kill(relay->suspending ? getpid() : 0, SIGTSTP);
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
+	relay->suspending = false;
+	take_terminal(relay);
+	forward(relay, SIGCONT);
 }
 
 static int catch_signals(struct relay *relay, struct sbx_error *err)
@@ -213,20 +230,20 @@ static void look_for_detach_key(struct relay *relay)
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 {
 	for (;;) {
-		int64_t left_ms = relay->kill_at_ms - sbx_clock_ms(CLOCK_MONOTONIC);
+		int left_ms = grace_left_ms(relay);
 		struct pollfd slots[SLOT_COUNT] = {
 			[SLOT_SIGNALS] = { relay->signals, POLLIN },
 			[SLOT_CHANNEL] = { relay->channel, POLLIN },
 			[SLOT_NOTICES] = { relay->notices.fd, POLLIN },
 		};
 
-		if (relay->kill_at_ms && left_ms <= 0) {
+		if (left_ms == 0) {
 			forward(relay, SIGKILL);
 			return 128 + SIGKILL;
 		}
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			slots[i] = pump_wish(&relay->pumps[i]);
-		if (SBX_RETRY(poll(slots, SLOT_COUNT, relay->kill_at_ms ? (int)left_ms : -1)) < 0)
+		if (SBX_RETRY(poll(slots, SLOT_COUNT, left_ms)) < 0)
 			return sbx_fail_errno(err, "wait for the sandbox");
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			if (slots[i].revents)
@@ -326,10 +343,22 @@ int relay_process(struct handle *handle, const struct relay_request *request, st
 
 	int status = wait_for_exit(&relay, err);
 
-	drain(&relay);
+	if (!drain(&relay) && status == 0)
+		status = 128 + SIGKILL;
 	return_terminal(&relay);
 	if (status == RELAY_DETACHED)
 		sbx_replace(&handle->modes, remember_modes(&relay));
-	errno = relay.pumps[SLOT_OUT].failure;
-	return errno ? sbx_fail_errno(err, "write the command's output") : status;
+	was_interrupted |= relay.interrupted;
+
+	int failure = relay.pumps[SLOT_OUT].failure;
+
+	return failure ? sbx_fail(err, "output_lost", "cannot write the command's output: %s",
+	                          strerror(failure))
+	               : status;
+}
+
+void relay_pass_on_interrupt(int status)
+{
+	if (was_interrupted && status == 128 + SIGINT)
+		raise(SIGINT);
 }

@@ -42,3 +42,9 @@ SBX_MUST_CHECK int relay_spawn(struct handle *handle, const struct relay_request
  */
 SBX_MUST_CHECK int relay_process(struct handle *handle, const struct relay_request *request,
                                  struct sbx_error *err);
+
+/*
+ * If `status` is that of a process which a relayed SIGINT ended, this dies of the same. Only then
+ * does a shell stop the script or loop that ran us.
+ */
+void relay_pass_on_interrupt(int status);

@@ -276,8 +276,10 @@ int session_run(struct session *session, struct sbx_error *err)
 		return detach(session, err);
 	if (status < 0) {
 		status = report_spawn_failure(err);
-		session->remove |=
-			session->launch.order.create && !sbx_equal(err->code, "setup_failed");
+		/* A new sandbox in which nothing has run is of no use. */
+		session->remove |= session->launch.order.create &&
+		                   !sbx_equal(err->code, "setup_failed") &&
+		                   !sbx_equal(err->code, "output_lost");
 	}
 	return finish(session, err) < 0 ? -1 : status;
 }
