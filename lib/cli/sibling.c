@@ -5,7 +5,8 @@
 
 #include <signal.h>
 
-int sbx_run_sibling(const char *command, const char *word, const char *flag, struct sbx_error *err)
+static int run(const char *command, const char *word, const char *flag, enum sbx_stream input,
+               struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *file = sbx_format("sandbox-%s", command);
 	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, file);
@@ -13,6 +14,7 @@ int sbx_run_sibling(const char *command, const char *word, const char *flag, str
 	struct sbx_spawn spawn = {
 		.program = program,
 		.argv = (const char *[]){ program, word, flag, NULL },
+		.in = input,
 		.out = SBX_STREAM_STDERR,
 		.errors = SBX_STREAM_INHERIT,
 	};
@@ -26,4 +28,15 @@ int sbx_run_sibling(const char *command, const char *word, const char *flag, str
 
 	signal(SIGINT, usual);
 	return status;
+}
+
+int sbx_run_sibling(const char *command, const char *word, const char *flag, struct sbx_error *err)
+{
+	return run(command, word, flag, SBX_STREAM_NULL, err);
+}
+
+int sbx_run_sibling_asking(const char *command, const char *word, const char *flag,
+                           struct sbx_error *err)
+{
+	return run(command, word, flag, SBX_STREAM_INHERIT, err);
 }

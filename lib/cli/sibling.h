@@ -9,3 +9,6 @@
  */
 SBX_MUST_CHECK int sbx_run_sibling(const char *command, const char *word, const char *flag,
                                    struct sbx_error *err);
+/* The same with our input, so that it can ask the user. */
+SBX_MUST_CHECK int sbx_run_sibling_asking(const char *command, const char *word, const char *flag,
+                                          struct sbx_error *err);

@@ -1,5 +1,6 @@
 #include "record/copy.h"
 
+#include "workspace/pull.h"
 #include "json/stored.h"
 
 #define FOLDER "pull"
@@ -7,8 +8,8 @@
 
 // clang-format off
 SBX_SHAPE(sbx_apply,
-	SBX_STRUCT(sbx_apply, pulled, sbx_span),
-	SBX_STRUCT(sbx_apply, project, sbx_span),
+	SBX_STRUCT(sbx_apply, pulled, sbx_interval),
+	SBX_STRUCT(sbx_apply, project, sbx_interval),
 	SBX_BOOL(sbx_apply, undone),
 	SBX_BOOL(sbx_apply, unfinished));
 
@@ -18,6 +19,7 @@ SBX_SHAPE(sbx_copy,
 	SBX_TEXT(sbx_copy, base),
 	SBX_TEXT(sbx_copy, delivered),
 	SBX_TEXT(sbx_copy, delivered_commits),
+	SBX_TEXT(sbx_copy, branch_commit),
 	SBX_BYTES(sbx_copy, destination),
 	SBX_STRUCT_LIST(sbx_copy, applies, sbx_apply));
 // clang-format on
@@ -45,6 +47,25 @@ int sbx_copy_save(const char *sandbox, const struct sbx_copy *copy, enum sbx_dur
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, STATE);
 
 	return sbx_stored_save(&stored, path, copy, durability, err);
+}
+
+void sbx_copy_losses(const struct sbx_record *record, struct sbx_strings *losses)
+{
+	const struct sbx_survey_request request = { record->name };
+	SBX_AUTO(sbx_offer) offer = { 0 };
+	struct sbx_error err;
+
+	if (!record->name || !sbx_record_has_copy(record))
+		return;
+	if (sbx_stage_call(&sbx_pull_survey, &request, &offer, &err) < 0)
+		sbx_strings_addf(losses, "a copy whose work cannot be told, because %s",
+		                 err.message);
+	if (offer.unpulled)
+		sbx_strings_addf(losses, "work that was not brought back; see 'sandbox pull %s'",
+		                 record->name);
+	if (offer.stranded.count)
+		sbx_strings_addf(losses, "work that no pull brings back: %s",
+		                 offer.stranded.items[0]);
 }
 
 int sbx_copy_discard(const char *sandbox, struct sbx_error *err)

@@ -10,8 +10,9 @@
 
 /* One `pull --apply`. */
 struct sbx_apply {
-	struct sbx_span pulled;  /* how it moved `base` */
-	struct sbx_span project; /* its last change to the project: itself, its undo or its redo */
+	struct sbx_interval pulled; /* how it moved `base` */
+	struct sbx_interval
+		project; /* its last change to the project: itself, its undo or its redo */
 	bool undone;
 	bool unfinished; /* that change has begun; whoever sees this completes it */
 };
@@ -23,17 +24,27 @@ struct sbx_copy {
 	char *base;               /* `origin`, and the work that the project has got since */
 	char *delivered;          /* the last offer that went to the project, a branch or a patch */
 	char *delivered_commits;
-	char *destination; /* where that went, for people */
+	char *branch_commit; /* what the last pull put on a branch */
+	char *destination;   /* where that went, for people */
 	struct {
 		SBX_LIST(struct sbx_apply);
 	} applies; /* oldest first */
 };
 SBX_SHAPED(sbx_copy)
 
+/* True if review and undo are about pulls, and not about a live run that had the name before. */
+static inline bool sbx_record_is_pulled_from(const struct sbx_record *record)
+{
+	return sbx_record_has_copy(record) && !sbx_record_has_pending(record);
+}
+
 /* Returns a lock that whoever changes the copy's state holds. Without a copy, *copy stays empty. */
 SBX_MUST_CHECK int sbx_copy_open(const char *sandbox, struct sbx_copy *copy, struct sbx_error *err);
 SBX_MUST_CHECK int sbx_copy_save(const char *sandbox, const struct sbx_copy *copy,
                                  enum sbx_durability durability, struct sbx_error *err);
+
+/* Adds, in words, the work in the copy that has not been brought back. It runs sbx-pull. */
+void sbx_copy_losses(const struct sbx_record *record, struct sbx_strings *losses);
 
 /* Removes a stopped sandbox's copy, so that its next start makes one. Applies can still be undone.
  */

@@ -12,8 +12,8 @@ const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", N
 const char *const sbx_job_state_names[] = { "none", "running", "finished", "interrupted", NULL };
 
 // clang-format off
-SBX_SHAPE(sbx_span, SBX_TEXT(sbx_span, before), SBX_TEXT(sbx_span, after));
-SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_span), SBX_STRUCT(sbx_work, git, sbx_span));
+SBX_SHAPE(sbx_interval, SBX_TEXT(sbx_interval, before), SBX_TEXT(sbx_interval, after));
+SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_interval), SBX_STRUCT(sbx_work, git, sbx_interval));
 
 SBX_SHAPE(sbx_stint,
 	SBX_STRUCT(sbx_stint, work, sbx_work),
@@ -186,6 +186,7 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 {
 	bool stranded = record->astray;
 
+	sbx_copy_losses(record, losses);
 	if (sbx_record_has_pending(record))
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
 	SBX_EACH(stint, &record->stints)

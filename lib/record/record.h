@@ -13,14 +13,14 @@
 #define SBX_OUTPUT_LOG "output.log" /* what detached runs wrote; the older part has ".1" added */
 
 /* Two states of something, by their ids. Undo leads from `after` back to `before`. */
-struct sbx_span {
+struct sbx_interval {
 	char *before, *after;
 };
-SBX_SHAPED(sbx_span)
+SBX_SHAPED(sbx_interval)
 
 /* A change to the project, as its working tree and its repository saw it. */
 struct sbx_work {
-	struct sbx_span tree, git;
+	struct sbx_interval tree, git;
 };
 SBX_SHAPED(sbx_work)
 
@@ -124,7 +124,7 @@ static inline struct sbx_stint *sbx_record_stint(const struct sbx_record *record
 	return &record->stints.items[record->stints.count - 1];
 }
 
-static inline bool sbx_span_differs(const struct sbx_span *span)
+static inline bool sbx_span_differs(const struct sbx_interval *span)
 {
 	return span->before && span->after && !sbx_equal(span->before, span->after);
 }

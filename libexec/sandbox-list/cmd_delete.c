@@ -5,6 +5,7 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "cli/sibling.h"
+#include "record/copy.h"
 
 struct delete_flags {
 	bool yes, keep_snapshot;
@@ -43,10 +44,21 @@ static int confirm(const struct sandbox *sandbox, const struct delete_flags *fla
 	                sandbox->name);
 }
 
+/* A copy that holds work stays, to be pulled. */
+static int strip(struct sbx_record *record, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) losses = { 0 };
+
+	sbx_copy_losses(record, &losses);
+	if (sbx_record_has_copy(record) && !losses.count && sbx_copy_discard(record->name, err) < 0)
+		return -1;
+	return sbx_record_strip(record, err);
+}
+
 static int dispose(struct sandbox *sandbox, const struct delete_flags *flags, struct sbx_error *err)
 {
 	if (flags->keep_snapshot
-	            ? sandbox_check(sandbox, err) < 0 || sbx_record_strip(&sandbox->record, err) < 0
+	            ? sandbox_check(sandbox, err) < 0 || strip(&sandbox->record, err) < 0
 	            : remove_sandbox(sandbox, err) < 0)
 		return -1;
 	sbx_line(stderr, SBX_PLAIN, "Deleted %s%s.", sandbox->name,

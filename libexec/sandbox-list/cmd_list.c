@@ -48,6 +48,7 @@ static void add_row(struct sbx_strings *cells, const struct summary *summary)
 	*SBX_PUSH(cells) = summary->created_ms ? time_since(summary->created_ms) : sbx_strdup("-");
 	*SBX_PUSH(cells) =
 		summary->idle_since_ms ? time_since(summary->idle_since_ms) : sbx_strdup("-");
+	sbx_strings_add(cells, summary->workspace ? summary->workspace : "-");
 	sbx_strings_add(cells, summary->pack ? summary->pack : "-");
 	sbx_strings_add(cells, config_names[summary->config]);
 	*SBX_PUSH(cells) = sbx_place_shorten(summary->project ? summary->project : "-");
@@ -59,7 +60,8 @@ static void print_listing(const struct listing *listing)
 	SBX_AUTO(sbx_strings) cells = { 0 };
 	bool any_pending = false;
 
-	sbx_strings_split(&cells, "NAME HARNESS STATE AGE IDLE PACK CONFIG PROJECT LABELS", ' ');
+	sbx_strings_split(&cells,
+	                  "NAME HARNESS STATE AGE IDLE WORKSPACE PACK CONFIG PROJECT LABELS", ' ');
 
 	size_t columns = cells.count;
 

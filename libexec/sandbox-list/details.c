@@ -127,6 +127,7 @@ static void print_purpose(const struct summary *summary)
 	SBX_AUTO_FREE char *project = sbx_place_shorten(summary->project);
 
 	print_field("project", SBX_PLAIN, "%s", project);
+	print_field("workspace", SBX_PLAIN, "%s", summary->workspace);
 	if (summary->harness)
 		print_field("harness", SBX_PLAIN, "%s, %s its own permission prompts",
 		            summary->harness, summary->details.yolo ? "without" : "with");

@@ -40,6 +40,7 @@ SBX_SHAPE(summary,
 	SBX_BYTES(summary, program),
 	SBX_BYTES(summary, pack),
 	SBX_BYTES(summary, project),
+	SBX_TEXT(summary, workspace),
 	SBX_BYTES_LIST(summary, labels),
 	SBX_ENUM(summary, config, config_names),
 	SBX_BOOL(summary, pending),
@@ -108,6 +109,9 @@ void summarise(const struct sandbox *sandbox, struct todays *cache, struct sbx_s
 		.program = sbx_strdup(record->recipe.request.program),
 		.pack = sbx_strdup(record->pack),
 		.project = sbx_strdup(sbx_record_project(record)),
+		.workspace = sandbox->damage
+		                     ? NULL
+		                     : sbx_strdup(sbx_workspace_mode_names[record->workspace]),
 		.config = sandbox->damage ? CONFIG_UNKNOWN : compare(record, cache),
 		.pending = sbx_record_has_pending(record),
 		.job = record->job,

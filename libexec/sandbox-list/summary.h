@@ -35,7 +35,7 @@ struct details {
 SBX_SHAPED(details)
 
 struct summary {
-	char *name, *damage, *harness, *program, *pack, *project;
+	char *name, *damage, *harness, *program, *pack, *project, *workspace;
 	enum state state;
 	enum config config;
 	enum sbx_job_state job;

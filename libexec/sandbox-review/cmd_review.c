@@ -1,5 +1,7 @@
 /* sandbox review */
+#include "changes.h"
 #include "commands.h"
+#include "offer.h"
 #include "pager.h"
 #include "show.h"
 
@@ -45,33 +47,6 @@ SBX_SHAPE(review,
 	SBX_BOOL(review, running),
 	SBX_STRUCT_LIST(review, stints, part));
 // clang-format on
-
-static int list_changes(const struct sbx_record *record, const struct sbx_span *tree, bool patch,
-                        struct sbx_changes *changes, struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
-	SBX_AUTO(sbx_stage) reviewer = { 0 };
-	SBX_AUTO(sbx_diff) diff = { 0 };
-	struct sbx_diff_request request = {
-		.project = record->recipe.request.project,
-		.store = store,
-		.from = tree->before,
-		.to = tree->after,
-		.patch = patch,
-		.review = record->review,
-	};
-
-	if (sbx_stage_start(&reviewer, &sbx_review, NULL, err) < 0 ||
-	    sbx_stage_call(&sbx_snapshot_diff, &request, &diff, err) < 0)
-		return -1;
-	sbx_stage_send(&reviewer, &diff);
-	sbx_diff_release(&diff);
-	if (sbx_stage_receive(&reviewer, &diff, err) < 0)
-		return -1;
-	*changes = diff.changes;
-	diff.changes = (struct sbx_changes){ 0 };
-	return 0;
-}
 
 static int gather(struct sbx_record *record, bool patch, struct review *review,
                   struct sbx_error *err)
@@ -120,6 +95,26 @@ static void print_part(FILE *out, const struct review *review, const struct part
 	}
 }
 
+static int review_copy(const struct sbx_record *record, const struct review_flags *flags,
+                       struct sbx_error *err)
+{
+	SBX_AUTO(pull) pull = { 0 };
+	SBX_AUTO(pager) pager = { .stream = stdout };
+
+	if (offer_read(record, false, flags->diff, &pull, err) < 0)
+		return -1;
+	if (sbx_report_as_json(&flags->report, &pull_shape, &pull))
+		return SBX_EXIT_OK;
+	if (flags->diff && pager_open(&pager, err) < 0)
+		return -1;
+	offer_show(pager.stream, &pull, flags->summary ? SUMMARY_LINES : SHOW_ALL);
+	if (flags->diff) {
+		sbx_end_line(pager.stream);
+		show_patches(pager.stream, isatty(STDOUT_FILENO), &pull.changes);
+	}
+	return SBX_EXIT_OK;
+}
+
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
 	const struct review_flags *flags = parsed;
@@ -132,6 +127,8 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	    sbx_record_check_astray(&record, err) < 0)
 		return -1;
 	sbx_record_distrust(&record);
+	if (sbx_record_is_pulled_from(&record))
+		return review_copy(&record, flags, err);
 	if (gather(&record, flags->diff, &review, err) < 0)
 		return -1;
 	if (sbx_report_as_json(&flags->report, &review_shape, &review))

@@ -1,5 +1,5 @@
 /*
- * sandbox review, undo, redo - see what a sandbox did to its project, and take it back
+ * sandbox review, undo, redo, pull - see what a sandbox did, and take it back or bring it back
  * Trust: the sandbox chose every name and byte that these show.
  */
 #include "commands.h"
@@ -7,7 +7,7 @@
 int main(int argc, char **argv)
 {
 	static const struct sbx_command *const commands[] = { &cmd_review, &cmd_undo, &cmd_redo,
-		                                              NULL };
+		                                              &cmd_pull, NULL };
 
 	return sbx_command_main(argc, argv, commands);
 }

@@ -7,7 +7,9 @@
 #include "control/control.h"
 #include "control/supervise.h"
 #include "event/feed.h"
+#include "record/copy.h"
 #include "record/live.h"
+#include "workspace/pull.h"
 
 #define LINES_SHOWN 20
 
@@ -260,19 +262,67 @@ static int revert_stint(struct job *job, struct sbx_error *err)
 	               : carry_out(job, err);
 }
 
+static int report_nothing(const struct job *job)
+{
+	if (!sbx_report_as_json(&job->flags->report, &reverted_shape, &(struct reverted){ 0 }))
+		sbx_line(stdout, SBX_PLAIN, "There is nothing to %s.", verb_of(job));
+	return SBX_EXIT_OK;
+}
+
+static int ask_pull(const struct job *job, bool preview, struct reverted *outcome,
+                    struct sbx_error *err)
+{
+	const struct sbx_revert_request request = { job->record.name, job->direction == REDO,
+		                                    preview, job->flags->force };
+	SBX_AUTO(sbx_pulled) pulled = { 0 };
+
+	if (sbx_stage_call(&sbx_pull_revert, &request, &pulled, err) < 0)
+		return -1;
+	outcome->done = !preview;
+	outcome->files.changes = pulled.changes;
+	pulled.changes = (struct sbx_changes){ 0 };
+	sbx_strings_add_all(&outcome->files.conflicts, &pulled.conflicts);
+	return refuse_conflicts(job, &outcome->files, err) < 0 ? -1 : !pulled.up_to_date;
+}
+
+/* A copy changes the project only by an apply, which is taken back whether or not it runs. */
+static int revert_apply(const struct job *job, struct sbx_error *err)
+{
+	const struct revert_flags *flags = job->flags;
+	SBX_AUTO(reverted) plan = { 0 };
+	SBX_AUTO(reverted) outcome = { 0 };
+	int any = ask_pull(job, true, &plan, err);
+
+	if (any <= 0)
+		return any < 0 ? -1 : report_nothing(job);
+	if (flags->preview || (!flags->yes && flags->report.format == SBX_OUTPUT_TEXT))
+		print_outcome(job, &plan);
+	if (flags->preview)
+		return SBX_EXIT_OK;
+	if (confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ||
+	    ask_pull(job, false, &outcome, err) < 0)
+		return -1;
+	print_outcome(job, &outcome);
+	return SBX_EXIT_OK;
+}
+
 int revert(const struct sbx_strings *words, enum direction direction,
            const struct revert_flags *flags, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = sbx_record_choose(words, err);
 	SBX_AUTO(job) job = { direction, flags, .lock = -1 };
 
-	if (!name || acquire(&job, name, err) < 0 || check_fates(&job, err) < 0)
+	if (!name || sbx_record_load(name, &job.record, err) < 0)
 		return -1;
-	if (!next_stint(&job)) {
-		if (!sbx_report_as_json(&flags->report, &reverted_shape, &(struct reverted){ 0 }))
-			sbx_line(stdout, SBX_PLAIN, "There is nothing to %s.", verb_of(&job));
-		return SBX_EXIT_OK;
-	}
+	if (sbx_record_is_pulled_from(&job.record))
+		return revert_apply(&job, err);
+	if (job.record.workspace == SBX_WORKSPACE_READ_ONLY && !sbx_record_has_pending(&job.record))
+		return report_nothing(&job);
+	sbx_record_release(&job.record);
+	if (acquire(&job, name, err) < 0 || check_fates(&job, err) < 0)
+		return -1;
+	if (!next_stint(&job))
+		return report_nothing(&job);
 	do {
 		job.stint = next_stint(&job);
 		if (revert_stint(&job, err) < 0)

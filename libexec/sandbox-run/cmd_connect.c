@@ -4,7 +4,7 @@
 
 struct connect_flags {
 	const char *prompt;
-	bool shell, remove, yes;
+	bool shell, refresh, remove, yes;
 };
 
 static int choose_process(struct session *session, const char *name,
@@ -43,6 +43,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	session.prompt = flags->prompt;
 	session.shell = flags->shell;
 	session.remove = flags->remove;
+	session.launch.refresh = flags->refresh;
 	session.assume_yes = flags->yes;
 	if (!name || choose_process(&session, name, &arguments->passed, err) < 0 ||
 	    launch_resume(&session.launch, name, NULL, err) < 0)
@@ -63,6 +64,7 @@ const struct sbx_command cmd_connect = {
 	.options = (const struct sbx_option[]){
 		{ "shell", .help = "start a shell instead of the agent", SBX_INTO(connect_flags, shell) },
 		{ "prompt", 'p', "TEXT", "give the agent one task, and no terminal", SBX_INTO(connect_flags, prompt) },
+		{ "refresh", .help = "start from a fresh copy of the project", SBX_INTO(connect_flags, refresh) },
 		{ "rm", .help = "delete the sandbox at the end", SBX_INTO(connect_flags, remove) },
 		{ "yes", 'y', .help = "ask nothing, and keep the changes", SBX_INTO(connect_flags, yes) },
 		{ 0 },

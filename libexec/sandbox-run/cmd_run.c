@@ -8,7 +8,7 @@
 
 struct run_flags {
 	const char *prompt;
-	bool keep, remove, yes, detach, fresh;
+	bool keep, remove, yes, detach, fresh, refresh;
 	enum scope scope;
 	struct recipe_flags recipe;
 };
@@ -120,6 +120,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	session.prompt = flags->prompt;
 	session.detach = flags->detach;
 	session.remove = flags->remove;
+	session.launch.refresh = flags->refresh;
 	session.assume_yes = flags->yes;
 	if (check_flags(flags, arguments, err) < 0 ||
 	    recipe_read(&session, &flags->recipe, arguments, err) < 0)
@@ -155,6 +156,7 @@ const struct sbx_command cmd_run = {
 		{ "rm", .help = "delete the sandbox at the end", SBX_INTO(run_flags, remove) },
 		{ "yes", 'y', .help = "ask nothing, and keep the changes", SBX_INTO(run_flags, yes) },
 		{ "new", .help = "do not offer to resume a sandbox", SBX_INTO(run_flags, fresh) },
+		{ "refresh", .help = "start from a fresh copy of the project", SBX_INTO(run_flags, refresh) },
 		{ "scope", 0, "session|agent|shared", "a new sandbox, one per agent, or one for all",
 		  SBX_INTO(run_flags, scope),
 		  .choices = (const char *const[]){ "session", "agent", "shared", NULL } },

@@ -11,6 +11,7 @@ const struct sbx_option start_options[] = {
 	  SBX_INTO(start_flags, new_snapshot) },
 	{ "no-snapshot", .help = "keep the old undo point, even if its changes were accepted",
 	  SBX_INTO(start_flags, no_snapshot) },
+	{ "refresh", .help = "start from a fresh copy of the project", SBX_INTO(start_flags, refresh) },
 	{ "yes", 'y', .help = "ask nothing", SBX_INTO(start_flags, yes) },
 	{ 0 },
 };
@@ -30,6 +31,7 @@ int start_command(const struct start_flags *flags, const struct sbx_arguments *a
 	if (!name || (stop_first && stop_sandbox(name, flags->yes, err) < 0))
 		return -1;
 	order->stay = true;
+	session.launch.refresh = flags->refresh;
 	if (flags->new_snapshot || flags->no_snapshot)
 		order->undo_point = flags->new_snapshot ? SBX_UNDO_POINT_NEW : SBX_UNDO_POINT_OLD;
 

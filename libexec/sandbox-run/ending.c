@@ -4,6 +4,8 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "cli/sibling.h"
+#include "record/copy.h"
+#include "workspace/pull.h"
 
 #define OVERTAKEN (-2)
 
@@ -112,6 +114,62 @@ static int reacquire(const struct session *session, struct sbx_record *record,
 	               : lock;
 }
 
+/* Returns 1 if the copy holds work that has not been brought back, 0 if not, or -1. */
+static int offer_pull(const struct session *session, const struct sbx_record *record,
+                      struct sbx_error *err)
+{
+	SBX_AUTO(sbx_offer) offer = { 0 };
+	SBX_AUTO(sbx_strings) losses = { 0 };
+
+	if (sbx_stage_call(&sbx_pull_survey, &(struct sbx_survey_request){ record->name }, &offer,
+	                   err) < 0)
+		return -1;
+
+	bool holds_work = offer.unpulled || offer.stranded.count;
+
+	if (!offer.unpulled || session->assume_yes || !sbx_can_ask() || !isatty(STDOUT_FILENO)) {
+		if (!holds_work && !offer.ignored.count && session->quiet)
+			return 0;
+		return sbx_run_sibling("review", record->name, "--summary", err) < 0 ? -1
+		                                                                     : holds_work;
+	}
+
+	/* If the pull fails, it says why, and the work stays where it is. */
+	int status = sbx_run_sibling_asking("pull", record->name, "--ask", err);
+
+	if (status == SBX_EXIT_INTERRUPTED)
+		return sbx_fail(err, "interrupted", "'sandbox pull %s' brings them back",
+		                record->name);
+	sbx_copy_losses(record, &losses);
+	return status < 0 ? -1 : losses.count > 0;
+}
+
+/* With the lock held, which a pull does not need. What was applied can still be undone. */
+static int end_on_copy(const struct session *session, struct sbx_record *record,
+                       struct sbx_error *err)
+{
+	SBX_AUTO(sbx_copy) copy = { 0 };
+	int holds_work = offer_pull(session, record, err);
+	SBX_AUTO_FD int lock = holds_work < 0 ? -1 : sbx_copy_open(record->name, &copy, err);
+
+	if (lock < 0)
+		return -1;
+	sbx_close(&lock);
+	if (holds_work && session->remove)
+		sbx_line(stderr, SBX_YELLOW, "%s is kept, since its copy holds work.",
+		         record->name);
+	if (holds_work)
+		sbx_line(stderr, SBX_DIM, "Bring it back:    sandbox pull %s --apply",
+		         record->name);
+	else if (session->remove && !copy.applies.count && is_spent(record))
+		return sbx_record_delete(record, err);
+	else if (session->remove &&
+	         (sbx_copy_discard(record->name, err) < 0 || sbx_record_strip(record, err) < 0))
+		return -1;
+	print_way_back(session, record);
+	return 0;
+}
+
 int end_session(const struct session *session, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_record) record = { 0 };
@@ -127,7 +185,7 @@ int end_session(const struct session *session, struct sbx_error *err)
 	if (print_traffic(session, err) < 0 || sbx_record_check_astray(&record, err) < 0)
 		return -1;
 	if (sbx_record_has_copy(&record))
-		return 0;
+		return end_on_copy(session, &record, err);
 	if (sbx_record_has_pending(&record)) {
 		sbx_close(&lock);
 		if ((fate = settle_changes(session, &record, err)) < 0)

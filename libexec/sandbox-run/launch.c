@@ -168,6 +168,8 @@ int launch_resume(struct launch *launch, const char *name, const char *harness,
                   struct sbx_error *err)
 {
 	sbx_replace(&launch->order.name, sbx_strdup(name));
+	if (launch->refresh && refresh_copy(name, err) < 0)
+		return -1;
 	launch->connection = sbx_control_connect(name, err);
 	if (launch->connection >= 0)
 		return 0;

@@ -8,6 +8,7 @@ struct launch {
 	struct sbx_launch order;
 	struct sbx_model model;
 	struct sbx_stage resolver, supervisor;
+	bool refresh;   /* the copy of a sandbox that is resumed */
 	int connection; /* to the supervisor, whether or not we started it */
 };
 
@@ -33,6 +34,9 @@ SBX_MUST_CHECK int launch_on_copy(struct launch *launch, struct sbx_error *err);
  */
 SBX_MUST_CHECK int launch_resume(struct launch *launch, const char *name, const char *harness,
                                  struct sbx_error *err);
+
+/* refresh.c */
+SBX_MUST_CHECK int refresh_copy(const char *name, struct sbx_error *err);
 
 /* The supervisor has answered, and may outlive us. */
 void launch_let_go(struct launch *launch);

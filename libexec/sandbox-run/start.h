@@ -4,7 +4,7 @@
 #include "cli/command.h"
 
 struct start_flags {
-	bool new_snapshot, no_snapshot, yes;
+	bool refresh, new_snapshot, no_snapshot, yes;
 };
 
 extern const struct sbx_option start_options[];

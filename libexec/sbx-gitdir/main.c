@@ -6,7 +6,7 @@
  *         directories and every name in the project are the sandbox's.
  */
 #include "base/path.h"
-#include "session.h"
+#include "export.h"
 
 /* Returns a descriptor that holds the lock on `folder`. */
 static int enter(struct site *site, const char *cache, struct sbx_error *err)
@@ -87,6 +87,34 @@ static int run_restore(const void *input, void *output, struct sbx_error *err)
 	return lock < 0 ? -1 : restore(&site, request, reply, err);
 }
 
+static int enter_copy(struct site *site, const struct sbx_export_request *request,
+                      struct sbx_error *err)
+{
+	return check_paths(&request->rules, err) < 0 ? -1 : enter(site, request->cache, err);
+}
+
+static int run_survey(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_export_request *request = input;
+	SBX_AUTO(sbx_exported) unused = { 0 };
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, &unused);
+
+	lock = enter_copy(&site, request, err);
+	return lock < 0 ? -1 : survey(&site, request, output, err);
+}
+
+static int run_export(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_export_request *request = input;
+	struct sbx_exported *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter_copy(&site, request, err);
+	return lock < 0 ? -1 : export_work(&site, request, reply, err);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct sbx_verb verbs[] = {
@@ -94,6 +122,8 @@ int main(int argc, char **argv)
 		{ &sbx_gitdir_sync, run_sync },
 		{ &sbx_gitdir_finish, run_finish },
 		{ &sbx_gitdir_restore, run_restore },
+		{ &sbx_gitdir_survey, run_survey },
+		{ &sbx_gitdir_export, run_export },
 		{ 0 },
 	};
 

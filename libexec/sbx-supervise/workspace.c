@@ -9,8 +9,9 @@ int workspace_claim(struct supervisor *self, struct sbx_error *err)
 {
 	enum sbx_workspace_mode allowed = self->launch.policy.workspace.mode;
 	struct sbx_record *record = &self->record;
+	SBX_AUTO_FREE char *tree = sbx_sandbox_path(record->name, SBX_COPY_TREE);
 
-	if (self->launch.create || record->removed)
+	if (self->launch.create || (record->removed && access(tree, F_OK) < 0))
 		record->workspace = allowed;
 	if (record->workspace > allowed) {
 		sbx_fail(err, "limited",

@@ -1,0 +1,76 @@
+#include "offer.h"
+#include "changes.h"
+#include "show.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+
+#define NAMES_SHOWN 5
+
+// clang-format off
+SBX_SHAPE(pull,
+	SBX_TEXT(pull, sandbox),
+	SBX_BYTES(pull, project),
+	SBX_STRUCT_LIST(pull, changes, sbx_change),
+	SBX_BOOL(pull, sensitive),
+	SBX_STRUCT(pull, offer, sbx_offer),
+	SBX_BOOL(pull, applied),
+	SBX_BOOL(pull, up_to_date),
+	SBX_BYTES(pull, branch),
+	SBX_BYTES(pull, patch),
+	SBX_BYTES_LIST(pull, conflicts),
+	SBX_BYTES_LIST(pull, notices));
+// clang-format on
+
+int offer_read(const struct sbx_record *record, bool ignored, bool patches, struct pull *pull,
+               struct sbx_error *err)
+{
+	pull->sandbox = sbx_strdup(record->name);
+	pull->project = sbx_strdup(sbx_record_project(record));
+	if (sbx_stage_call(&sbx_pull_survey, &(struct sbx_survey_request){ record->name, ignored },
+	                   &pull->offer, err) < 0)
+		return -1;
+
+	const struct sbx_interval work = { pull->offer.base, pull->offer.tip };
+
+	if (sbx_span_differs(&work) &&
+	    list_changes(record, &work, patches, &pull->changes, err) < 0)
+		return -1;
+	SBX_EACH(change, &pull->changes)
+		SBX_EACH(flag, &change->flags)
+			pull->sensitive |= flag->severity >= SBX_SEVERITY_HIGH;
+	return 0;
+}
+
+static void show_names(FILE *out, const char *label, const struct sbx_strings *names)
+{
+	if (!names->count)
+		return;
+	sbx_put(out, SBX_DIM, "  %s: ", label);
+	for (size_t i = 0; i < SBX_MIN(names->count, NAMES_SHOWN); i++)
+		sbx_put(out, SBX_PLAIN, "%s%s", i ? ", " : "", names->items[i]);
+	if (names->count > NAMES_SHOWN)
+		sbx_put(out, SBX_PLAIN, " and %zu more", names->count - NAMES_SHOWN);
+	sbx_end_line(out);
+}
+
+void offer_show(FILE *out, const struct pull *pull, size_t max_lines)
+{
+	const struct sbx_offer *offer = &pull->offer;
+	int64_t commits = offer->history.head_commits;
+
+	show_changes(out,
+	             offer->incremental ? "changed since the last apply" : "changed in the copy",
+	             &pull->changes, max_lines);
+	if (commits)
+		sbx_line(out, SBX_CYAN, "  git %lld new commit%s", (long long)commits,
+		         sbx_plural(commits));
+	show_names(out, "other commits", &offer->history.side_refs);
+	show_names(out, "held back from the copy", &offer->held_back);
+	show_names(out, "ignored, and not brought back", &offer->ignored);
+	for (size_t i = 0; i < SBX_MIN(offer->stranded.count, max_lines); i++)
+		sbx_line(out, SBX_YELLOW, "  ! stays in the copy: %s", offer->stranded.items[i]);
+	if (offer->destination && !offer->unpulled)
+		sbx_line(out, SBX_DIM, "Nothing is new since the last pull, which went to %s.",
+		         offer->destination);
+}

@@ -1,0 +1,27 @@
+/* What a sandbox's copy has to bring back, for people and for scripts. */
+#pragma once
+
+#include "cli/report.h"
+#include "record/copy.h"
+#include "workspace/pull.h"
+
+/* What `pull` reports, and `review` of a copy. */
+struct pull {
+	char *sandbox, *project;
+	struct sbx_changes changes;
+	bool sensitive; /* some of them can run code on this machine */
+	struct sbx_offer offer;
+	bool applied, up_to_date;
+	char *branch, *patch;
+	struct sbx_strings conflicts, notices;
+};
+SBX_SHAPED(pull)
+
+SBX_MUST_CHECK int offer_read(const struct sbx_record *record, bool ignored, bool patches,
+                              struct pull *pull, struct sbx_error *err);
+void offer_show(FILE *out, const struct pull *pull, size_t max_lines);
+
+static inline bool offer_has_work(const struct pull *pull)
+{
+	return pull->changes.count || pull->offer.unpulled;
+}

@@ -1,0 +1,152 @@
+/*
+ * The last commit of a pulled branch. It is made in the scratch repository, which knows no filter
+ * but that of Git LFS: one of the user's could name a script that the sandbox has changed.
+ */
+#include "base/path.h"
+#include "export.h"
+#include "index.h"
+
+static const struct {
+	const char *key, *otherwise;
+} settings[] = {
+	{ "user.name", "sandbox" },   { "user.email", "sandbox@localhost" },
+	{ "core.autocrlf", "false" }, { "core.eol", "native" },
+	{ "core.filemode", "true" },  { "core.symlinks", "true" },
+};
+
+static int configure(const struct source *source, struct sbx_error *err)
+{
+	const struct repo *repo = &source->repo;
+	const struct sbx_git *git = &source->intake.git;
+	SBX_AUTO_FREE char *large = sbx_path_join(repo->common, "lfs");
+
+	for (size_t i = 0; i < SBX_COUNT(settings); i++)
+		if (SBX_GIT(git, NULL, NULL, err, "config", "--", settings[i].key,
+		            config_get(&repo->config, settings[i].key) ?: settings[i].otherwise) <
+		    0)
+			return -1;
+	if (!config_get(&repo->config, "filter.lfs.clean"))
+		return 0;
+	if (SBX_GIT(git, NULL, NULL, err, "config", "lfs.storage", large) < 0 ||
+	    SBX_GIT(git, NULL, NULL, err, "config", "filter.lfs.required", "true") < 0)
+		return -1;
+	return SBX_GIT(git, NULL, NULL, err, "config", "filter.lfs.clean", "git-lfs clean -- %f");
+}
+
+static bool is_frozen(const struct source *source, const char *path)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(source->repo.top, path);
+	const char *inside = sbx_path_within(absolute, source->request->project);
+
+	SBX_EACH(frozen, &source->request->frozen)
+		if (inside && sbx_path_within(inside, *frozen))
+			return true;
+	return !inside;
+}
+
+/* Takes back what the commits did to paths that the sandbox could not see or write. */
+static int thaw(const struct source *source, struct sbx_strings *notices, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) raw = { 0 };
+	SBX_AUTO(changes) edits = { 0 };
+	size_t cursor = 0;
+
+	if (source_diff(source, &raw, err) < 0)
+		return -1;
+	for (char *fields; (fields = sbx_git_next(&raw, &cursor, '\0'));) {
+		const char *path = sbx_git_next(&raw, &cursor, '\0') ?: "";
+		const char *mode = strsep(&fields, " ") + strlen(":");
+		const char *id = strsep(&fields, " ") ? strsep(&fields, " ") : "";
+		SBX_AUTO_FREE char *value = *mode == '0' ? NULL : sbx_format("H %s %s 0", mode, id);
+
+		if (is_frozen(source, path))
+			changes_add(&edits, PART_INDEX, path, NULL, value);
+	}
+	if (edits.count)
+		sbx_strings_addf(
+			notices,
+			"the sandbox's commits write %s, which it must not change; the last "
+			"commit takes that back, so merge the branch and do not rebase it",
+			edits.items->key);
+	return index_edit(&source->repo, &source->intake.git, &edits, err);
+}
+
+/* A file outside a sparse checkout is not missing. */
+static void list_files(const struct source *source, const char *worktree,
+                       struct sbx_buffer *removed, struct sbx_buffer *added,
+                       struct sbx_exported *reply)
+{
+	SBX_AUTO_FD int folder = open(worktree, O_PATH | O_CLOEXEC);
+
+	SBX_EACH(asked, &source->request->paths) {
+		SBX_AUTO_FREE char *path = source_path(source, *asked);
+		SBX_AUTO_FD int found =
+			path ? sbx_open_beneath(folder, path, O_PATH | O_NOFOLLOW, 0) : -1;
+		const char *start = path ? state_get(&source->intake.base, PART_INDEX, path) : NULL;
+		struct stat status;
+
+		if (!path && !reply->partial)
+			sbx_strings_addf(
+				&reply->notices,
+				"%s lies in a nested repository, so only --apply brings it back",
+				*asked);
+		reply->partial |= !path;
+		if (found >= 0 && fstat(found, &status) == 0 && !S_ISDIR(status.st_mode))
+			sbx_buffer_add(added, path, strlen(path) + 1);
+		else if (path && !(start && *start == 'S'))
+			sbx_buffer_add(removed, path, strlen(path) + 1);
+	}
+}
+
+static int stage_files(const struct source *source, struct sbx_exported *reply,
+                       struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *worktree = source_furnish(source, &source->request->paths, err);
+	SBX_AUTO(sbx_buffer) removed = { 0 };
+	SBX_AUTO(sbx_buffer) added = { 0 };
+	struct sbx_git git = source->intake.git;
+
+	if (!(git.worktree = worktree))
+		return -1;
+	list_files(source, worktree, &removed, &added, reply);
+	/* Git only warns of a path that it will not have, and of line endings unless told not to.
+	 */
+	git.no_warnings = true;
+	if (SBX_GIT(&git, &removed, NULL, err, "update-index", "--force-remove", "-z", "--stdin") <
+	    0)
+		return -1;
+	return SBX_GIT(&git, &added, NULL, err, "-c", "core.safecrlf=false", "update-index",
+	               "--add", "--replace", "-z", "--stdin");
+}
+
+int commit_files(struct source *source, char **commit, struct sbx_exported *reply,
+                 struct sbx_error *err)
+{
+	const struct sbx_git *git = &source->intake.git;
+	const char *parent = source->head ?: source->start;
+	SBX_AUTO_FREE char *index = sbx_path_join(git->gitdir, "index");
+	SBX_AUTO_FREE char *subject =
+		sbx_format("Add the uncommitted work of %s", source->request->sandbox);
+	SBX_AUTO(sbx_buffer) ids = { 0 };
+	size_t cursor = 0;
+
+	if (sbx_tree_remove(AT_FDCWD, index, err) < 0 || configure(source, err) < 0 ||
+	    SBX_GIT(git, NULL, NULL, err, "read-tree", parent ?: "--empty") < 0 ||
+	    SBX_GIT(git, NULL, &ids, err, "write-tree", "--missing-ok") < 0 ||
+	    thaw(source, &reply->notices, err) < 0 || stage_files(source, reply, err) < 0 ||
+	    SBX_GIT(git, NULL, &ids, err, "write-tree", "--missing-ok") < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *before = sbx_strdup(sbx_git_next(&ids, &cursor, '\n'));
+	SBX_AUTO_FREE char *tree = sbx_strdup(sbx_git_next(&ids, &cursor, '\n'));
+
+	if (sbx_equal(before, tree)) {
+		*commit = sbx_strdup(parent);
+		return 0;
+	}
+	if (SBX_GIT(git, NULL, &ids, err, "commit-tree", "-m", subject, tree, parent ? "-p" : NULL,
+	            parent) < 0)
+		return -1;
+	*commit = sbx_strdup(sbx_git_next(&ids, &cursor, '\n'));
+	return 0;
+}

@@ -1,0 +1,212 @@
+#include "base/path.h"
+#include "copy.h"
+#include "export.h"
+#include "journal.h"
+#include "objects.h"
+#include "stash.h"
+
+#include <limits.h>
+
+#define RULES_MAX_BYTES (16 * SBX_MIB)
+
+static void source_release(struct source *source)
+{
+	state_release(&source->side);
+	intake_release(&source->intake);
+	repo_release(&source->repo);
+}
+
+char *source_path(const struct source *source, const char *project_path)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(source->request->project, project_path);
+	const char *top = source->repo.top;
+
+	SBX_EACH(checkout, &source->session->checkouts)
+		if (strlen(checkout->top) > strlen(top) && sbx_path_within(path, checkout->top))
+			return NULL;
+	return sbx_strdup(sbx_path_within(path, top));
+}
+
+static int copy_link(int files, const char *from, const char *to, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_path_parent(to);
+	char target[PATH_MAX] = "";
+
+	if (sbx_folder_make(folder, err) < 0)
+		return -1;
+	if (readlinkat(files, from, target, sizeof(target) - 1) < 0 || symlink(target, to) < 0)
+		return sbx_fail_errno(err, "copy %s", from);
+	return 0;
+}
+
+/* A path that is not among the files was deleted. */
+static int furnish_one(const struct source *source, const char *worktree, const char *from,
+                       struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = source_path(source, from);
+	SBX_AUTO_FREE char *to = path ? sbx_path_join(worktree, path) : NULL;
+	SBX_AUTO_FD int found = sbx_open_beneath(source->files, from, O_PATH | O_NOFOLLOW, 0);
+	struct stat status;
+
+	if (!path || found < 0 || fstat(found, &status) < 0 || S_ISDIR(status.st_mode))
+		return 0;
+	if (S_ISLNK(status.st_mode))
+		return copy_link(source->files, from, to, err);
+	if (copy_file(source->files, from, worktree, path, SIZE_MAX, err) < 0)
+		return -1;
+	return chmod(to, status.st_mode & ACCESSPERMS) < 0 ? sbx_fail_errno(err, "copy %s", from)
+	                                                   : 0;
+}
+
+/* Git does without such a file when it cannot read it, and so do we. */
+static void borrow_rules(const char *from, const char *path, const char *to)
+{
+	SBX_AUTO_FD int folder = open(from, O_PATH | O_CLOEXEC);
+	struct sbx_error ignored;
+
+	if (copy_file(folder, path, to, path, RULES_MAX_BYTES, &ignored) < 0)
+		errno = 0;
+}
+
+static void borrow_rules_above(const struct source *source, const char *worktree)
+{
+	const char *subfolder = sbx_path_within(source->request->project, source->repo.top);
+	SBX_AUTO_FREE char *folder = sbx_strdup(subfolder ?: "");
+
+	while (*folder) {
+		sbx_replace(&folder, sbx_path_parent(folder));
+
+		SBX_AUTO_FREE char *ignore = sbx_path_join(folder, ".gitignore");
+		SBX_AUTO_FREE char *attributes = sbx_path_join(folder, ".gitattributes");
+
+		borrow_rules(source->repo.top, ignore, worktree);
+		borrow_rules(source->repo.top, attributes, worktree);
+	}
+}
+
+char *source_furnish(const struct source *source, const struct sbx_strings *paths,
+                     struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *worktree = site_scratch(source->repo.site, err);
+
+	if (!worktree)
+		return NULL;
+	borrow_rules(source->repo.common, "info/exclude", source->intake.scratch);
+	borrow_rules(source->repo.common, "info/attributes", source->intake.scratch);
+	borrow_rules_above(source, worktree);
+	SBX_EACH(path, &source->request->rules)
+		if (furnish_one(source, worktree, *path, err) < 0)
+			return NULL;
+	for (size_t i = 0; paths && i < paths->count; i++)
+		if (furnish_one(source, worktree, paths->items[i], err) < 0)
+			return NULL;
+	return SBX_TAKE(worktree);
+}
+
+int source_diff(const struct source *source, struct sbx_buffer *raw, struct sbx_error *err)
+{
+	const struct sbx_git *git = &source->intake.git;
+	SBX_AUTO(sbx_buffer) nothing = { 0 };
+	size_t cursor = 0;
+
+	if (!source->head || sbx_equal(source->start, source->head))
+		return 0;
+	if (!source->start && SBX_GIT(git, NULL, &nothing, err, "mktree") < 0)
+		return -1;
+	return SBX_GIT(git, NULL, raw, err, "diff-tree", "-r", "-z", "--no-renames",
+	               source->start ?: sbx_git_next(&nothing, &cursor, '\n'), source->head);
+}
+
+/* Remote branches and tags are mostly fetched, and so nobody's work. */
+static void list_tips(const struct source *source, struct state *tips)
+{
+	SBX_EACH(change, &source->intake.changes) {
+		SBX_AUTO_FREE char *stashed =
+			change->part == PART_STASH ? stash_without(change->to, change->from) : NULL;
+		SBX_AUTO(sbx_strings) ids = { 0 };
+
+		value_list_objects(PART_STASH, stashed, true, &ids);
+		if (change->part <= PART_HEAD && !sbx_after(change->key, "refs/remotes/") &&
+		    !sbx_after(change->key, "refs/tags/"))
+			value_list_objects(change->part, change->to, true, &ids);
+		SBX_EACH(id, &ids)
+			state_add(tips, PART_REF, *id, change->key);
+	}
+	state_sort(tips);
+}
+
+static int find_side_work(struct source *source, struct sbx_error *err)
+{
+	SBX_AUTO(state) tips = { 0 };
+	SBX_AUTO(sbx_buffer) revisions = { 0 };
+	SBX_AUTO(sbx_buffer) commits = { 0 };
+
+	list_tips(source, &tips);
+	SBX_EACH(tip, &tips.entries)
+		sbx_buffer_addf(&revisions, "%s\n", tip->key);
+	objects_exclude_known(&source->intake.base, &revisions);
+	if (source->is_main && source->head)
+		sbx_buffer_addf(&revisions, "^%s\n", source->head);
+	if (tips.entries.count && SBX_GIT(&source->intake.git, &revisions, &commits, err,
+	                                  "rev-list", "--ignore-missing", "--stdin") < 0)
+		return -1;
+	SBX_GIT_EACH(id, &commits, '\n')
+		if (state_get(&tips, PART_REF, id))
+			state_add(&source->side, PART_REF, id, state_get(&tips, PART_REF, id));
+	state_sort(&source->side);
+	return 0;
+}
+
+/* A directory that cannot be read still has the user's rules for what is ignored. */
+static int read_source(struct source *source, struct sbx_strings *troubles, struct sbx_error *err)
+{
+	struct intake *intake = &source->intake;
+	SBX_AUTO_FREE char *name = bundle_name(source->repo.top);
+	SBX_AUTO_FREE char *bundle = sbx_path_join(source->repo.site->folder, name);
+
+	if (intake_read(intake, &source->repo, bundle, err) == 0) {
+		source->start = state_head_commit(&intake->base);
+		source->head = state_head_commit(&intake->theirs);
+		return find_side_work(source, err);
+	}
+	if (!troubles)
+		return sbx_prefix(err, "the sandbox's git directory for %s", source->repo.top);
+	sbx_strings_addf(troubles, "any commits in %s, where %s", source->repo.top, err->message);
+	intake_release(intake);
+	*intake = (struct intake)NO_INTAKE;
+	intake->scratch = repo_make_scratch(&source->repo, &intake->git, err);
+	return intake->scratch ? state_read_index(&intake->base, &source->repo.git,
+	                                          source->repo.sha256, err)
+	                       : -1;
+}
+
+int sources_visit(struct site *site, const struct sbx_export_request *request,
+                  source_visitor *visit, void *reply, struct sbx_strings *troubles,
+                  struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+	SBX_AUTO(session) session = { 0 };
+	SBX_AUTO_FD int files = open(request->files, O_PATH | O_CLOEXEC);
+	int64_t state;
+
+	if (sbx_stored_load(&stored_session, path, &session, err) < 0 ||
+	    (session.checkouts.count && access(site->project, F_OK) == 0 &&
+	     (site_become_owner(site, err) < 0 || journal_settle(site, &state, err) < 0)))
+		return -1;
+	SBX_EACH(checkout, &session.checkouts) {
+		SBX_AUTO(source) source = { request, &session, files, .intake = NO_INTAKE,
+			                    .is_main =
+			                            sbx_path_within(site->project, checkout->top) };
+
+		if (repo_open(&source.repo, site, checkout->top, err) < 0) {
+			if (!troubles)
+				return sbx_prefix(err, "the repository in %s", checkout->top);
+			sbx_strings_addf(troubles, "any commits in %s, which is no repository now",
+			                 checkout->top);
+			continue;
+		}
+		if (read_source(&source, troubles, err) < 0 || visit(&source, reply, err) < 0)
+			return -1;
+	}
+	return 0;
+}

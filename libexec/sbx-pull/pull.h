@@ -1,0 +1,105 @@
+#pragma once
+
+#include "record/copy.h"
+#include "store/compare.h"
+#include "workspace/pull.h"
+
+/* One sandbox's copy, locked. */
+struct job {
+	struct sbx_record record;
+	struct sbx_copy copy;
+	int lock;
+	char *store_path;
+	struct sbx_store store;    /* open only between job_open_store() and the next snapshot */
+	struct sbx_strings frozen; /* sorted: held back, or run by git on the host */
+	char *scratch;             /* a folder for this call alone */
+};
+
+#define NO_JOB                                                                                     \
+	{                                                                                          \
+		.lock = -1                                                                         \
+	}
+
+/* job.c */
+
+/* It completes a change to the project that was cut short. */
+SBX_MUST_CHECK int job_open(struct job *job, const char *sandbox, struct sbx_error *err);
+/* The same, for bringing `offer` back. It fails if another pull has moved the base since. */
+SBX_MUST_CHECK int job_open_offer(struct job *job, const struct sbx_offer *offer,
+                                  struct sbx_error *err);
+SBX_MUST_CHECK int job_open_store(struct job *job, struct sbx_error *err);
+/* Takes a snapshot of `tree`, opens the store, and reads it. `notes` and `since` may be NULL. */
+SBX_MUST_CHECK int job_take(struct job *job, char *tree, char *notes, char *since,
+                            struct sbx_snapshot *snapshot, struct sbx_error *err);
+/* Stores a snapshot of `root`, and keeps it for as long as the sandbox. */
+SBX_MUST_CHECK int job_keep(struct job *job, struct sbx_snapshot *snapshot, struct sbx_error *err);
+/* Fills in the members of a request that name places, and calls sbx-gitdir. */
+SBX_MUST_CHECK int job_call_gitdir(const struct job *job, const struct sbx_call *call,
+                                   struct sbx_export_request request, void *reply,
+                                   struct sbx_error *err);
+void job_note_delivery(struct job *job, const struct sbx_offer *offer, const char *destination);
+SBX_MUST_CHECK int job_save(const struct job *job, struct sbx_error *err);
+void job_release(struct job *job);
+
+/* sift.c: which of the copy's changes can be offered. */
+
+struct sieve {
+	struct job *job;
+	const struct sbx_strings *disposable; /* sorted; NULL on the pass that only asks */
+	bool with_ignored;
+	struct sbx_strings asked, ignored, stranded;
+};
+
+SBX_MUST_CHECK int sift(struct sieve *sieve, const struct sbx_entry *base,
+                        const struct sbx_entry *tip, struct sbx_entry *result,
+                        struct sbx_error *err);
+void sieve_release(struct sieve *sieve);
+/* Whether git would take a folder with these entries, sorted by name, for a repository. */
+bool is_bare_layout(const struct sbx_tree *tree);
+
+/* merge.c */
+
+struct merge {
+	struct sbx_store *store;
+	bool by_line; /* or else a file that both sides changed is a conflict */
+	bool force;   /* theirs wins a conflict, unless that would cost a secret */
+	struct sbx_strings *conflicts;
+};
+
+enum side {
+	BASE,
+	THEIRS,
+	OURS,
+	SIDES
+};
+
+/* Makes the change from BASE to THEIRS in OURS. New objects go to the store's own draft. */
+SBX_MUST_CHECK int merge_entry(const struct merge *merge, const char *path,
+                               const struct sbx_entry sides[SIDES], struct sbx_entry *result,
+                               struct sbx_error *err);
+
+/* lay.c: files from the store, in a folder of our own for git to read. */
+
+struct laid {
+	char *folder;
+	struct sbx_strings rules;  /* each .gitignore and .gitattributes on the way */
+	struct sbx_strings unseen; /* sorted: on the way, and with no content in the store */
+};
+
+/* Lays out the rules for `paths`, and with `content` those of them that `root` has. */
+SBX_MUST_CHECK int lay_out(const struct job *job, const struct sbx_entry *root,
+                           const struct sbx_strings *paths, bool content, struct laid *laid,
+                           struct sbx_error *err);
+void laid_release(struct laid *laid);
+/* Adds the paths of the files and links that differ. */
+SBX_MUST_CHECK int list_changed_files(const struct sbx_span *span, struct sbx_strings *paths,
+                                      struct sbx_error *err);
+
+/* apply.c */
+SBX_MUST_CHECK int finish_interrupted(struct job *job, struct sbx_error *err);
+
+int run_survey(const void *untyped, void *reply, struct sbx_error *err);
+int run_apply(const void *untyped, void *reply, struct sbx_error *err);
+int run_revert(const void *untyped, void *reply, struct sbx_error *err);
+int run_branch(const void *untyped, void *reply, struct sbx_error *err);
+int run_patch(const void *untyped, void *reply, struct sbx_error *err);

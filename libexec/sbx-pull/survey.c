@@ -1,0 +1,88 @@
+#include "pull.h"
+
+#include "base/path.h"
+
+/* Outside git, only dependency folders are disposable. */
+static int ask_git(struct job *job, const struct sbx_entry *tip, const struct sbx_strings *asked,
+                   struct sbx_history *history, struct sbx_error *err)
+{
+	SBX_AUTO(laid) laid = { 0 };
+
+	if (lay_out(job, tip, asked, false, &laid, err) < 0 ||
+	    job_call_gitdir(job, &sbx_gitdir_survey,
+	                    (struct sbx_export_request){
+				    .files = laid.folder, .rules = laid.rules, .paths = *asked },
+	                    history, err) < 0)
+		return -1;
+	SBX_EACH(path, asked)
+		if (!history->repository && !*sbx_path_name(*path))
+			sbx_strings_add(&history->disposable, *path);
+	sbx_strings_sort_unique(&history->disposable);
+	return 0;
+}
+
+/* No walk looks at the top .git, and under a mount it stays as empty as it was made. */
+static void note_own_repository(const char *tree, struct sbx_strings *stranded)
+{
+	SBX_AUTO_FD int top = open(tree, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int head = sbx_open_beneath(top, ".git/HEAD", O_PATH, 0);
+
+	if (head >= 0)
+		sbx_strings_add(stranded, ".git, a repository that the sandbox made");
+}
+
+static int make_offer(struct job *job, bool with_ignored, struct sbx_offer *offer,
+                      struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *tree = sbx_record_workspace(&job->record);
+	SBX_AUTO_FREE char *notes = sbx_sandbox_path(job->record.name, SBX_COPY_NOTES);
+	SBX_AUTO(sieve) sieve = { job, .with_ignored = with_ignored };
+	SBX_AUTO(sbx_snapshot) base = { 0 };
+	SBX_AUTO(sbx_snapshot) now = { 0 };
+	SBX_AUTO(sbx_snapshot) tip = { 0 };
+
+	if (job_take(job, tree, notes, job->copy.origin, &now, err) < 0 ||
+	    sbx_snapshot_read(&job->store, job->copy.base, &base, err) < 0 ||
+	    sift(&sieve, &base.root, &now.root, &tip.root, err) < 0 ||
+	    ask_git(job, &now.root, &sieve.asked, &offer->history, err) < 0)
+		return -1;
+	sieve.disposable = &offer->history.disposable;
+	if (sift(&sieve, &base.root, &now.root, &tip.root, err) < 0)
+		return -1;
+	if (sbx_entry_equal(&tip.root, &base.root))
+		tip.id = base.id;
+	else if (job_keep(job, &tip, err) < 0)
+		return -1;
+	offer->base = sbx_strdup(job->copy.base);
+	offer->tip = sbx_strdup(sbx_id_format(&tip.id).text);
+	sbx_strings_release(&offer->history.disposable);
+	sbx_strings_add_all(&offer->ignored, &sieve.ignored);
+	sbx_strings_add_all(&offer->stranded, &sieve.stranded);
+	sbx_strings_add_all(&offer->stranded, &offer->history.troubles);
+	note_own_repository(tree, &offer->stranded);
+	return 0;
+}
+
+int run_survey(const void *untyped, void *reply, struct sbx_error *err)
+{
+	const struct sbx_survey_request *request = untyped;
+	struct sbx_offer *offer = reply;
+	SBX_AUTO(job) job = NO_JOB;
+	const struct sbx_copy *copy = &job.copy;
+
+	offer->sandbox = sbx_strdup(request->sandbox);
+	if (job_open(&job, request->sandbox, err) < 0)
+		return -1;
+	if (!copy->origin)
+		return 0;
+	if (make_offer(&job, request->ignored, offer, err) < 0)
+		return -1;
+	sbx_strings_add_all(&offer->held_back, &copy->gitdir.masked);
+	offer->destination = sbx_strdup(copy->destination);
+	offer->incremental = !sbx_equal(copy->base, copy->origin);
+	offer->unpulled =
+		(!sbx_equal(offer->tip, offer->base) && !sbx_equal(offer->tip, copy->delivered)) ||
+		(offer->history.commits &&
+	         !sbx_equal(offer->history.commits, copy->delivered_commits));
+	return 0;
+}
