@@ -219,23 +219,6 @@ bring_back() {
 	assert_equal "$(git show :changed.pem :staged.key | uniq)" canary
 }
 
-@test "a secret that was staged or stashed cannot be read among the objects" {
-	make_repository
-	commit a.pem
-	echo canary-stashed >a.pem && git stash -q && echo canary-staged >a.pem && git add a.pem
-	echo canary-unstaged >.env && git add .env && git reset -q .env && echo other >a.pem
-	cp README.md copy.key && git add copy.key
-	dump='git cat-file --batch-all-objects --batch-check="%(objectname)" |
-		xargs -n1 git cat-file -p || true'
-	assert_equal "$(sh -c "$dump" | grep -c canary)" 3
-	run -0 inside "$dump; $(commit_of b); git gc -q; git show HEAD:README.md"
-	refute_contains "$output" canary
-	assert_equal "$(subjects -1)" b
-	git gc -q
-	run -0 inside true
-	assert_contains "$output" "can read a secret that was staged or stashed"
-}
-
 @test "files that policy hides are not committed as blanks" {
 	make_repository
 	mkdir private && commit private/notes && commit plan && echo draft >draft

@@ -172,6 +172,13 @@ int sbx_globs_match(const struct sbx_globs *globs, const char *path)
 	return -1;
 }
 
+bool sbx_globs_cover(const struct sbx_globs *globs, const char *path)
+{
+	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
+
+	return sbx_globs_match(globs, path) >= 0 || (*parent && sbx_globs_cover(globs, parent));
+}
+
 void sbx_globs_free(struct sbx_globs *globs)
 {
 	if (!globs)

@@ -17,6 +17,8 @@ struct sbx_globs;
 SBX_NEVER_NULL struct sbx_globs *sbx_globs_new(const struct sbx_strings *patterns);
 /* The position of the first pattern that matches `path`, relative to the project, or -1. */
 int sbx_globs_match(const struct sbx_globs *globs, const char *path);
+/* True if one matches `path` or a folder above it. */
+bool sbx_globs_cover(const struct sbx_globs *globs, const char *path);
 void sbx_globs_free(struct sbx_globs *globs);
 
 /* Matches one pattern, split at its slashes, against all of a relative path. For fnmatch(3) flags.

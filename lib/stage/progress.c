@@ -42,11 +42,22 @@ static bool is_due(void)
 	       atomic_compare_exchange_strong(&due_ms, &seen_ms, now_ms + EVERY_MS);
 }
 
+static void write_report(const char *activity, size_t done, size_t total)
+{
+	dprintf(STDOUT_FILENO, OPENING "\"%s\",\"done\":%zu,\"total\":%zu}\n", activity, done,
+	        total);
+}
+
 void sbx_progress(const char *activity, size_t done, size_t total)
 {
 	if (quiet_ms >= 0 && is_due())
-		dprintf(STDOUT_FILENO, OPENING "\"%s\",\"done\":%zu,\"total\":%zu}\n", activity,
-		        done, total);
+		write_report(activity, done, total);
+}
+
+void sbx_progress_announce(const char *activity)
+{
+	if (quiet_ms >= 0)
+		write_report(activity, 0, 0);
 }
 
 static void show(const struct report *report)

@@ -10,6 +10,8 @@
 void sbx_progress_init(void);
 /* Cheap enough to call for every file, from any thread. `total` is 0 if it is not known. */
 void sbx_progress(const char *activity, size_t done, size_t total);
+/* Names a step that has nothing to count, and is likely to be long. */
+void sbx_progress_announce(const char *activity);
 
 /* The caller's side: one line of the terminal, written over and over. A zeroed one is blank. */
 struct sbx_progress_line {

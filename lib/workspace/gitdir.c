@@ -6,7 +6,8 @@ SBX_SHAPE(sbx_gitdir_request, SBX_BYTES(sbx_gitdir_request, project, .required =
           SBX_BYTES(sbx_gitdir_request, cache, .required = true),
           SBX_BYTES_LIST(sbx_gitdir_request, secrets),
           SBX_BYTES_LIST(sbx_gitdir_request, repositories),
-          SBX_BYTES_LIST(sbx_gitdir_request, denied));
+          SBX_BYTES_LIST(sbx_gitdir_request, denied), SBX_TEXT_LIST(sbx_gitdir_request, masks),
+          SBX_TEXT_LIST(sbx_gitdir_request, unmask));
 
 SBX_SHAPE(sbx_gitdir, SBX_STRUCT_LIST(sbx_gitdir, mounts, sbx_mount),
           SBX_BYTES_LIST(sbx_gitdir, environment), SBX_BYTES_LIST(sbx_gitdir, masked),

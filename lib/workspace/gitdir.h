@@ -11,6 +11,7 @@ struct sbx_gitdir_request {
 	char *cache;  /* the project's own, shared by its sandboxes, made on demand */
 	struct sbx_strings secrets, repositories; /* from the walk just made; see sbx_hazards */
 	struct sbx_strings denied; /* for `prepare`: masked like secrets, even if as committed */
+	struct sbx_strings masks, unmask; /* for `prepare`, to judge what is staged or stashed */
 };
 SBX_SHAPED(sbx_gitdir_request)
 

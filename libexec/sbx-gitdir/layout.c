@@ -120,6 +120,24 @@ static void lend_objects(struct sowing *sowing, const char *objects, const char 
 	sbx_buffer_addf(alternates, "%s\n", objects_inside);
 }
 
+static int borrow_vetted(struct sowing *sowing, const char *inside, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *large = sbx_path_join(sowing->repo->common, "lfs/objects");
+	SBX_AUTO_FREE char *large_inside = sbx_path_join(inside, "lfs/objects");
+	SBX_AUTO_FREE char *objects_inside = sbx_path_join(inside, "objects");
+	SBX_AUTO_FREE char *alternates = sbx_format("%s\n", objects_inside);
+	int unsafe = access(large, F_OK) < 0 ? 1 : lfs_may_hold_secrets(sowing, err);
+
+	if (unsafe < 0)
+		return -1;
+	if (!unsafe)
+		lend(sowing, large, large_inside);
+	sbx_strings_add(&sowing->seed->sources.paths, large);
+	sbx_mounts_add(&sowing->seed->mounts, SBX_MOUNT_READ_ONLY, objects_inside, LENT)->owned =
+		true;
+	return repo_borrow(sowing->repo, sowing->private, alternates, err);
+}
+
 static int borrow_objects(struct sowing *sowing, const char *inside, struct sbx_error *err)
 {
 	const struct repo *repo = sowing->repo;
@@ -172,8 +190,8 @@ int sow_layout(struct sowing *sowing, struct sbx_error *err)
 
 	mount_private(sowing, inside);
 	cover(sowing, sowing->repo->common);
-	if (borrow_objects(sowing, inside, err) < 0 || write_refs(sowing, err) < 0 ||
-	    write_config(sowing, err) < 0)
+	if ((sowing->seed->vetted ? borrow_vetted : borrow_objects)(sowing, inside, err) < 0 ||
+	    write_refs(sowing, err) < 0 || write_config(sowing, err) < 0)
 		return -1;
 	return write_info(sowing, err);
 }

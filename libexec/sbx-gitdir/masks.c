@@ -1,8 +1,8 @@
 /* What is committed is no secret. A sandbox sees the committed content of one, or nothing. */
 #include "base/path.h"
-#include "base/text.h"
 #include "copy.h"
 #include "index.h"
+#include "objects.h"
 #include "seed.h"
 
 /* With more secrets than this, listing the whole commit beats naming each. */
@@ -15,6 +15,7 @@ struct masking {
 	struct state committed; /* as index entries */
 	struct state secrets;   /* the value is "masked", or "open" if the file is as committed */
 	struct sbx_strings tracked;
+	size_t shown; /* how many of those are dealt with */
 };
 
 static void masking_release(struct masking *masking)
@@ -133,49 +134,45 @@ static bool is_as_committed(const char *path, const char *content, size_t length
 	return matched == length;
 }
 
-static int show(struct masking *masking, const char *path, const char *content, size_t length,
+static int show(void *context, SBX_UNUSED const char *id, const char *content, size_t length,
                 struct sbx_error *err)
 {
+	struct masking *masking = context;
 	const struct sowing *sowing = masking->sowing;
+	const char *path = masking->tracked.items[masking->shown++];
 	SBX_AUTO_FREE char *absolute = sbx_path_join(sowing->repo->top, path);
 	SBX_AUTO_FREE char *shown = sbx_format("shown/%zu", sowing->seed->masked.count);
 
-	if (is_as_committed(absolute, content, length)) {
+	if (content && is_as_committed(absolute, content, length)) {
 		state_add(&masking->secrets, PART_INDEX, path, "open");
 		return 0;
 	}
-	mask(masking, path, shown);
-	return put_file(sowing->bundle, shown, content, length, err);
+	mask(masking, path, content ? shown : NULL);
+	return content ? put_file(sowing->bundle, shown, content, length, err) : 0;
 }
 
 static int show_tracked(struct masking *masking, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) ids = { 0 };
-	SBX_AUTO(sbx_buffer) wanted = { 0 };
-	SBX_AUTO(sbx_buffer) blobs = { 0 };
-	size_t cursor = 0;
 
 	SBX_EACH(path, &masking->tracked)
 		value_list_objects(PART_INDEX, state_get(&masking->committed, PART_INDEX, *path),
 		                   true, &ids);
-	SBX_EACH(id, &ids)
-		sbx_buffer_addf(&wanted, "%s\n", *id);
-	if (ids.count && SBX_GIT(&masking->sowing->repo->git, &wanted, &blobs, err, "cat-file",
-	                         "--batch=%(objectsize)") < 0)
-		return -1;
-	SBX_EACH(path, &masking->tracked) {
-		const char *size = sbx_git_next(&blobs, &cursor, '\n');
-		int64_t length;
+	return objects_read_blobs(masking->sowing->repo, &ids, SIZE_MAX / 2, show, masking, err);
+}
 
-		if (!size || !sbx_text_to_int(size, 0, (int64_t)(blobs.length - cursor), &length)) {
-			mask(masking, *path, NULL);
-			continue;
-		}
-		if (show(masking, *path, blobs.data + cursor, length, err) < 0)
-			return -1;
-		cursor += length + 1;
-	}
-	return 0;
+/* The file of a staged secret may be gone or harmless; it needs no mask then. */
+static void add_staged(struct masking *masking)
+{
+	SBX_AUTO(sbx_strings) unlisted = { 0 };
+
+	state_sort(&masking->secrets);
+	SBX_EACH(path, &masking->sowing->staged_secrets)
+		if (!state_get_above(&masking->secrets, PART_INDEX, *path))
+			sbx_strings_add(&unlisted, *path);
+	SBX_EACH(path, &unlisted)
+		state_add(&masking->secrets, PART_INDEX, *path, "open");
+	state_sort(&masking->secrets);
 }
 
 static void want_entry(struct changes *edits, const struct state *index, const char *path,
@@ -207,22 +204,9 @@ static void list_edits(const struct masking *masking, const struct state *index,
 
 		if (secret)
 			want_entry(edits, index, entry->key, entry->value,
-			           sbx_equal(secret, "masked"));
+			           sbx_equal(secret, "masked") ||
+			                   !repo_shows(masking->sowing->repo, entry->key));
 	}
-}
-
-static void list_visible(const struct masking *masking, const struct state *index)
-{
-	SBX_AUTO(sbx_strings) ids = { 0 };
-
-	SBX_EACH(entry, &index->entries)
-		if (!state_get_above(&masking->secrets, PART_INDEX, entry->key))
-			value_list_objects(PART_INDEX, entry->value, true, &ids);
-	SBX_EACH(entry, &masking->committed.entries)
-		value_list_objects(PART_INDEX, entry->value, true, &ids);
-	SBX_EACH(id, &ids)
-		state_add(&masking->sowing->visible, PART_INDEX, *id, "");
-	state_sort(&masking->sowing->visible);
 }
 
 static int edit_index(const struct masking *masking, int user, struct sbx_error *err)
@@ -237,8 +221,6 @@ static int edit_index(const struct masking *masking, int user, struct sbx_error 
 	    state_read_index(&index, &git, repo->sha256, err) < 0)
 		return -1;
 	list_edits(masking, &index, &edits);
-	if (masking->sowing->seed->masked.count)
-		list_visible(masking, &index);
 	if (index_edit(repo, &git, &edits, err) < 0)
 		return -1;
 
@@ -272,13 +254,15 @@ int sow_masks(struct sowing *sowing, const struct sbx_strings *secrets, struct s
 
 		sbx_strings_add(&paths, sbx_path_within(absolute, sowing->repo->top));
 	}
+	sbx_strings_add_all(&paths, &sowing->staged_secrets);
 	if (read_committed(&masking, &paths, err) < 0)
 		return -1;
-	SBX_EACH(path, &paths)
-		if (sort_out(&masking, *path, err) < 0)
+	for (size_t i = 0; i < secrets->count; i++)
+		if (sort_out(&masking, paths.items[i], err) < 0)
 			return -1;
 	if (show_tracked(&masking, err) < 0)
 		return -1;
-	state_sort(&masking.secrets);
+	add_staged(&masking);
+	sowing->seed->vetted |= sowing->seed->masked.count > 0;
 	return write_index(&masking, err);
 }

@@ -1,7 +1,11 @@
 #include "objects.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "copy.h"
+
+/* How much content one run of git may print, beyond its last blob. */
+#define BATCH_BYTES (32 * SBX_MIB)
 
 /* Old histories have these flaws, which harm nobody. */
 #define STRICT_CHECKS                                                                              \
@@ -10,9 +14,8 @@
 	"missingSpaceBeforeEmail=ignore,missingTaggerEntry=ignore,zeroPaddedDate=ignore,"          \
 	"zeroPaddedFilemode=ignore"
 
-/* A partial clone lacks the blobs that it has not checked out. */
-static void add_revisions(struct sbx_buffer *revisions, const char *sign, enum part part,
-                          const char *value, bool partial)
+void objects_add_revisions(struct sbx_buffer *revisions, const char *sign, enum part part,
+                           const char *value, bool partial)
 {
 	SBX_AUTO(sbx_strings) ids = { 0 };
 
@@ -25,7 +28,7 @@ void objects_exclude_known(const struct state *user, struct sbx_buffer *revision
 {
 	SBX_EACH(entry, &user->entries)
 		if (entry->part != PART_INDEX)
-			add_revisions(revisions, "^", entry->part, entry->value, false);
+			objects_add_revisions(revisions, "^", entry->part, entry->value, false);
 }
 
 /* Returns false if the changes need no object. */
@@ -33,7 +36,7 @@ static bool list_needed(const struct repo *repo, const struct state *user,
                         const struct changes *changes, struct sbx_buffer *revisions)
 {
 	SBX_EACH(change, changes)
-		add_revisions(revisions, "", change->part, change->to, repo->partial);
+		objects_add_revisions(revisions, "", change->part, change->to, repo->partial);
 	if (revisions->length == 0)
 		return false;
 	objects_exclude_known(user, revisions);
@@ -49,7 +52,7 @@ static const char *missing_option(const struct repo *repo)
 static int make_pack(const struct repo *repo, const struct sbx_git *git, const char *scope,
                      const struct sbx_buffer *revisions, char **pack, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *base = sbx_path_join(git->gitdir, "made");
+	SBX_AUTO_FREE char *base = sbx_path_join(git->gitdir, PACK_PREFIX);
 	SBX_AUTO(sbx_buffer) name = { 0 };
 
 	if (SBX_GIT(git, revisions, &name, err, "pack-objects", "--quiet", "--revs", "--non-empty",
@@ -58,6 +61,48 @@ static int make_pack(const struct repo *repo, const struct sbx_git *git, const c
 	if (name.length)
 		*pack = sbx_format("%s-%.*s.pack", base, (int)strcspn(name.data, "\n"), name.data);
 	return 0;
+}
+
+/* The scratch folder may be on another disk. */
+static int move_file(const char *path, const char *folder, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *source = sbx_path_parent(path);
+	SBX_AUTO_FREE char *place = sbx_path_join(folder, sbx_path_name(path));
+	SBX_AUTO_FREE char *draft = sbx_path_join(folder, "unfinished");
+
+	if (rename(path, place) == 0)
+		return 0;
+
+	SBX_AUTO_FD int from = open(source, O_PATH | O_CLOEXEC);
+
+	if (copy_file(from, sbx_path_name(path), "", draft, SIZE_MAX, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int copy = open(draft, O_RDONLY | O_CLOEXEC);
+
+	if (fsync(copy) < 0 || rename(draft, place) < 0)
+		return sbx_fail_errno(err, "create %s", place);
+	return 0;
+}
+
+int objects_pack_into(const struct repo *repo, const struct sbx_git *git, const char *scope,
+                      const struct sbx_buffer *revisions, const char *folder, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *pack = NULL;
+
+	if (make_pack(repo, git, scope, revisions, &pack, err) < 0)
+		return -1;
+	if (!pack)
+		return 0;
+
+	SBX_AUTO_FREE char *stem = sbx_strndup(pack, strlen(pack) - strlen(".pack"));
+	SBX_AUTO_FREE char *index = sbx_format("%s.idx", stem);
+	SBX_AUTO_FREE char *promise = sbx_format("%s.promisor", sbx_path_name(stem));
+
+	if (move_file(pack, folder, err) < 0 ||
+	    (repo->partial && put_text(folder, promise, "", err) < 0))
+		return -1;
+	return move_file(index, folder, err);
 }
 
 static int receive(const struct repo *repo, const char *path, bool trusted, struct sbx_error *err)
@@ -103,7 +148,7 @@ static void list_orphaned(const struct repo *repo, const struct state *user,
 	SBX_AUTO(state) changed = { 0 };
 
 	SBX_EACH(change, changes) {
-		add_revisions(revisions, "", change->part, change->from, repo->partial);
+		objects_add_revisions(revisions, "", change->part, change->from, repo->partial);
 		state_add(&changed, change->part, change->key, "");
 	}
 	if (revisions->length == 0)
@@ -112,10 +157,10 @@ static void list_orphaned(const struct repo *repo, const struct state *user,
 	/* The stash comes and goes too easily to be relied on. */
 	SBX_EACH(change, changes)
 		if (change->part <= PART_HEAD)
-			add_revisions(revisions, "^", change->part, change->to, false);
+			objects_add_revisions(revisions, "^", change->part, change->to, false);
 	SBX_EACH(entry, &user->entries)
 		if (entry->part == PART_REF && !state_get(&changed, PART_REF, entry->key))
-			add_revisions(revisions, "^", PART_REF, entry->value, false);
+			objects_add_revisions(revisions, "^", PART_REF, entry->value, false);
 }
 
 int objects_list_orphans(const struct repo *repo, const struct state *user,
@@ -157,4 +202,65 @@ int objects_keep(const struct repo *repo, const struct state *user, const struct
 int objects_bring_back(const struct repo *repo, const char *pack, struct sbx_error *err)
 {
 	return receive(repo, pack, true, err);
+}
+
+/* Those that are to be read have a length, and the others -1. */
+static int read_batch(const struct repo *repo, char *const *ids, const int64_t *lengths,
+                      size_t count, blob_visitor *visit, void *context, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) wanted = { 0 };
+	SBX_AUTO(sbx_buffer) blobs = { 0 };
+	size_t cursor = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (lengths[i] >= 0)
+			sbx_buffer_addf(&wanted, "%s\n", ids[i]);
+	if (wanted.length && SBX_GIT(&repo->git, &wanted, &blobs, err, "cat-file", "--batch=.") < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		char *content = NULL;
+
+		if (lengths[i] >= 0) {
+			if (!sbx_equal(sbx_git_next(&blobs, &cursor, '\n'), ".") ||
+			    cursor + lengths[i] >= blobs.length)
+				return sbx_fail(err, "git", "git cannot read the object %s",
+				                ids[i]);
+			content = blobs.data + cursor;
+			content[lengths[i]] = '\0';
+			cursor += lengths[i] + 1;
+		}
+		if (visit(context, ids[i], content, SBX_MAX(lengths[i], 0), err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int objects_read_blobs(const struct repo *repo, const struct sbx_strings *ids, size_t max_bytes,
+                       blob_visitor *visit, void *context, struct sbx_error *err)
+{
+	SBX_AUTO_FREE int64_t *lengths = sbx_resize(NULL, ids->count + 1, sizeof(*lengths));
+	SBX_AUTO(sbx_buffer) wanted = { 0 };
+	SBX_AUTO(sbx_buffer) lines = { 0 };
+	size_t cursor = 0, first = 0, bytes = 0;
+
+	SBX_EACH(id, ids)
+		sbx_buffer_addf(&wanted, "%s\n", *id);
+	if (ids->count && SBX_GIT(&repo->git, &wanted, &lines, err, "cat-file",
+	                          "--batch-check=%(objecttype) %(objectsize)") < 0)
+		return -1;
+	for (size_t i = 0; i < ids->count; i++) {
+		const char *size = sbx_after(sbx_git_next(&lines, &cursor, '\n') ?: "", "blob ");
+
+		if (!size || !sbx_text_to_int(size, 0, (int64_t)max_bytes, &lengths[i]))
+			lengths[i] = -1;
+		bytes += lengths[i] + 1;
+		if (bytes < BATCH_BYTES && i + 1 < ids->count)
+			continue;
+		if (read_batch(repo, ids->items + first, lengths + first, i + 1 - first, visit,
+		               context, err) < 0)
+			return -1;
+		first = i + 1;
+		bytes = 0;
+	}
+	return 0;
 }

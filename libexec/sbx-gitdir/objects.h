@@ -3,7 +3,12 @@
 
 #include "state.h"
 
-/* Revisions for git's --stdin: all that the user's refs, HEAD and stash reach is left out. */
+#define PACK_PREFIX "pack"
+
+/* Revisions for git's --stdin. A partial clone lacks the blobs that it has not checked out. */
+void objects_add_revisions(struct sbx_buffer *revisions, const char *sign, enum part part,
+                           const char *value, bool partial);
+/* All that the user's refs, HEAD and stash reach is left out. */
 void objects_exclude_known(const struct state *user, struct sbx_buffer *revisions);
 
 /* Brings what the new values need from the scratch repository `from`, and checks all of it. */
@@ -23,4 +28,18 @@ SBX_MUST_CHECK int objects_keep(const struct repo *repo, const struct state *use
                                 const struct changes *changes, const char *pack,
                                 struct sbx_error *err);
 SBX_MUST_CHECK int objects_bring_back(const struct repo *repo, const char *pack,
+                                      struct sbx_error *err);
+
+/* Packs what `revisions` and the option `scope` select in the scratch repository `git`. */
+SBX_MUST_CHECK int objects_pack_into(const struct repo *repo, const struct sbx_git *git,
+                                     const char *scope, const struct sbx_buffer *revisions,
+                                     const char *folder, struct sbx_error *err);
+
+/* `content` ends with a NUL. It is NULL if the object is missing, too large, or no blob. */
+typedef int blob_visitor(void *context, const char *id, const char *content, size_t length,
+                         struct sbx_error *err);
+
+/* Visits each of `ids` in turn. */
+SBX_MUST_CHECK int objects_read_blobs(const struct repo *repo, const struct sbx_strings *ids,
+                                      size_t max_bytes, blob_visitor *visit, void *context,
                                       struct sbx_error *err);

@@ -219,6 +219,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	}
 	top = site_find_top(site);
 	site->denied = &request->denied;
+	site->masks = &request->masks;
+	site->unmask = &request->unmask;
 	sbx_strings_add_all(&work.secrets, &request->secrets);
 	sbx_strings_add_all(&work.secrets, &request->denied);
 	sbx_strings_sort_unique(&work.secrets);

@@ -3,8 +3,6 @@
 #include "base/path.h"
 #include "copy.h"
 
-#define SHALLOW_MAX_BYTES (64 * SBX_MIB)
-
 /* Git has this rule too, but sudo and safe.directory lift it. */
 static int check_owner(const char *path, struct sbx_error *err)
 {

@@ -4,6 +4,8 @@
 #include "config.h"
 #include "site.h"
 
+#define SHALLOW_MAX_BYTES (64 * SBX_MIB)
+
 struct repo {
 	struct site *site;
 	char *top;             /* the working tree: the project, or a folder above or below it */

@@ -17,6 +17,7 @@ SBX_SHAPE(seed,
 	SBX_STRUCT_LIST(seed, masked, landmark, .sparse = true),
 	SBX_STRUCT_LIST(seed, guarded, landmark, .sparse = true),
 	SBX_BOOL(seed, includes_project, .sparse = true),
+	SBX_BOOL(seed, vetted, .sparse = true),
 	SBX_BYTES_LIST(seed, notices, .sparse = true),
 	SBX_BYTES_LIST(seed, covered, .sparse = true));
 // clang-format on
@@ -37,7 +38,8 @@ static void sowing_release(struct sowing *sowing)
 	free(sowing->private);
 	state_release(&sowing->base);
 	sbx_buffer_release(&sowing->excludes);
-	state_release(&sowing->visible);
+	sbx_strings_release(&sowing->staged_secrets);
+	sbx_strings_release(&sowing->stashed_secrets);
 }
 
 static void sow_guards(const struct repo *repo, struct seed *seed)
@@ -118,9 +120,9 @@ static int sow(struct seed *seed, struct site *site, const char *top, const char
 	state_read_tracking(&sowing.base, &repo.config);
 	seed->identity = sbx_file_identity(AT_FDCWD, repo.gitdir);
 	sow_guards(&repo, seed);
-	if (sow_masks(&sowing, secrets, err) < 0 || sow_withholding(&sowing, err) < 0 ||
-	    sow_layout(&sowing, err) < 0 || seal_private(&sowing, err) < 0 ||
-	    watch_repository(&repo, &seed->sources, err) < 0)
+	if (sow_withholding(&sowing, secrets, err) < 0 || sow_masks(&sowing, secrets, err) < 0 ||
+	    sow_lending(&sowing, err) < 0 || sow_layout(&sowing, err) < 0 ||
+	    seal_private(&sowing, err) < 0 || watch_repository(&repo, &seed->sources, err) < 0)
 		return -1;
 	stamp_seal(&seed->sources, AT_FDCWD, context, began_ms);
 	return save(&sowing, err);
@@ -133,17 +135,29 @@ int seed_load(struct seed *seed, const char *bundle, struct sbx_error *err)
 	return sbx_stored_load(&stored_seed, path, seed, err);
 }
 
+/* All that a seed depends on, besides files. */
+static char *describe_context(const struct site *site, const struct sbx_strings *secrets)
+{
+	const struct sbx_strings *lists[] = { secrets, site->denied, site->masks, site->unmask };
+	SBX_AUTO_FREE char *variables = config_context();
+	struct sbx_buffer text = { 0 };
+
+	sbx_buffer_addf(&text, "%s\n%s%s\n", SBX_VERSION, variables, site->project);
+	for (size_t i = 0; i < SBX_COUNT(lists); i++) {
+		SBX_AUTO_FREE char *joined = sbx_strings_join(lists[i], "//");
+
+		sbx_buffer_addf(&text, "%s///", joined);
+	}
+	return sbx_buffer_take(&text);
+}
+
 int seed_plant(struct seed *seed, struct site *site, const char *top,
                const struct sbx_strings *secrets, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = bundle_name(top);
 	SBX_AUTO_FREE char *spare = sbx_path_join(site->cache, name);
 	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
-	SBX_AUTO_FREE char *variables = config_context();
-	SBX_AUTO_FREE char *listed = sbx_strings_join(secrets, "//");
-	SBX_AUTO_FREE char *denied = sbx_strings_join(site->denied, "//");
-	SBX_AUTO_FREE char *context = sbx_format("%s\n%s%s\n%s///%s", SBX_VERSION, variables,
-	                                         site->project, listed, denied);
+	SBX_AUTO_FREE char *context = describe_context(site, secrets);
 
 	if (rename(spare, bundle) == 0 && seed_load(seed, bundle, err) == 0 &&
 	    stamp_holds(&seed->sources, AT_FDCWD, context))

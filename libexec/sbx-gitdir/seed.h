@@ -1,10 +1,13 @@
 /*
  * A bundle is the folder that serves one repository to one sandbox:
  *
- *	git/		the private git directory; all that the sandbox can write is here or in
- *layers/ seed.json	what it was made from base.json	its refs, HEAD, stash and tracking at the
- *start index		its index at the start shown/, layers/	committed content for masks; private
- *layers over generated hooks
+ *   git/       the private git directory; the sandbox can write nothing else but layers/
+ *   seed.json  what it was made from
+ *   base.json  its refs, HEAD, stash and tracking at the start
+ *   index      its index at the start
+ *   lent/      the objects that it borrows, if the repository's own may hold a secret
+ *   shown/     committed content for masks
+ *   layers/    private layers over generated hooks
  *
  * One that a run leaves untouched goes to the cache, and the next run takes it from there.
  */
@@ -17,6 +20,7 @@
 
 /* Where a sandbox finds what has no place on the host. */
 #define INSIDE "/run/sandbox/git"
+#define LENT "lent"
 
 struct seed {
 	struct stamp sources;     /* on the host */
@@ -26,6 +30,7 @@ struct seed {
 	struct landmarks masked;
 	struct landmarks guarded; /* what git on the host runs or reads settings from */
 	bool includes_project;    /* git takes settings from a file there */
+	bool vetted;              /* it borrows from LENT */
 	struct sbx_strings notices;
 	struct sbx_strings covered; /* the user's git directories, where the project holds them */
 };
@@ -51,7 +56,7 @@ struct sowing {
 	struct seed *seed;
 	struct state base;
 	struct sbx_buffer excludes;
-	struct state visible; /* the ids of blobs that the sandbox sees in files, as index keys */
+	struct sbx_strings staged_secrets, stashed_secrets; /* relative to the working tree */
 };
 
 /* layout.c: the private directory, but for its index, and the mounts that it needs. */
@@ -59,5 +64,14 @@ SBX_MUST_CHECK int sow_layout(struct sowing *sowing, struct sbx_error *err);
 /* masks.c: the masks, and an index that neither shows nor misses what is out of sight. */
 SBX_MUST_CHECK int sow_masks(struct sowing *sowing, const struct sbx_strings *secrets,
                              struct sbx_error *err);
-/* withhold.c: covers over the objects that hold what the masks hide. */
-SBX_MUST_CHECK int sow_withholding(struct sowing *sowing, struct sbx_error *err);
+/* withhold.c: finds the secrets in the index, and takes those in the stash out of `base`. */
+SBX_MUST_CHECK int sow_withholding(struct sowing *sowing, const struct sbx_strings *secrets,
+                                   struct sbx_error *err);
+
+/* lend.c: fills LENT, if the seed is vetted, for the refs and the index that the sandbox gets. */
+SBX_MUST_CHECK int sow_lending(struct sowing *sowing, struct sbx_error *err);
+/* Adds to a bundle's LENT what the refs and the HEAD in `refs` reach. */
+SBX_MUST_CHECK int lend_history(const struct repo *repo, const struct state *refs,
+                                const char *bundle, struct sbx_error *err);
+/* Returns 1 if staging one of the secrets puts it among the objects of Git LFS. */
+SBX_MUST_CHECK int lfs_may_hold_secrets(const struct sowing *sowing, struct sbx_error *err);

@@ -9,7 +9,7 @@ struct site {
 	char *folder, *cache; /* for our own use only, once site_become_owner() has run */
 	char *scratch;        /* see site_scratch() */
 	bool as_other_user;
-	const struct sbx_strings *denied; /* in `prepare` */
+	const struct sbx_strings *denied, *masks, *unmask; /* in `prepare` */
 	struct sbx_strings *notices;
 };
 

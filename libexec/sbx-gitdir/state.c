@@ -81,6 +81,18 @@ static const struct entry *seek(const struct state *state, enum part part, const
 	return &state->entries.items[low];
 }
 
+void state_set(struct state *state, enum part part, const char *key, const char *value)
+{
+	struct entry *entry = (struct entry *)seek(state, part, key);
+
+	sbx_replace(&entry->value, sbx_strdup(value));
+	if (value)
+		return;
+	entry_release(entry);
+	memmove(entry, entry + 1,
+	        (state->entries.items + --state->entries.count - entry) * sizeof(*entry));
+}
+
 const char *state_get(const struct state *state, enum part part, const char *key)
 {
 	const struct entry *entry = seek(state, part, key);

@@ -56,6 +56,13 @@ SBX_MUST_CHECK int state_read_index(struct state *state, const struct sbx_git *g
 /* All three, from the user's repository. */
 SBX_MUST_CHECK int state_read(struct state *state, const struct repo *repo, struct sbx_error *err);
 
+/* How the user's index differs from the HEAD in `refs`. A conflict leads to NULL. */
+SBX_MUST_CHECK int state_read_staged(struct changes *staged, const struct repo *repo,
+                                     const struct state *refs, struct sbx_error *err);
+
+/* Replaces the value of a key that is there; NULL removes it. */
+void state_set(struct state *state, enum part part, const char *key, const char *value);
+
 /* Sort after adding. */
 void state_add(struct state *state, enum part part, const char *key, const char *value);
 void state_sort(struct state *state);

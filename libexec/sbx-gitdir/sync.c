@@ -36,9 +36,9 @@ static void review(const struct intake *intake, const struct state *user, struct
 	}
 }
 
-static void list_incoming(const struct repo *repo, const struct intake *intake,
-                          const struct state *user, const struct state *open,
-                          const struct state *masked, struct changes *incoming)
+static void list_incoming(const struct intake *intake, const struct state *user,
+                          const struct state *open, const struct state *masked,
+                          struct changes *incoming)
 {
 	SBX_AUTO(changes) differences = { 0 };
 
@@ -51,10 +51,16 @@ static void list_incoming(const struct repo *repo, const struct intake *intake,
 		    state_get(open, change->part, change->key) ||
 		    (is_file && state_get_above(masked, PART_INDEX, change->key)))
 			continue;
-		if (is_file && change->to && *change->to == 'H' && !repo_shows(repo, change->key))
-			*change->to = 'S';
 		changes_add(incoming, change->part, change->key, change->from, change->to);
 	}
+}
+
+static void skip_unseen(const struct repo *repo, struct changes *incoming)
+{
+	SBX_EACH(change, incoming)
+		if (change->part == PART_INDEX && change->to && *change->to == 'H' &&
+		    !repo_shows(repo, change->key))
+			*change->to = 'S';
 }
 
 static int save_base_index(const struct repo *repo, const char *bundle,
@@ -99,7 +105,31 @@ static int save_base(const struct repo *repo, const char *bundle, const struct s
 	return sbx_stored_save(&stored_base, path, &base, SBX_ATOMIC_ONLY, err);
 }
 
-static int exchange(struct repo *repo, const char *bundle, const struct state *masked,
+/* What the user stages during the run has not been searched for secrets, so it stays outside. */
+static int unstage(const struct repo *repo, const struct state *user, struct changes *incoming,
+                   struct sbx_error *err)
+{
+	SBX_AUTO(changes) staged = { 0 };
+	SBX_AUTO(changes) offered = *incoming;
+	SBX_AUTO(state) committed = { 0 };
+
+	*incoming = (struct changes){ 0 };
+	if (state_read_staged(&staged, repo, user, err) < 0)
+		return -1;
+	SBX_EACH(change, &staged)
+		state_add(&committed, PART_INDEX, change->key, change->from ?: "");
+	state_sort(&committed);
+	SBX_EACH(change, &offered) {
+		const char *value = state_get(&committed, change->part, change->key);
+		const char *to = !value || !change->to ? change->to : *value ? value : NULL;
+
+		if (!value_same(change->part, change->from, to))
+			changes_add(incoming, change->part, change->key, change->from, to);
+	}
+	return 0;
+}
+
+static int exchange(struct repo *repo, const char *bundle, bool vetted, const struct state *masked,
                     struct sbx_error *err)
 {
 	SBX_AUTO(intake) intake = NO_INTAKE;
@@ -119,7 +149,12 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 	    state_read(&user, repo, err) < 0)
 		return -1;
 	review(&intake, &user, &settled, &open);
-	list_incoming(repo, &intake, &user, &open, masked, &incoming);
+	list_incoming(&intake, &user, &open, masked, &incoming);
+	if (vetted && incoming.count &&
+	    (unstage(repo, &user, &incoming, err) < 0 ||
+	     lend_history(repo, &user, bundle, err) < 0))
+		return -1;
+	skip_unseen(repo, &incoming);
 	if (deliver(repo, &intake, &incoming, &settled, err) < 0)
 		return -1;
 	return settled.count ? save_base(repo, bundle, &intake.base, &settled, err) : 0;
@@ -162,7 +197,9 @@ static int sync_checkout(struct site *site, const char *top, struct sbx_error *e
 		return -1;
 	if (can_be_steered(&seed) || !list_masked(site, &seed, top, &masked))
 		return 0;
-	return repo_open(&repo, site, top, err) < 0 ? -1 : exchange(&repo, bundle, &masked, err);
+	return repo_open(&repo, site, top, err) < 0
+	               ? -1
+	               : exchange(&repo, bundle, seed.vetted, &masked, err);
 }
 
 int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err)

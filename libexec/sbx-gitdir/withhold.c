@@ -1,99 +1,142 @@
-/* A secret that was ever staged or stashed lies among the objects that the sandbox borrows. */
+/* Secrets that were staged or stashed. They may be in no file of the project any more. */
 #include "base/path.h"
+#include "glob/glob.h"
+#include "objects.h"
 #include "seed.h"
+#include "stash.h"
+#include "store/sorted.h"
+#include "workspace/tokens.h"
 
-/* Adds, as object names, the file's present content and what the index and the stash have there. */
-static int list_versions(const struct sowing *sowing, struct sbx_buffer *names,
-                         struct sbx_error *err)
+struct judge {
+	const struct repo *repo;
+	const struct sbx_strings *secrets;
+	struct sbx_globs *masks, *unmask;
+	struct sbx_strings with_token; /* ids */
+};
+
+static void judge_release(struct judge *judge)
 {
-	const struct repo *repo = sowing->repo;
-	SBX_AUTO(sbx_strings) stashes = { 0 };
-	SBX_AUTO(sbx_buffer) files = { 0 };
-	SBX_AUTO(sbx_buffer) ids = { 0 };
-
-	value_list_objects(PART_STASH, state_get(&sowing->base, PART_STASH, "refs/stash"), true,
-	                   &stashes);
-	SBX_EACH(mask, &sowing->seed->masked) {
-		SBX_AUTO_FREE char *file = sbx_path_join(repo->site->project, mask->path);
-		const char *path = sbx_path_within(file, repo->top);
-		struct stat status;
-
-		if (strpbrk(file, "\r\n") || lstat(file, &status) < 0 || !S_ISREG(status.st_mode))
-			continue;
-		if (status.st_size > 0 && access(file, R_OK) == 0)
-			sbx_buffer_addf(&files, "%s\n", file);
-		sbx_buffer_addf(names, ":0:%s\n", path);
-		SBX_EACH(id, &stashes)
-			sbx_buffer_addf(names, "%1$s:%2$s\n%1$s^2:%2$s\n%1$s^3:%2$s\n", *id, path);
-	}
-	if (files.length == 0)
-		return 0;
-	return SBX_GIT(&repo->git, &files, names, err, "hash-object", "--no-filters",
-	               "--stdin-paths");
+	sbx_globs_free(judge->masks);
+	sbx_globs_free(judge->unmask);
+	sbx_strings_release(&judge->with_token);
 }
 
-static int list_stored(const struct sowing *sowing, struct sbx_strings *blobs,
-                       struct sbx_error *err)
+static int search(void *context, const char *id, const char *content, size_t length,
+                  SBX_UNUSED struct sbx_error *err)
 {
-	SBX_AUTO(sbx_buffer) names = { 0 };
-	SBX_AUTO(sbx_buffer) lines = { 0 };
+	struct judge *judge = context;
 
-	if (list_versions(sowing, &names, err) < 0 ||
-	    (names.length && SBX_GIT(&sowing->repo->git, &names, &lines, err, "cat-file",
-	                             "--batch-check=%(objecttype) %(objectname)") < 0))
-		return -1;
-	SBX_GIT_EACH(line, &lines, '\n')
-		if (sbx_after(line, "blob ") && !state_get(&sowing->visible, PART_INDEX, line + 5))
-			sbx_strings_add(blobs, line + 5);
-	sbx_strings_sort_unique(blobs);
+	if (content && sbx_text_has_token(content, length))
+		sbx_strings_add(&judge->with_token, id);
 	return 0;
 }
 
-/* Returns 1 if any commit has the blob, under whatever name. */
-static int is_committed(const struct repo *repo, const char *id, struct sbx_error *err)
+static bool is_secret(const struct judge *judge, const char *path, const char *id)
 {
-	SBX_AUTO_FREE char *option = sbx_format("--find-object=%s", id);
-	SBX_AUTO(sbx_buffer) commit = { 0 };
+	SBX_AUTO_FREE char *absolute = sbx_path_join(judge->repo->top, path);
+	const char *shown = sbx_path_within(absolute, judge->repo->site->project);
 
-	if (SBX_GIT(&repo->git, NULL, &commit, err, "log", "--exclude=refs/stash", "--all",
-	            "--root", "-m", "--no-renames", "--no-show-signature", "--no-patch",
-	            "--format=%H", "-1", option) < 0)
-		return -1;
-	return commit.length > 0;
+	if (shown && sbx_sorted_covers(judge->secrets, shown))
+		return true;
+	if (shown && sbx_globs_cover(judge->unmask, shown))
+		return false;
+	return sbx_globs_cover(judge->masks, shown ?: path) ||
+	       sbx_sorted_has(&judge->with_token, id);
 }
 
-static void withhold(struct sowing *sowing, const char *id)
+/* Adds to *found those of `paths` that are secret. `ids` has the object of each. */
+static int find_secrets(struct judge *judge, const struct sbx_strings *paths,
+                        const struct sbx_strings *ids, struct sbx_strings *found,
+                        struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *name = sbx_format("objects/%.2s/%s", id, id + 2);
-	SBX_AUTO_FREE char *loose = sbx_path_join(sowing->repo->common, name);
-	SBX_AUTO_FREE char *inside =
-		sbx_format(INSIDE "/%s/%s", sbx_path_name(sowing->bundle), name);
-
-	sbx_strings_add(&sowing->seed->sources.paths, loose);
-	if (access(loose, F_OK) == 0)
-		sbx_mounts_add(&sowing->seed->mounts, SBX_MOUNT_HIDE, inside, NULL)->optional =
-			true;
-	else
-		sbx_strings_addf(
-			&sowing->seed->notices,
-			"the sandbox can read a secret that was staged or stashed in %s: it is "
-			"the packed object %.12s; unstage or drop it, then 'git gc --prune=now'",
-			sowing->repo->top, id);
+	if (judge->repo->site->masks->count &&
+	    objects_read_blobs(judge->repo, ids, SBX_TOKEN_FILE_MAX_BYTES, search, judge, err) < 0)
+		return -1;
+	sbx_strings_sort_unique(&judge->with_token);
+	for (size_t i = 0; i < paths->count; i++)
+		if (is_secret(judge, paths->items[i], ids->items[i]))
+			sbx_strings_add(found, paths->items[i]);
+	return 0;
 }
 
-int sow_withholding(struct sowing *sowing, struct sbx_error *err)
+static int search_index(struct judge *judge, struct sowing *sowing, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_strings) blobs = { 0 };
+	SBX_AUTO(changes) staged = { 0 };
+	SBX_AUTO(sbx_strings) paths = { 0 };
+	SBX_AUTO(sbx_strings) ids = { 0 };
 
-	if (list_stored(sowing, &blobs, err) < 0)
+	if (state_read_staged(&staged, judge->repo, &sowing->base, err) < 0)
 		return -1;
-	SBX_EACH(id, &blobs) {
-		int committed = is_committed(sowing->repo, *id, err);
-
-		if (committed < 0)
-			return -1;
-		if (!committed)
-			withhold(sowing, *id);
+	SBX_EACH(change, &staged) {
+		value_list_objects(PART_INDEX, change->to, true, &ids);
+		if (paths.count < ids.count)
+			sbx_strings_add(&paths, change->key);
 	}
+	return find_secrets(judge, &paths, &ids, &sowing->staged_secrets, err);
+}
+
+/* Returns 1 if one of `count` stash entries adds a secret to the commit that it was made on. */
+static int search_entries(struct judge *judge, char *const *entries, size_t count,
+                          struct sbx_strings *found, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) revisions = { 0 };
+	SBX_AUTO(sbx_buffer) lines = { 0 };
+	SBX_AUTO(sbx_strings) paths = { 0 };
+	SBX_AUTO(sbx_strings) ids = { 0 };
+	size_t known = found->count;
+
+	for (size_t i = 0; i < count; i++)
+		sbx_buffer_addf(&revisions, "%1$s\n^%1$s^\n", entries[i]);
+	if (SBX_GIT(&judge->repo->git, &revisions, &lines, err, "rev-list", "--objects",
+	            "--missing=allow-any", "--ignore-missing", "--stdin") < 0)
+		return -1;
+	SBX_GIT_EACH(path, &lines, '\n') {
+		const char *id = strsep(&path, " ");
+
+		if (path && *path) {
+			sbx_strings_add(&ids, id);
+			sbx_strings_add(&paths, path);
+		}
+	}
+	return find_secrets(judge, &paths, &ids, found, err) < 0 ? -1 : found->count > known;
+}
+
+/* One run of git clears a whole stash that has no secret. */
+static int search_stash(struct judge *judge, struct sowing *sowing, struct sbx_error *err)
+{
+	struct sbx_strings *found = &sowing->stashed_secrets;
+	SBX_AUTO_FREE char *stash = sbx_strdup(state_get(&sowing->base, PART_STASH, "refs/stash"));
+	SBX_AUTO(sbx_strings) entries = { 0 };
+
+	value_list_objects(PART_STASH, stash, true, &entries);
+
+	int any = stash ? search_entries(judge, entries.items, entries.count, found, err) : 0;
+
+	if (any <= 0)
+		return any;
+	SBX_EACH(entry, &entries) {
+		int holds = search_entries(judge, entry, 1, found, err);
+
+		if (holds < 0)
+			return -1;
+		if (holds)
+			sbx_replace(&stash, stash_without(stash, *entry));
+	}
+	state_set(&sowing->base, PART_STASH, "refs/stash", stash);
+	sbx_strings_addf(&sowing->seed->notices,
+	                 "stash entries that hold a secret (%s) are left out inside",
+	                 found->items[0]);
+	return 0;
+}
+
+int sow_withholding(struct sowing *sowing, const struct sbx_strings *secrets, struct sbx_error *err)
+{
+	const struct site *site = sowing->repo->site;
+	SBX_AUTO(judge) judge = { sowing->repo, secrets, sbx_globs_new(site->masks),
+		                  sbx_globs_new(site->unmask) };
+
+	if (search_index(&judge, sowing, err) < 0 || search_stash(&judge, sowing, err) < 0)
+		return -1;
+	sowing->seed->vetted = sowing->staged_secrets.count || sowing->stashed_secrets.count;
 	return 0;
 }

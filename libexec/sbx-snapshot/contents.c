@@ -2,6 +2,7 @@
 
 #include "stage/progress.h"
 #include "store/content.h"
+#include "workspace/tokens.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -75,7 +76,7 @@ static bool needs_storing(const struct scan *scan, struct node *node, bool trust
 
 static bool needs_searching(const struct node *node)
 {
-	return node_is(node, S_IFREG) && node->facts.stamp.bytes <= TOKEN_FILE_MAX_BYTES &&
+	return node_is(node, S_IFREG) && node->facts.stamp.bytes <= SBX_TOKEN_FILE_MAX_BYTES &&
 	       !(node->facts.flags & (NODE_SEARCHED | NODE_IN_GENERATED));
 }
 
@@ -188,10 +189,10 @@ static int read_file(struct reader *reader, int folder, struct node *node, struc
 		facts->flags |= NODE_STORED;
 	}
 	if (needs_searching(node))
-		facts->flags |=
-			NODE_SEARCHED |
-			(text_has_token(reader->piece.data, reader->piece.length) ? NODE_HAS_TOKEN
-		                                                                  : 0);
+		facts->flags |= NODE_SEARCHED |
+		                (sbx_text_has_token(reader->piece.data, reader->piece.length)
+		                         ? NODE_HAS_TOKEN
+		                         : 0);
 	return 0;
 }
 

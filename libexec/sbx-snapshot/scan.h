@@ -171,13 +171,6 @@ SBX_MUST_CHECK int contents_read(struct scan *scan, bool trust_stored, struct sb
 /* Adds the trees, and gives every node its id. */
 void contents_add_trees(struct scan *scan);
 
-/* tokens.c */
-
-#define TOKEN_FILE_MAX_BYTES (256 * SBX_KIB)
-
-/* True if the text, which a NUL follows, holds a private key or a well-known kind of token. */
-bool text_has_token(const char *text, size_t length);
-
 /* secrets.c */
 
 /* Sets NODE_SECRET, and SBX_SECRET on what a sandbox could not see. */

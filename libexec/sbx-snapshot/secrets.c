@@ -61,19 +61,11 @@ static const char *latest_path(const struct known_secret *secret)
 	return secret->paths.items[secret->paths.count - 1];
 }
 
-/* True if a glob matches the path or a folder above it. */
-static bool globs_cover(const struct sbx_globs *globs, const char *path)
-{
-	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
-
-	return sbx_globs_match(globs, path) >= 0 || (*parent && globs_cover(globs, parent));
-}
-
 static bool is_unmasked(const struct finder *finder, const struct node *node)
 {
 	SBX_AUTO_FREE char *path = node_path(node);
 
-	return globs_cover(finder->unmask, path);
+	return sbx_globs_cover(finder->unmask, path);
 }
 
 static bool is_named(const struct finder *finder, const struct node *node, const char *path)
@@ -96,7 +88,7 @@ static void find_by_name_and_content(struct finder *finder, struct node *folder,
 		bool named = in_secret || is_named(finder, node, path->data);
 
 		if ((named || (node->facts.flags & NODE_HAS_TOKEN)) &&
-		    !globs_cover(finder->unmask, path->data)) {
+		    !sbx_globs_cover(finder->unmask, path->data)) {
 			node->facts.flags |= NODE_SECRET;
 			if (node_is(node, S_IFLNK) && !in_secret)
 				*SBX_PUSH(&finder->links) = node;
@@ -164,7 +156,7 @@ static void note_place(struct finder *finder, struct known_secret *secret, struc
 		free(paths->items[1]);
 		memmove(&paths->items[1], &paths->items[2], --paths->count * sizeof(char *));
 	}
-	secret->smuggled = globs_cover(finder->unmask, path);
+	secret->smuggled = sbx_globs_cover(finder->unmask, path);
 	sbx_strings_add(paths, path);
 	finder->learned = true;
 }
@@ -244,10 +236,10 @@ static bool still_applies(const struct finder *finder, const struct known_secret
 	const char *origin = secret->paths.items[0];
 	uint32_t flags = secret->node->facts.flags;
 
-	if (globs_cover(finder->unmask, origin) ||
+	if (sbx_globs_cover(finder->unmask, origin) ||
 	    (!secret->smuggled && is_unmasked(finder, secret->node)))
 		return false;
-	return secret->by_link || globs_cover(finder->masks, origin) ||
+	return secret->by_link || sbx_globs_cover(finder->masks, origin) ||
 	       (secret->by_content && ((flags & NODE_HAS_TOKEN) || !(flags & NODE_SEARCHED)));
 }
 
@@ -307,7 +299,7 @@ static void mark_and_learn(struct finder *finder)
 		*SBX_PUSH(&secret->paths) = node_path(*node);
 		secret->by_content = (*node)->facts.flags & NODE_HAS_TOKEN;
 		secret->by_link =
-			!secret->by_content && !globs_cover(finder->masks, latest_path(secret));
+			!secret->by_content && !sbx_globs_cover(finder->masks, latest_path(secret));
 		secret->node = *node;
 		finder->learned = true;
 	}

@@ -41,6 +41,10 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 			sbx_strings_add(&denied, path);
 	}
 	request.denied = denied;
+	if (stage->call == &sbx_gitdir_prepare) {
+		request.masks = record->masks;
+		request.unmask = record->unmask;
+	}
 	sbx_stage_send(stage, &request);
 }
 

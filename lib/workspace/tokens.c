@@ -1,5 +1,5 @@
 /* Formats that are all but certain to be credentials. A false find would hide a source file. */
-#include "scan.h"
+#include "workspace/tokens.h"
 
 #include <ctype.h>
 
@@ -110,7 +110,7 @@ static bool has_private_key(const char *text, size_t length)
 	return false;
 }
 
-bool text_has_token(const char *text, size_t length)
+bool sbx_text_has_token(const char *text, size_t length)
 {
 	return has_private_key(text, length) || has_token_word((const uint8_t *)text, length);
 }

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# Secrets that were staged or stashed, and so lie among a repository's objects.
+# shellcheck disable=SC2016 # the scripts are for the sandbox's shell
+
+load helpers/common
+load helpers/git
+
+DUMP='git cat-file --batch-all-objects --batch | tr -d "\000"'
+
+# The control is the same dump on the host.
+assert_withheld() {
+	assert_contains "$(sh -c "$DUMP")" "${2:-canary}"
+	run -0 inside "$DUMP; git fsck; ${1:-}"
+	refute_contains "$output" "${2:-canary}"
+}
+
+@test "no version of a masked file can be read, loose or packed" {
+	make_repository
+	mkdir .aws
+	for version in 1 2; do
+		echo "canary-$version" | tee .env .aws/credentials >/dev/null && git add -A
+	done
+	git reset -q .env && echo other >.env
+	assert_withheld
+	git repack -qadk
+	assert_withheld "$(commit_of b); git gc -q; git show HEAD:README.md"
+	assert_equal "$(subjects)" "b first"
+}
+
+@test "a stash entry with a secret is left out, and the others work" {
+	make_repository
+	echo harmless >>README.md && git stash -q
+	echo canary >.env && git stash -qu
+	git gc -q
+	assert_withheld '[ "$(git stash list | wc -l)" = 1 ]; git stash pop'
+	assert_contains "$output" "hold a secret (.env)"
+	assert_equal "$(tail -n1 README.md)" harmless
+	git stash pop -q
+	assert_equal "$(<.env) $(git stash list)" "canary "
+}
+
+@test "a token is found by its content, in the stash and in the index" {
+	make_repository
+	token=ghp_$(printf 'aB3x%s' 1 2 3 4 5 6 7)Z
+	echo "$token" >>README.md && git stash -q
+	assert_withheld true "$token"
+	git stash pop -q && git add README.md && echo hello >README.md
+	assert_withheld 'git diff --cached --exit-code' "$token"
+	assert_contains "$(git show :README.md)" "$token"
+}
+
+@test "a secret that is only in the index is withheld, unless it is unmasked" {
+	git init -q
+	echo canary >.env && echo plain >file && git add -A && rm .env
+	assert_withheld '[ "$(git show :file)" = plain ]'
+	run -0 inside 'git show :.env' --unmask .env
+	assert_contains "$output" canary
+}
+
+@test "a repository without secrets pays for no copy" {
+	make_repository
+	echo more >>README.md && git stash -q
+	inside 'git stash show -p | grep -q more'
+	[[ -z $(find "$STATE" -name '*.shelf') ]]
+	echo canary >.env
+	inside 'git stash show -p | grep -q more'
+	[[ -n $(find "$STATE" -name '*.shelf') ]]
+}
+
+@test "the copy follows new, rewritten and pruned history" {
+	make_repository
+	echo canary >.env
+	commit a && inside true
+	git commit -q --amend -m changed && git tag -am tag v1
+	git reflog expire --expire=now --all && git gc -q --prune=now
+	echo staged >new && git add new && git write-tree
+	inside "git fsck --no-dangling; git show v1; git gc -q; git commit -qm new"
+	assert_equal "$(subjects)" "new changed first"
+}
+
+@test "it serves shallow and partial clones" {
+	make_clone --depth 1
+	echo canary >.env
+	inside 'git fsck; git log --stat'
+	git fetch -q --unshallow
+	inside 'git fsck; [ "$(git rev-list --count HEAD)" = 2 ]'
+	cd .. && git clone -q --filter=blob:none "file://$HOME/origin" partial && cd partial
+	echo canary >.env
+	inside 'git fsck'
+	git switch -q topic
+	inside "git fsck; git show HEAD:topical; $(commit_of a); git gc -q"
+	assert_equal "$(subjects -2)" "a topical"
+}
+
+@test "the user's commits arrive during a run, and what they stage does not" {
+	make_repository
+	echo harmless >.env
+	sync="echo '{\"project\": \"$PWD\", \"sandbox\": \"box\", \"cache\": \"$HOME/cache\",
+		\"folder\": \"$STATE/sandboxes/box/git\"}' | sandbox helper gitdir sync"
+	side_by_side true "$(commit_of a); echo canary | tee a .env >/dev/null; git add -A; echo a >a; $sync" \
+		"git fsck >&2; git show HEAD:a >&2; git diff --cached --exit-code; ! $DUMP | grep canary"
+	assert_equal "$(git show :a)" canary
+}
+
+@test "Git LFS lends nothing if it handles a secret" {
+	command -v git-lfs || skip "git-lfs is not installed"
+	make_repository
+	git lfs install && git lfs track '*.bin' '*.p12'
+	echo public >a.bin && git add -A && git commit -qm large
+	echo harmless >.env
+	search='cat /run/sandbox/git/*/lfs/objects/*/*/* || true'
+	run -0 inside "$search"
+	assert_contains "$output" public
+	echo canary >key.p12 && git add key.p12
+	run -0 inside "$search"
+	refute_contains "$output" canary
+}
