@@ -91,6 +91,16 @@ static bool travels_plain(unsigned char byte)
 	return byte >= ' ' && byte <= '~' && byte != '%';
 }
 
+char *sbx_text_replace(const char *text, const char *old, const char *new)
+{
+	struct sbx_buffer replaced = { 0 };
+
+	for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+		sbx_buffer_addf(&replaced, "%.*s%s", (int)(found - text), text, new);
+	sbx_buffer_add_text(&replaced, text);
+	return sbx_buffer_take(&replaced);
+}
+
 char *sbx_bytes_encode(const char *bytes)
 {
 	char *encoded = sbx_alloc(3 * strlen(bytes) + 1), *end = encoded;

@@ -16,6 +16,9 @@ void sbx_text_escape(struct sbx_buffer *out, const char *bytes, size_t length);
 /* `word` as a shell reads it back, in quotes only when it needs them. The caller frees it. */
 SBX_NEVER_NULL char *sbx_text_quote(const char *word);
 
+/* `text` with `new` for each `old`, which is not empty. The caller frees it. */
+SBX_NEVER_NULL char *sbx_text_replace(const char *text, const char *old, const char *new);
+
 /* Spells '%' and each byte outside printable ASCII as %NN. The caller frees the result. */
 SBX_NEVER_NULL char *sbx_bytes_encode(const char *bytes);
 /* The reverse; NULL for %00 and for any spelling that sbx_bytes_encode() would not choose. */

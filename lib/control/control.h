@@ -36,7 +36,7 @@ struct sbx_session {
 	enum sbx_workspace_mode workspace;
 	enum sbx_on_exit on_exit;
 	bool yolo, snapshot, keep_headless, detach_on_hangup;
-	char *model_origin;
+	char *model_key, *model_origin;
 	char *setup_command; /* if it is this session's to run */
 	struct sbx_strings arguments, environment;
 	struct {

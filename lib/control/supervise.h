@@ -2,6 +2,7 @@
 #pragma once
 
 #include "egress/egress.h"
+#include "login/login.h"
 #include "record/record.h"
 
 /* Which snapshot undo goes back to, when a sandbox starts again. */
@@ -18,7 +19,12 @@ struct sbx_launch {
 	enum sbx_undo_point undo_point;
 	struct sbx_recipe recipe;
 	struct sbx_policy policy;
-	struct sbx_credentials credentials; /* names, values and hosts; it makes the placeholders */
+	struct sbx_credentials credentials; /* it makes each placeholder that is empty */
+	struct sbx_grant grant;             /* of the one among them that expires */
+	struct sbx_login_files login_files; /* replace those in the home */
+	struct sbx_strings key_environment; /* NAME=VALUE, as the credentials need */
+	char *model_key;                    /* the name of the credential to the model */
+	char *llm;                          /* its provider */
 	char *api_url;                      /* where the harness finds its model */
 	char *model_origin;                 /* where its key was found */
 	char *search_path;                  /* the user's PATH, with the project's own folders */

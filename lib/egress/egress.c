@@ -12,6 +12,7 @@ SBX_SHAPE(sbx_ca, SBX_TEXT(sbx_ca, certificate), SBX_TEXT(sbx_ca, key));
 SBX_SHAPE(sbx_egress_config, SBX_TEXT(sbx_egress_config, sandbox, .required = true),
           SBX_STRUCT(sbx_egress_config, policy, sbx_policy),
           SBX_STRUCT_LIST(sbx_egress_config, credentials, sbx_credential),
+          SBX_STRUCT(sbx_egress_config, grant, sbx_grant),
           SBX_STRUCT(sbx_egress_config, ca, sbx_ca), SBX_BOOL(sbx_egress_config, attended));
 
 const struct sbx_call sbx_ca_issue = { "ca", NULL, &sbx_ca_request_shape, &sbx_ca_shape };

@@ -1,6 +1,7 @@
 /* sbx-egressd, the only way out of a sandbox, and sbx-ca, which makes its authority. */
 #pragma once
 
+#include "login/grant.h"
 #include "policy/policy.h"
 #include "stage/stage.h"
 
@@ -36,8 +37,9 @@ struct sbx_egress_config {
 	char *sandbox;
 	struct sbx_policy policy;
 	struct sbx_credentials credentials;
-	struct sbx_ca ca; /* empty without credentials */
-	bool attended;    /* somebody is there to answer an ask */
+	struct sbx_grant grant; /* only that of the first line counts */
+	struct sbx_ca ca;       /* empty without credentials */
+	bool attended;          /* somebody is there to answer an ask */
 };
 SBX_SHAPED(sbx_egress_config)
 

@@ -20,7 +20,8 @@ static void add_remedy(struct sbx_buffer *line, const struct sbx_event *event, c
 
 	if (event->kind == SBX_EVENT_ASKED && sandbox)
 		sbx_buffer_addf(line, "; to allow it: sandbox approve %s %s", sandbox, word);
-	else if (is_refusal && sandbox && !sbx_equal(event->code, "private_network"))
+	else if (is_refusal && sandbox && !sbx_equal(event->code, "private_network") &&
+	         sbx_after(event->remedy, "sandbox policy allow"))
 		sbx_buffer_addf(line, "; to allow it: sandbox unblock --sandbox %s %s", sandbox,
 		                word);
 	else

@@ -15,16 +15,20 @@ static const char *const occasions[] = { "always", "keyed", "safe", NULL };
 static const enum sbx_place places[] = { SBX_PLACE_CONFIG, SBX_PLACE_PACKS };
 
 // clang-format off
-SBX_SHAPE(sbx_model_key,
-	SBX_TEXT(sbx_model_key, variable, .required = true),
-	SBX_TEXT_LIST(sbx_model_key, from),
-	SBX_TEXT(sbx_model_key, file),
-	SBX_TEXT(sbx_model_key, member));
+SBX_SHAPE(sbx_harness_login,
+	SBX_TEXT(sbx_harness_login, llm),
+	SBX_TEXT(sbx_harness_login, title),
+	SBX_TEXT_LIST(sbx_harness_login, args),
+	SBX_TEXT_LIST(sbx_harness_login, pages),
+	SBX_TEXT_LIST(sbx_harness_login, files),
+	SBX_TEXT(sbx_harness_login, api_url),
+	SBX_STRUCT(sbx_harness_login, issuer, sbx_issuer));
 
 SBX_SHAPE(sbx_harness_file,
 	SBX_TEXT(sbx_harness_file, path, .required = true),
 	SBX_TEXT(sbx_harness_file, text, .required = true),
-	SBX_ENUM(sbx_harness_file, when, occasions));
+	SBX_ENUM(sbx_harness_file, when, occasions),
+	SBX_TEXT(sbx_harness_file, llm));
 
 SBX_SHAPE(sbx_harness_args,
 	SBX_TEXT_LIST(sbx_harness_args, yolo),
@@ -52,11 +56,23 @@ SBX_SHAPE(sbx_harness,
 	SBX_TEXT(sbx_harness, api_url),
 	SBX_TEXT(sbx_harness, api_url_variable),
 	SBX_TEXT_LIST(sbx_harness, hosts),
-	SBX_STRUCT_LIST(sbx_harness, keys, sbx_model_key),
+	SBX_STRUCT_LIST(sbx_harness, keys, sbx_key),
+	SBX_STRUCT(sbx_harness, login, sbx_harness_login),
 	SBX_STRUCT(sbx_harness, args, sbx_harness_args),
 	SBX_TEXT_LIST(sbx_harness, env),
 	SBX_STRUCT_LIST(sbx_harness, files, sbx_harness_file));
 // clang-format on
+
+static int check_login(const struct sbx_harness_login *login, struct sbx_error *err)
+{
+	if (!login->llm || !login->title || !login->api_url || !login->issuer.token_url)
+		return sbx_fail(err, "bad_value", "needs llm, title, api_url and issuer.token_url");
+	SBX_EACH(file, &login->files)
+		if (!sbx_path_is_plain(*file))
+			return sbx_fail(err, "bad_value", "files: write %s relative to the home",
+			                *file);
+	return 0;
+}
 
 static int check(const struct sbx_harness *harness, const char *name, struct sbx_error *err)
 {
@@ -68,8 +84,10 @@ static int check(const struct sbx_harness *harness, const char *name, struct sbx
 		return sbx_fail(err, "bad_value",
 		                "api_url: is required, as the place where keys go");
 	SBX_EACH(key, &harness->keys)
-		if (!key->file != !key->member)
-			return sbx_fail(err, "bad_value", "keys: file and member go together");
+		if (sbx_key_check(key, err) < 0)
+			return sbx_prefix(err, "keys");
+	if (harness->login.args.count && check_login(&harness->login, err) < 0)
+		return sbx_prefix(err, "login");
 	SBX_EACH(entry, &harness->env)
 		if (!strchr(*entry, '='))
 			return sbx_fail(err, "bad_value", "env: write %s=VALUE", *entry);

@@ -1,16 +1,7 @@
 /* A harness is an agent's CLI, described by a YAML file. No harness is named in C. */
 #pragma once
 
-#include "json/shape.h"
-
-/* One way to authenticate with the agent's provider. */
-struct sbx_model_key {
-	char *variable;          /* holds the placeholder inside */
-	struct sbx_strings from; /* other variables of the host's that may hold the value */
-	char *file;              /* or else a JSON file in the user's home, */
-	char *member;            /* and its member */
-};
-SBX_SHAPED(sbx_model_key)
+#include "harness/key.h"
 
 enum sbx_harness_when {
 	SBX_WHEN_ALWAYS,
@@ -23,6 +14,7 @@ struct sbx_harness_file {
 	               change */
 	char *text;
 	enum sbx_harness_when when;
+	char *llm; /* only with this provider */
 };
 SBX_SHAPED(sbx_harness_file)
 
@@ -41,6 +33,18 @@ struct sbx_harness_args {
 };
 SBX_SHAPED(sbx_harness_args)
 
+/* How the agent logs in to a subscription. */
+struct sbx_harness_login {
+	char *llm;                /* the provider that this counts as */
+	char *title;              /* of the subscription */
+	struct sbx_strings args;  /* that make the agent log in and exit; none if it cannot */
+	struct sbx_strings pages; /* the hosts that it may send the browser to */
+	struct sbx_strings files; /* below the home, where it keeps the result */
+	char *api_url;
+	struct sbx_issuer issuer;
+};
+SBX_SHAPED(sbx_harness_login)
+
 struct sbx_harness {
 	int64_t version;
 	char *name;
@@ -52,9 +56,8 @@ struct sbx_harness {
 	char *api_url;
 	char *api_url_variable; /* the host's variable that names another API, such as a gateway */
 	struct sbx_strings hosts; /* the provider's own, for the API and for logging in */
-	struct {
-		SBX_LIST(struct sbx_model_key);
-	} keys;
+	struct sbx_keys keys;
+	struct sbx_harness_login login;
 	struct sbx_harness_args args;
 	struct sbx_strings env;
 	struct {

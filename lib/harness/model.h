@@ -1,20 +1,41 @@
-/* Finding the user's key to a harness's model, and the host that it belongs to. */
+/* Choosing the credential to a harness's model, and the hosts that it belongs to. */
 #pragma once
 
 #include "harness/harness.h"
 
-/* Where the agent's model is, and the key to it if the user has one. */
-struct sbx_model {
-	char *api_url;
-	char *host;     /* "name:port" */
-	char *variable; /* NULL without a key */
-	char *key;
-	char *origin; /* where the key was found */
+#define SBX_LLM_AUTO "auto"
+#define SBX_LLM_NONE "none"
+
+/* A zeroed one leaves the choice to us. */
+struct sbx_model_wish {
+	const char *llm, *region;
+	struct sbx_strings supplied; /* variables whose values the caller has a source for */
+	struct sbx_strings bound;    /* variables that the user has bound to hosts */
+	const char *new_login;       /* the file for a login that is about to be made */
 };
 
+void sbx_model_wish_release(struct sbx_model_wish *wish);
+
+/* Where the agent's model is, and the credential to it if the user has one. */
+struct sbx_model {
+	char *api_url;
+	char *variable;           /* NULL without a credential, like the rest */
+	char *llm;                /* its provider, if that has a name */
+	char *origin;             /* where it was found, and who is billed */
+	char *host, *issuer_host; /* "name:port"; only a login has the second */
+	char *key;                /* NULL if it is supplied, or has a grant */
+	struct sbx_grant grant;
+	struct sbx_strings environment;
+};
+
+/* Fails with "no_credential" if the wish names a provider, and there is nothing for it. */
+SBX_MUST_CHECK int sbx_model_choose(const struct sbx_harness *harness,
+                                    const struct sbx_model_wish *wish, struct sbx_model *model,
+                                    struct sbx_error *err);
+/* The same without a wish. */
 SBX_MUST_CHECK int sbx_model_find(const struct sbx_harness *harness, struct sbx_model *model,
                                   struct sbx_error *err);
 void sbx_model_release(struct sbx_model *model);
 
-/* A credential's value as it was meant, without the space that editors and shells add, or NULL. */
-SBX_MUST_CHECK char *sbx_credential_clean(const char *value);
+/* Adds the values of llm that the harness can act on. */
+void sbx_model_providers(const struct sbx_harness *harness, struct sbx_strings *names);

@@ -161,6 +161,13 @@ jv sbx_json_member(jv object, const char *key)
 	return jv_object_get(jv_copy(object), jv_string(key));
 }
 
+char *sbx_json_text(jv object, const char *key)
+{
+	SBX_AUTO_JSON jv member = sbx_json_member(object, key);
+
+	return jv_get_kind(member) == JV_KIND_STRING ? sbx_strdup(jv_string_value(member)) : NULL;
+}
+
 void sbx_json_set(jv *object, const char *key, jv value)
 {
 	*object = jv_object_set(*object, jv_string(key), value);

@@ -30,5 +30,7 @@ void sbx_json_print(struct sbx_buffer *out, jv value, enum sbx_json_layout layou
 
 /* The member `key` of `object`, which it borrows; invalid if there is none. */
 SBX_MUST_CHECK jv sbx_json_member(jv object, const char *key);
+/* The same as a string that the caller frees; NULL if it is none. */
+SBX_MUST_CHECK char *sbx_json_text(jv object, const char *key);
 /* Gives `value` to *object. */
 void sbx_json_set(jv *object, const char *key, jv value);

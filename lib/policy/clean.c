@@ -3,6 +3,7 @@
 #include "glob/glob.h"
 #include "host/host.h"
 #include "policy/setting.h"
+#include "policy/source.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -110,6 +111,27 @@ char *sbx_clean_definition(const char *written, struct sbx_error *err)
 	SBX_AUTO_FREE char *name = name_of_pair(written, "VALUE", err);
 
 	return name ? sbx_strdup(written) : NULL;
+}
+
+char *sbx_clean_source(const char *written, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = name_of_pair(written, "SOURCE", err);
+	SBX_AUTO(sbx_value_source) source = { 0 };
+
+	if (!name || sbx_value_source_parse(written + strlen(name) + 1, &source, err) < 0)
+		return NULL;
+	return sbx_strdup(written);
+}
+
+/* It becomes part of a host's name, where "s3-us-west-1" would name a stranger's bucket. */
+char *sbx_clean_region(const char *written, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *region = lowercase(written);
+	const char *number = region + strspn(region, LOWER "-");
+
+	if (!islower((unsigned char)*region) || number[strspn(number, DIGITS)])
+		return refuse(err, "'%.80s' is no region: write it like us-east-1", written);
+	return SBX_TAKE(region);
 }
 
 char *sbx_clean_binding(const char *written, struct sbx_error *err)

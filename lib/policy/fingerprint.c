@@ -33,6 +33,7 @@ char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 		&policy->admin.deny_read,
 		&policy->env.pass,
 		&policy->env.set,
+		&policy->credential_sources,
 	};
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
@@ -41,6 +42,7 @@ char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 	add_resources(&text, policy);
 	for (size_t i = 0; i < SBX_COUNT(lists); i++)
 		add_list(&text, lists[i]);
+	sbx_buffer_addf(&text, "%s %s ", policy->llm ?: "", policy->bedrock_region ?: "");
 	SBX_EACH(binding, &policy->credentials) {
 		sbx_buffer_addf(&text, "%s=", binding->name);
 		add_list(&text, &binding->hosts);

@@ -1,5 +1,6 @@
 /* Turns flags into settings. The resolver checks their values, as it does those of a file. */
 #include "base/path.h"
+#include "harness/key.h"
 #include "policy/resolve.h"
 
 #define INTO(member) SBX_INTO(sbx_policy_flags, member)
@@ -25,6 +26,10 @@ const struct sbx_option sbx_policy_options[] = {
 	{ "gpu", 0, NULL, "show the machine's GPUs", INTO(gpu) },
 	{ "host-port", 0, "PORT", "let it reach this port of your localhost", INTO(host_ports) },
 	{ "publish", 0, "PORT", "let you reach this port of its localhost", INTO(publish) },
+	{ "github-write", 0, NULL, "let it push and use the API with your GitHub token",
+	  INTO(github_write) },
+	{ "llm", 0, "auto|none|PROVIDER", "whose credential the agent gets", INTO(llm) },
+	{ "bedrock-region", 0, "REGION", "the region for --llm bedrock", INTO(bedrock_region) },
 	{ 0 },
 };
 
@@ -74,6 +79,20 @@ static void add_ports(struct sbx_policy_request *request, const char *flag, cons
 		add(request, flag, key, *port + strspn(*port, " "));
 }
 
+static int add_github(struct sbx_policy_request *request, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_keyring) keyring = { 0 };
+
+	if (sbx_keyring_load(&keyring, err) < 0)
+		return -1;
+	SBX_EACH(host, &keyring.github.hosts) {
+		SBX_AUTO_FREE char *binding = sbx_format("%s=%s", keyring.github.variable, *host);
+
+		add(request, "--github-write", "credentials", binding);
+	}
+	return 0;
+}
+
 int sbx_policy_request_add_flags(struct sbx_policy_request *request,
                                  const struct sbx_policy_flags *flags, struct sbx_error *err)
 {
@@ -107,6 +126,10 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 		add(request, "--credential", "credentials", *binding);
 	add_ports(request, "--host-port", "ports.host", &flags->host_ports);
 	add_ports(request, "--publish", "ports.publish", &flags->publish);
+	if (flags->github_write && add_github(request, err) < 0)
+		return -1;
+	add(request, "--llm", "llm", flags->llm);
+	add(request, "--bedrock-region", "bedrock_region", flags->bedrock_region);
 	SBX_EACH(file, &flags->overlays)
 		*SBX_PUSH(&request->overlays) = absolute(here, *file);
 	SBX_EACH(folder, &flags->context)

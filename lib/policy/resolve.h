@@ -7,6 +7,8 @@
 
 /* The flags that are policy, shared by every command that starts or explains a sandbox. */
 struct sbx_policy_flags {
+	const char *llm, *bedrock_region;
+	bool github_write;
 	const char *pack, *profile, *workspace;
 	const char *cpu, *memory, *processes, *timeout;
 	bool copy, safe, no_snapshot, gpu;
@@ -30,11 +32,12 @@ SBX_NEVER_NULL char *sbx_flag_setting_spell(const struct sbx_flag_setting *flag)
 
 /* A sandbox's record stores this, so that its policy can be resolved again. */
 struct sbx_policy_request {
-	char *project;    /* absolute and resolved */
-	char *harness;    /* NULL for a plain command */
-	char *program;    /* the first word of a plain command, or NULL */
-	char *model_key;  /* the variable that holds the model's key, or NULL */
-	char *model_host; /* "name:port", where that key goes */
+	char *project;     /* absolute and resolved */
+	char *harness;     /* NULL for a plain command */
+	char *program;     /* the first word of a plain command, or NULL */
+	char *model_key;   /* the variable that holds the model's key, or NULL */
+	char *model_host;  /* "name:port", where that key goes */
+	char *issuer_host; /* the same, where a login is renewed; or NULL */
 	struct sbx_strings overlays;
 	struct {
 		SBX_LIST(struct sbx_flag_setting);

@@ -23,14 +23,6 @@ static void print_names(const char *label, const struct sbx_strings *names)
 	sbx_end_line(stderr);
 }
 
-static bool is_model_key(const struct sbx_harness *harness, const char *name)
-{
-	SBX_EACH(key, &harness->keys)
-		if (sbx_equal(key->variable, name))
-			return true;
-	return false;
-}
-
 static void print_credentials(const struct session *session)
 {
 	const struct sbx_harness *harness = &session->harness;
@@ -45,11 +37,13 @@ static void print_credentials(const struct session *session)
 	}
 	SBX_EACH(credential, &session->facts.credentials) {
 		SBX_AUTO_FREE char *hosts = sbx_strings_join(&credential->hosts, ", ");
-		bool is_model = origin && is_model_key(harness, credential->name);
+		bool is_model = sbx_equal(credential->name, session->facts.model_key);
 
 		print_label(is_model ? "model" : "secret");
-		sbx_line(stderr, SBX_PLAIN, "%s%s stays outside and goes only to %s",
-		         is_model ? "" : "$", is_model ? origin : credential->name, hosts);
+		sbx_line(stderr, SBX_PLAIN,
+		         is_model ? "%s stays outside and goes only to %s; it is what is billed"
+		                  : "$%s stays outside and goes only to %s",
+		         is_model ? origin : credential->name, hosts);
 	}
 }
 

@@ -100,6 +100,7 @@ static int enter(struct session *session, const struct run_flags *flags, struct 
 	                 !flags->fresh && !flags->remove && !flags->yes && sbx_can_ask();
 	SBX_AUTO_FREE char *existing = NULL;
 
+	launch->may_offer_login = session->terminal && !flags->yes && sbx_can_ask();
 	launch_distrust(launch, launch->order.recipe.request.project);
 	if (flags->scope != SCOPE_SESSION
 	            ? find_scoped(session, flags->scope, &existing, err) < 0

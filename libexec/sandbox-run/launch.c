@@ -4,8 +4,6 @@
 #include "cli/output.h"
 #include "control/control.h"
 
-#include <ctype.h>
-
 void launch_distrust(struct launch *launch, const char *project)
 {
 	if (launch->order.search_path)
@@ -29,38 +27,6 @@ int launch_begin(struct launch *launch, const char *project, struct sbx_error *e
 	return sbx_stage_start(&launch->resolver, &sbx_policy_resolve, NULL, err);
 }
 
-static bool is_bound_by_flag(const struct sbx_policy_request *request, const char *variable)
-{
-	SBX_EACH(flag, &request->flags) {
-		const char *rest = sbx_after(flag->value, variable);
-
-		if (sbx_equal(flag->flag, "--credential") && rest && *rest == '=')
-			return true;
-	}
-	return false;
-}
-
-static int find_agent(struct launch *launch, struct sbx_error *err)
-{
-	struct sbx_policy_request *request = &launch->order.recipe.request;
-	SBX_AUTO(sbx_harness) harness = { 0 };
-	struct sbx_model *model = &launch->model;
-
-	if (sbx_harness_load(request->harness, &harness, err) < 0 ||
-	    sbx_harness_check_installed(&harness, launch->order.search_path, err) < 0 ||
-	    sbx_model_find(&harness, model, err) < 0)
-		return -1;
-
-	/* A key that the user binds to a host goes to that host alone. */
-	bool ours_to_bind = model->variable && !is_bound_by_flag(request, model->variable);
-
-	sbx_replace(&request->model_key, ours_to_bind ? sbx_strdup(model->variable) : NULL);
-	sbx_replace(&request->model_host, ours_to_bind ? sbx_strdup(model->host) : NULL);
-	launch->order.api_url = sbx_strdup(model->api_url);
-	launch->order.model_origin = sbx_strdup(model->origin);
-	return 0;
-}
-
 static int confirm_limits(const struct sbx_resolution *resolution, bool assume_yes,
                           struct sbx_error *err)
 {
@@ -77,38 +43,49 @@ static int confirm_limits(const struct sbx_resolution *resolution, bool assume_y
 	return sbx_confirm(err, "Run within these limits?");
 }
 
-static int add_credential(struct launch *launch, const struct sbx_binding *binding,
-                          struct sbx_error *err)
+/* Returns 1 if the user has logged in, 0 if not, or -1. */
+static int offer_login(const struct launch *launch, const struct sbx_policy *policy,
+                       struct sbx_error *err)
 {
-	bool is_model = sbx_equal(binding->name, launch->model.variable);
-	SBX_AUTO_FREE char *value =
-		sbx_credential_clean(is_model ? launch->model.key : getenv(binding->name));
+	const struct sbx_harness *harness = &launch->harness;
 
-	if (!value && is_bound_by_flag(&launch->order.recipe.request, binding->name)) {
-		sbx_fail(err, "no_credential", "--credential needs $%s, which is not set",
-		         binding->name);
-		return sbx_hint(err, "export %s with the real value; the sandbox never sees it",
-		                binding->name);
-	}
-	if (!value) {
-		sbx_warn("$%s is not set, so the sandbox goes without that credential",
-		         binding->name);
+	if (!launch->may_offer_login || !harness->login.args.count || launch->model.variable ||
+	    !sbx_equal(policy->llm, SBX_LLM_AUTO) ||
+	    !sbx_equal(launch->model.api_url, harness->api_url))
 		return 0;
-	}
-	for (const char *byte = value; *byte; byte++)
-		if (!isprint((unsigned char)*byte))
-			return sbx_fail(
-				err, "bad_value",
-				"$%s holds a line break or another byte that no HTTP header can carry",
-				binding->name);
 
-	struct sbx_credential *credential = SBX_PUSH(&launch->order.credentials);
+	int answer = sbx_ask(
+		"yn", "%s has no credential. Log in to your %s, once for all sandboxes? [Y/n]",
+		harness->title, harness->login.title);
 
-	credential->name = sbx_strdup(binding->name);
-	credential->placeholder = sbx_strdup("");
-	credential->value = SBX_TAKE(value);
-	sbx_strings_add_all(&credential->hosts, &binding->hosts);
-	return 0;
+	if (answer < 0)
+		return sbx_fail(err, "interrupted", "interrupted before the sandbox started");
+	if (answer == 'n')
+		return 0;
+	return log_in(harness->name, &(struct sbx_strings){ 0 }, err) < 0 ? -1 : 1;
+}
+
+/* The policy chooses the model's credential and then binds it. A good guess saves a second round.
+ */
+static int resolve(struct launch *launch, struct sbx_resolution *resolution, struct sbx_error *err)
+{
+	const struct sbx_policy_request *request = &launch->order.recipe.request;
+
+	if (model_guess(launch, err) < 0)
+		return -1;
+	sbx_stage_send(&launch->resolver, request);
+	if (sbx_stage_receive(&launch->resolver, resolution, err) < 0)
+		return -1;
+
+	int changed = model_settle(launch, &resolution->policy, err);
+	int logged_in = changed < 0 ? -1 : offer_login(launch, &resolution->policy, err);
+
+	if (logged_in)
+		changed = logged_in < 0 ? -1 : model_settle(launch, &resolution->policy, err);
+	if (changed <= 0)
+		return changed;
+	sbx_resolution_release(resolution);
+	return sbx_stage_call(&sbx_policy_resolve, request, resolution, err);
 }
 
 int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
@@ -116,17 +93,13 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	SBX_AUTO(sbx_resolution) resolution = { 0 };
 	struct sbx_policy *policy = &launch->order.policy;
 
-	if (launch->order.recipe.request.harness && find_agent(launch, err) < 0)
-		return -1;
-	sbx_stage_send(&launch->resolver, &launch->order.recipe.request);
-	if (sbx_stage_receive(&launch->resolver, &resolution, err) < 0 ||
+	if (resolve(launch, &resolution, err) < 0 ||
 	    confirm_limits(&resolution, assume_yes, err) < 0)
 		return -1;
 	*policy = resolution.policy;
 	resolution.policy = (struct sbx_policy){ 0 };
-	SBX_EACH(binding, &policy->credentials)
-		if (add_credential(launch, binding, err) < 0)
-			return -1;
+	if (credentials_gather(launch, err) < 0)
+		return -1;
 	sbx_stage_send(&launch->supervisor, &launch->order);
 	return 0;
 }
@@ -189,5 +162,7 @@ void launch_release(struct launch *launch)
 	sbx_stage_release(&launch->resolver);
 	sbx_child_wait(&launch->supervisor.child);
 	sbx_model_release(&launch->model);
+	sbx_harness_release(&launch->harness);
+	free(launch->new_login);
 	sbx_launch_release(&launch->order);
 }

@@ -6,7 +6,10 @@
 
 struct launch {
 	struct sbx_launch order;
+	struct sbx_harness harness; /* of a plain command, only the keys */
 	struct sbx_model model;
+	char *new_login; /* where the login goes that the sandbox is made for, or NULL */
+	bool may_offer_login;
 	struct sbx_stage resolver, supervisor;
 	bool refresh;   /* the copy of a sandbox that is resumed */
 	int connection; /* to the supervisor, whether or not we started it */
@@ -42,3 +45,18 @@ SBX_MUST_CHECK int refresh_copy(const char *name, struct sbx_error *err);
 void launch_let_go(struct launch *launch);
 /* Waits for a supervisor that we have not let go of, having told it that we are gone. */
 void launch_release(struct launch *launch);
+
+/* model.c: each of these two sets `model`, and has the request bind it. */
+SBX_MUST_CHECK int model_guess(struct launch *launch, struct sbx_error *err);
+/* Returns 1 if that changed the request, 0 if not, or -1. */
+SBX_MUST_CHECK int model_settle(struct launch *launch, const struct sbx_policy *policy,
+                                struct sbx_error *err);
+/* The flag that binds a variable, or NULL. */
+const char *binding_flag(const struct sbx_policy_request *request, const char *variable);
+
+/* credentials.c: puts what the order's policy binds into the order. */
+SBX_MUST_CHECK int credentials_gather(struct launch *launch, struct sbx_error *err);
+
+/* cmd_login.c: `arguments` are for the agent's own command. */
+SBX_MUST_CHECK int log_in(const char *harness, const struct sbx_strings *arguments,
+                          struct sbx_error *err);

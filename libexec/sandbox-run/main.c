@@ -9,8 +9,8 @@
 int main(int argc, char **argv)
 {
 	static const struct sbx_command *const commands[] = {
-		&cmd_run,   &cmd_create, &cmd_connect, &cmd_exec,
-		&cmd_start, &cmd_stop,   &cmd_restart, NULL,
+		&cmd_run,  &cmd_create,  &cmd_connect, &cmd_exec,   &cmd_start,
+		&cmd_stop, &cmd_restart, &cmd_login,   &cmd_logout, NULL,
 	};
 
 	int status = sbx_command_main(argc, argv, commands);

@@ -185,6 +185,8 @@ static void check_agent(struct checkup *checkup, const char *name)
 		found_error(checkup, name, OUTCOME_SKIP, &err);
 	else if (!defined || sbx_model_find(&harness, &model, &err) < 0)
 		found_error(checkup, name, OUTCOME_FAIL, &err);
+	else if (model.grant.kind)
+		found(checkup, name, OUTCOME_OK, "installed; uses %s", model.origin);
 	else if (model.key)
 		found(checkup, name, OUTCOME_OK, "installed; the key in %s goes to %s",
 		      model.origin, model.host);

@@ -10,6 +10,7 @@
 #include "base/places.h"
 #include "confine/daemon.h"
 #include "events.h"
+#include "grant.h"
 #include "init/listener.h"
 #include "names.h"
 #include "ports.h"
@@ -64,7 +65,12 @@ static int start(struct sbx_lines *configs, struct sbx_error *err)
 
 	if (got == 0)
 		return sbx_fail(err, "usage", "sbx-egressd needs a line of config on stdin");
-	return got < 0 || settings_replace(line, err) < 0 ? -1 : confine(err);
+	if (got < 0 || settings_replace(line, err) < 0)
+		return -1;
+
+	HOLD_SETTINGS(settings);
+
+	return grant_open(&settings->config, err) < 0 ? -1 : confine(err);
 }
 
 static int apply_configs(struct sbx_lines *configs, struct sbx_error *err)

@@ -2,6 +2,7 @@
 
 #include "egress/certificate.h"
 #include "forward.h"
+#include "grant.h"
 #include "hello.h"
 #include "relay.h"
 #include "settings.h"
@@ -48,6 +49,18 @@ static bool is_websocket(const struct request *request)
 	       http_lists(&request->head, "Upgrade", "websocket");
 }
 
+static int pass_on(const struct settings *settings, struct request *request, struct reply *reply,
+                   struct sbx_error *err)
+{
+	SBX_AUTO(lease) lease = { 0 };
+	int answered = grant_attend(&settings->config, &lease, request, reply, err);
+
+	if (answered)
+		return answered;
+	return is_websocket(request) ? forward_websocket(request, reply, err)
+	                             : forward_http(request, reply, err);
+}
+
 /* Answers a request that has been aimed. True if another may follow. */
 static bool exchange(struct connection *connection, struct request *request)
 {
@@ -59,8 +72,7 @@ static bool exchange(struct connection *connection, struct request *request)
 
 	request->secrets = secure ? &settings->secrets : &none;
 	if (connection_admit(connection, !secure, &err) < 0 ||
-	    (is_websocket(request) ? forward_websocket(request, &reply, &err)
-	                           : forward_http(request, &reply, &err)) < 0) {
+	    pass_on(settings, request, &reply, &err) < 0) {
 		refuse(connection, reply.has_begun ? LANGUAGE_NONE : LANGUAGE_HTTP, &err);
 		return false;
 	}

@@ -75,26 +75,32 @@ static int gather_admin(struct resolver *resolver, struct sbx_error *err)
 	return 0;
 }
 
-static int bind_model_key(struct sbx_layer *layer, const char *place,
-                          const struct sbx_policy_request *request, struct sbx_error *err)
+static bool is_providers(const struct sbx_harness *harness, const char *destination)
 {
-	SBX_AUTO_FREE char *pair = sbx_format("%s=%s", request->model_key, request->model_host);
-
-	if (sbx_layer_assign(layer, place, SBX_SETTING(credentials), pair, err) < 0)
-		return sbx_prefix(err, "%s", place);
-	return 0;
-}
-
-/* Otherwise the key goes to a gateway of the user's choosing. */
-static bool model_host_is_providers(const struct resolver *resolver)
-{
-	SBX_EACH(host, &resolver->harness.hosts) {
-		const char *rest = sbx_after(resolver->request->model_host, *host);
+	SBX_EACH(host, &harness->hosts) {
+		const char *rest = sbx_after(destination, *host);
 
 		if (rest && (!*rest || sbx_equal(rest, ":443")))
 			return true;
 	}
 	return false;
+}
+
+/* Binds it to the provider's own hosts, or else to the others, which the user chose. */
+static int bind_model_key(const struct resolver *resolver, bool providers, struct sbx_layer *layer,
+                          const char *place, struct sbx_error *err)
+{
+	const struct sbx_policy_request *request = resolver->request;
+	const char *hosts[] = { request->model_host, request->issuer_host, NULL };
+
+	for (const char **host = hosts; request->model_key && *host; host++) {
+		SBX_AUTO_FREE char *pair = sbx_format("%s=%s", request->model_key, *host);
+
+		if (is_providers(&resolver->harness, *host) == providers &&
+		    sbx_layer_assign(layer, place, SBX_SETTING(credentials), pair, err) < 0)
+			return sbx_prefix(err, "%s", place);
+	}
+	return 0;
 }
 
 /* A harness that the user defined could name any host, so it counts among the user's layers. */
@@ -120,9 +126,7 @@ static int gather_harness(struct resolver *resolver, struct sbx_error *err)
 	if (assign_all(layer, layer->path, SBX_SETTING(egress.harness_hosts),
 	               (const char *const *)harness->hosts.items, err) < 0)
 		return sbx_prefix(err, "%s: hosts", layer->path);
-	if (request->model_key && model_host_is_providers(resolver))
-		return bind_model_key(layer, layer->path, request, err);
-	return 0;
+	return bind_model_key(resolver, true, layer, layer->path, err);
 }
 
 static int gather_company(struct resolver *resolver, struct sbx_error *err)
@@ -194,9 +198,8 @@ static int gather_flags(struct resolver *resolver, struct sbx_error *err)
 			return sbx_prefix(err, "%s", flag->flag);
 		}
 	}
-	if (request->model_key && !model_host_is_providers(resolver))
-		return bind_model_key(layer, gateway ? gateway : "model_host", request, err);
-	return 0;
+	return bind_model_key(resolver, false, layer, gateway && getenv(gateway) ? gateway : "llm",
+	                      err);
 }
 
 static int gather_project(struct resolver *resolver, struct sbx_error *err)

@@ -68,7 +68,8 @@ static void store_list(const struct sbx_setting *setting, const struct value *va
 	SBX_AUTO(sbx_strings) texts = { 0 };
 
 	SBX_EACH(entry, value)
-		if (setting->clean != sbx_clean_definition || !is_redefined(value, entry))
+		if (!setting->pairs || setting->type == SBX_TYPE_STRUCT ||
+		    !is_redefined(value, entry))
 			sbx_strings_add(&texts, entry->text);
 	sbx_strings_sort_unique(&texts);
 	if (setting->type == SBX_TYPE_INT)

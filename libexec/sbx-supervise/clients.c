@@ -52,6 +52,7 @@ static struct sbx_session describe(const struct supervisor *self)
 	session.snapshot = sbx_record_stint(&self->record)->work.tree.before;
 	session.keep_headless = policy->keep_headless;
 	session.detach_on_hangup = policy->detach_on_hangup;
+	session.model_key = self->launch.model_key;
 	session.model_origin = self->launch.model_origin;
 	session.log_offset_bytes = self->log.size_bytes;
 	session.attached = count_sessions(self);

@@ -4,8 +4,6 @@
 #include "base/digest.h"
 
 #define TRUST_MAX_BYTES (16 * SBX_MIB)
-#define PEM_BEGIN "-----BEGIN CERTIFICATE-----"
-#define PEM_END "-----END CERTIFICATE-----"
 
 /* Each of these replaces a program's own list of authorities. */
 static const char *const bundle_variables[] = {
@@ -25,8 +23,9 @@ void make_placeholders(struct supervisor *self)
 		SBX_AUTO_FREE char *digest = sbx_digest_hex(source, strlen(source));
 		struct sbx_binding *binding = SBX_PUSH(&self->session.credentials);
 
-		sbx_replace(&credential->placeholder,
-		            sbx_format("sandbox-placeholder-%.32s", digest));
+		if (!*credential->placeholder)
+			sbx_replace(&credential->placeholder,
+			            sbx_format("sandbox-placeholder-%.32s", digest));
 		binding->name = sbx_strdup(credential->name);
 		sbx_strings_add_all(&binding->hosts, &credential->hosts);
 	}
@@ -34,10 +33,11 @@ void make_placeholders(struct supervisor *self)
 
 const struct sbx_credential *model_credential(const struct supervisor *self)
 {
-	SBX_EACH(key, &self->harness.keys)
-		SBX_EACH(credential, &self->launch.credentials)
-			if (sbx_equal(credential->name, key->variable))
-				return credential;
+	SBX_EACH(credential, &self->launch.credentials)
+		if (sbx_equal(credential->name, self->launch.model_key) &&
+		    self->launch.grant.kind != SBX_GRANT_LOGIN &&
+		    self->launch.grant.kind != SBX_GRANT_NEW_LOGIN)
+			return credential;
 	return NULL;
 }
 
@@ -71,8 +71,10 @@ static int share_bundle(struct supervisor *self, const char *name, const char *h
 	                     err) < 0)
 		return -1;
 	sbx_mounts_add(mounts, SBX_MOUNT_READ_ONLY, target, source);
-	for (; *variables; variables++)
-		set_variable(self, *variables, target);
+	for (const char *const *variable = variables; *variable; variable++)
+		set_variable(self, *variable, target);
+	if (variables == bundle_variables && self->egress.ca.certificate)
+		return share_trust_with_java(self, bundle.data, mounts, err);
 	return 0;
 }
 

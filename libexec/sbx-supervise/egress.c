@@ -38,6 +38,7 @@ static int send_config(struct supervisor *self, struct sbx_error *err)
 		.sandbox = self->record.name,
 		.policy = self->launch.policy,
 		.credentials = self->launch.credentials,
+		.grant = self->launch.grant,
 		.ca = self->egress.ca,
 		.attended = self->egress.attended,
 	};

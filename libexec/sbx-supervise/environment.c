@@ -2,6 +2,7 @@
 #include "supervisor.h"
 
 #include "base/places.h"
+#include "base/text.h"
 #include "init/listener.h"
 
 /* A shorter value could occur in another variable by chance. */
@@ -40,18 +41,25 @@ static void point_at_proxy(struct supervisor *self)
 }
 
 /* The same secret is often exported under a second name, or inside a URL. */
-static void swap_value(char **entry, const struct sbx_credential *credential)
+static void hide_value(struct supervisor *self, const struct sbx_credential *credential)
 {
-	struct sbx_buffer swapped = { 0 };
-	const char *rest = *entry;
+	if (strlen(credential->value) >= RECOGNISABLE_BYTES)
+		SBX_EACH(entry, &self->session.environment)
+			sbx_replace(entry, sbx_text_replace(*entry, credential->value,
+			                                    credential->placeholder));
+}
 
-	for (const char *found; (found = strstr(rest, credential->value));) {
-		sbx_buffer_addf(&swapped, "%.*s%s", (int)(found - rest), rest,
-		                credential->placeholder);
-		rest = found + strlen(credential->value);
+/* "{{NAME}}" stands for the placeholder of that credential. */
+static void set_key_entry(struct supervisor *self, const char *template)
+{
+	SBX_AUTO_FREE char *entry = sbx_strdup(template);
+
+	SBX_EACH(credential, &self->launch.credentials) {
+		SBX_AUTO_FREE char *blank = sbx_format("{{%s}}", credential->name);
+
+		sbx_replace(&entry, sbx_text_replace(entry, blank, credential->placeholder));
 	}
-	sbx_buffer_add_text(&swapped, rest);
-	sbx_replace(entry, sbx_buffer_take(&swapped));
+	set_entry(self, entry);
 }
 
 void build_environment(struct supervisor *self, const struct sbx_view *view)
@@ -61,6 +69,8 @@ void build_environment(struct supervisor *self, const struct sbx_view *view)
 	point_at_proxy(self);
 	SBX_EACH(entry, &self->harness.env)
 		set_entry(self, *entry);
+	SBX_EACH(entry, &self->launch.key_environment)
+		set_key_entry(self, *entry);
 	if (self->harness.api_url_variable &&
 	    !sbx_equal(self->launch.api_url, self->harness.api_url))
 		set_variable(self, self->harness.api_url_variable, self->launch.api_url);
@@ -70,9 +80,7 @@ void build_environment(struct supervisor *self, const struct sbx_view *view)
 	set_variable(self, "PWD", sbx_record_project(&self->record));
 	set_variable(self, "SANDBOX_NAME", self->record.name);
 	SBX_EACH(credential, &self->launch.credentials) {
-		if (strlen(credential->value) >= RECOGNISABLE_BYTES)
-			SBX_EACH(entry, &self->session.environment)
-				swap_value(entry, credential);
+		hide_value(self, credential);
 		set_variable(self, credential->name, credential->placeholder);
 	}
 }

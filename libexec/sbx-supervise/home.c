@@ -50,6 +50,8 @@ static char *fill_in(const struct supervisor *self, const char *text)
 
 static bool applies(const struct supervisor *self, const struct sbx_harness_file *file)
 {
+	if (file->llm && !sbx_equal(file->llm, self->launch.llm))
+		return false;
 	if (file->when == SBX_WHEN_KEYED)
 		return model_credential(self);
 	return file->when == SBX_WHEN_ALWAYS || !self->launch.policy.harness.yolo;
@@ -82,6 +84,21 @@ static int seed_file(const char *home, const char *name, const char *text, struc
 	return 0;
 }
 
+/* What is there may be of an earlier login, or one that the agent has logged out of. */
+static int restore_login(const struct supervisor *self, const char *home, struct sbx_error *err)
+{
+	SBX_EACH(file, &self->launch.login_files) {
+		SBX_AUTO_FD int root = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		SBX_AUTO_FD int folder = make_parents(root, file->path);
+
+		if (folder >= 0)
+			unlinkat(folder, sbx_path_name(file->path), 0);
+		if (seed_file(home, file->path, file->text, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
@@ -89,7 +106,7 @@ int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_
 	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, inside, home);
 
 	mount->owned = mount->scaffold = true;
-	if (sbx_folder_make(home, err) < 0)
+	if (sbx_folder_make(home, err) < 0 || restore_login(self, home, err) < 0)
 		return -1;
 	SBX_EACH(file, &self->harness.files) {
 		const char *in_home = sbx_after(file->path, "~/");

@@ -231,11 +231,17 @@ SBX_MUST_CHECK int cover_grants(struct supervisor *self, const struct sbx_view *
 
 /* credentials.c */
 void make_placeholders(struct supervisor *self);
-/* The credential that is the harness's model key, or NULL. */
+/* The credential that is the harness's model key, or NULL. A login is none. */
 const struct sbx_credential *model_credential(const struct supervisor *self);
 /* Mounts the certificates that the sandbox trusts, and names them in its environment. */
 SBX_MUST_CHECK int share_trust(struct supervisor *self, struct sbx_mounts *mounts,
                                struct sbx_error *err);
+
+/* java.c */
+#define PEM_BEGIN "-----BEGIN CERTIFICATE-----"
+#define PEM_END "-----END CERTIFICATE-----"
+SBX_MUST_CHECK int share_trust_with_java(struct supervisor *self, const char *pem,
+                                         struct sbx_mounts *mounts, struct sbx_error *err);
 
 /* environment.c */
 void set_entry(struct supervisor *self, const char *entry); /* NAME=VALUE */

@@ -4,15 +4,53 @@ aliases: [claudecode, claude-code]
 title: Claude Code
 command: claude
 install: npm install -g @anthropic-ai/claude-code
-login_hint: export ANTHROPIC_API_KEY, or the CLAUDE_CODE_OAUTH_TOKEN that 'claude setup-token' prints
+login_hint: run 'sandbox login claude', or export ANTHROPIC_API_KEY
 
 api_url: https://api.anthropic.com
 api_url_variable: ANTHROPIC_BASE_URL
 hosts: [api.anthropic.com, platform.claude.com, console.anthropic.com, claude.ai]
 keys:
-  - variable: ANTHROPIC_AUTH_TOKEN
-  - variable: ANTHROPIC_API_KEY
-  - variable: CLAUDE_CODE_OAUTH_TOKEN
+  - llm: anthropic
+    variable: ANTHROPIC_AUTH_TOKEN
+  - llm: anthropic
+    variable: ANTHROPIC_API_KEY
+  - llm: claude-oauth
+    variable: CLAUDE_CODE_OAUTH_TOKEN
+  - llm: bedrock
+    variable: AWS_BEARER_TOKEN_BEDROCK
+    chosen_by: CLAUDE_CODE_USE_BEDROCK
+    api_url: https://bedrock-runtime.{{region}}.amazonaws.com
+    region: {setting: true, from: [AWS_REGION, AWS_DEFAULT_REGION], otherwise: us-east-1}
+    env: [CLAUDE_CODE_USE_BEDROCK=1, "AWS_REGION={{region}}"]
+  - llm: vertex
+    variable: SANDBOX_VERTEX_TOKEN
+    chosen_by: CLAUDE_CODE_USE_VERTEX
+    from: [GOOGLE_APPLICATION_CREDENTIALS]
+    file: ~/.config/gcloud/application_default_credentials.json
+    issuer:
+      token_url: https://oauth2.googleapis.com/token
+      scope: https://www.googleapis.com/auth/cloud-platform
+    remedy: gcloud auth application-default login
+    api_url: https://{{region}}-aiplatform.googleapis.com
+    global_api_url: https://aiplatform.googleapis.com
+    region: {from: [CLOUD_ML_REGION], otherwise: global}
+    pass: [ANTHROPIC_VERTEX_PROJECT_ID]
+    env:
+      - CLAUDE_CODE_USE_VERTEX=1
+      - CLAUDE_CODE_SKIP_VERTEX_AUTH=1
+      - CLOUD_ML_REGION={{region}}
+      - "ANTHROPIC_CUSTOM_HEADERS=Authorization: Bearer {{SANDBOX_VERTEX_TOKEN}}"
+login:
+  llm: claude-oauth
+  title: Claude subscription
+  args: [auth, login]
+  pages: [claude.com, claude.ai, platform.claude.com]
+  files: [.claude/.credentials.json]
+  api_url: https://api.anthropic.com
+  issuer:
+    token_url: https://platform.claude.com/v1/oauth/token
+    takes_json: true
+    forbidden: [create_api_key, revoke]
 
 args:
   yolo: [--dangerously-skip-permissions]

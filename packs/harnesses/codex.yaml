@@ -3,16 +3,33 @@ name: codex
 title: Codex
 command: codex
 install: npm install -g @openai/codex
-login_hint: export OPENAI_API_KEY, or run 'codex login --with-api-key'
+login_hint: run 'sandbox login codex', or export OPENAI_API_KEY
 
 api_url: https://api.openai.com/v1
 api_url_variable: OPENAI_BASE_URL
 hosts: [api.openai.com, auth.openai.com, chatgpt.com]
 keys:
-  - variable: OPENAI_API_KEY
+  - llm: openai
+    variable: OPENAI_API_KEY
     from: [CODEX_API_KEY]
     file: ~/.codex/auth.json
     member: OPENAI_API_KEY
+  - llm: bedrock
+    variable: AWS_BEARER_TOKEN_BEDROCK
+    api_url: https://bedrock-mantle.{{region}}.api.aws
+    region: {setting: true, from: [AWS_REGION, AWS_DEFAULT_REGION], otherwise: us-east-1}
+    env: ["AWS_REGION={{region}}"]
+login:
+  llm: chatgpt
+  title: ChatGPT subscription
+  args: [login]
+  pages: [auth.openai.com]
+  files: [.codex/auth.json]
+  api_url: https://chatgpt.com
+  issuer:
+    token_url: https://auth.openai.com/oauth/token
+    takes_json: true
+    forbidden: [revoke]
 
 args:
   yolo: [--dangerously-bypass-approvals-and-sandbox]
@@ -54,6 +71,7 @@ files:
   # Only a provider of one's own takes its key from a variable in both the terminal UI and exec.
   - path: /etc/codex/managed_config.toml
     when: keyed
+    llm: openai
     text: |
       model_provider = "sandbox"
       [model_providers.sandbox]
@@ -61,6 +79,10 @@ files:
       base_url = "{{api_url}}"
       env_key = "{{key_variable}}"
       wire_api = "responses"
+  - path: /etc/codex/managed_config.toml
+    llm: bedrock
+    text: |
+      model_provider = "amazon-bedrock"
   - path: /etc/codex/requirements.toml
     when: safe
     text: |

@@ -1,0 +1,293 @@
+#include "grant.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "forward.h"
+#include "json/lines.h"
+
+#include <pthread.h>
+
+#define BODY_MAX_BYTES (64 * SBX_KIB)
+#define BODY_SECONDS 10
+#define UNGUESSABLE_DIGITS 32
+
+static struct {
+	pthread_mutex_t lock;
+	struct sbx_stage stage;
+	struct sbx_lines replies;
+	char *placeholder;
+	char *value, *previous_value;
+} keeper = { PTHREAD_MUTEX_INITIALIZER };
+
+int grant_open(const struct sbx_egress_config *config, struct sbx_error *err)
+{
+	if (config->grant.kind == SBX_GRANT_NONE)
+		return 0;
+	if (sbx_stage_start(&keeper.stage, &sbx_token_serve, NULL, err) < 0)
+		return -1;
+	keeper.replies.fd = keeper.stage.child.out;
+	return sbx_shape_write(&sbx_grant_shape, &config->grant, keeper.stage.child.in, err);
+}
+
+static int converse(const struct sbx_token_request *request, struct sbx_token *token,
+                    struct sbx_error *err)
+{
+	const char *line;
+
+	/* We cannot start another. The supervisor starts us again, and so both. */
+	if (sbx_shape_write(&sbx_token_request_shape, request, keeper.stage.child.in, err) < 0 ||
+	    sbx_lines_wait(&keeper.replies, &line, err) <= 0)
+		_exit(SBX_EXIT_ERROR);
+	if (sbx_after(line, "{\"error\":") && sbx_stage_parse_error(line, strlen(line), err))
+		return -1;
+	return sbx_shape_parse(&sbx_token_shape, line, strlen(line), token, err);
+}
+
+/* Guards what the last answer left, so that other requests need not wait for the next. */
+static pthread_mutex_t values_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void remember(const struct sbx_token *token, enum sbx_token_verb verb)
+{
+	pthread_mutex_lock(&values_lock);
+	if (!sbx_equal(token->value, keeper.value)) {
+		sbx_replace(&keeper.previous_value, keeper.value);
+		keeper.value = sbx_strdup(token->value);
+	}
+	/* The agent is about to be handed this one, which after a new login is a new one. */
+	if (verb != SBX_TOKEN_CURRENT)
+		sbx_replace(&keeper.placeholder, sbx_strdup(token->placeholder));
+	pthread_mutex_unlock(&values_lock);
+}
+
+static int ask_keeper(const struct sbx_token_request *request, struct sbx_token *token,
+                      struct sbx_error *err)
+{
+	pthread_mutex_lock(&keeper.lock);
+
+	int result = converse(request, token, err);
+
+	if (result == 0)
+		remember(token, request->verb);
+	pthread_mutex_unlock(&keeper.lock);
+	return result;
+}
+
+static int read_body(struct request *request, struct stream *client, struct sbx_buffer *text,
+                     struct sbx_error *err)
+{
+	int64_t deadline_ms = stream_deadline(BODY_SECONDS);
+	struct sbx_buffer *in = &client->unread;
+
+	sbx_buffer_add_text(text, "");
+	while (request->body.state != HTTP_BODY_DONE) {
+		if (!in->length && stream_read(client, deadline_ms) <= 0)
+			return fail_abandoned(err);
+
+		ssize_t skipped = http_body_skip(&request->body, in->data, in->length, err);
+
+		if (skipped < 0)
+			return -1;
+
+		size_t taken = http_body_take(&request->body, in->length - skipped);
+
+		sbx_buffer_add(text, in->data + skipped, taken);
+		sbx_buffer_consume(in, skipped + taken);
+		if (text->length > BODY_MAX_BYTES)
+			return sbx_fail(err, "malformed", "the request for a token is too large");
+	}
+	return 0;
+}
+
+static char *percent_decode(const char *text, size_t length)
+{
+	char *decoded = length ? curl_easy_unescape(NULL, text, (int)length, NULL) : NULL;
+	char *copy = sbx_strdup(decoded ?: "");
+
+	curl_free(decoded);
+	return copy;
+}
+
+/* From a JSON object or a form; NULL if it is not there. */
+static char *parameter(const struct sbx_buffer *body, const char *name)
+{
+	SBX_AUTO_JSON jv object = jv_invalid();
+	SBX_AUTO(sbx_strings) pairs = { 0 };
+	struct sbx_error ignored;
+
+	if (sbx_json_parse(body->data, body->length, &object, &ignored) == 0)
+		return sbx_json_text(object, name);
+
+	SBX_AUTO_FREE char *form = sbx_text_replace(body->data, "+", " ");
+
+	sbx_strings_split(&pairs, form, '&');
+	SBX_EACH(pair, &pairs) {
+		const char *rest = sbx_after(*pair, name);
+
+		if (rest && *rest == '=')
+			return percent_decode(rest + 1, strlen(rest + 1));
+	}
+	return NULL;
+}
+
+static int send_document(struct reply *reply, const char *document, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *text = sbx_format(
+		"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n",
+		strlen(document));
+	SBX_AUTO(http_head) head = { 0 };
+
+	if (http_parse_reply(text, strlen(text), &head, err) < 0 ||
+	    reply_begin(reply, &head, REPLY_AS_SENT, err) < 0)
+		return -1;
+	sbx_buffer_add_text(&reply->body, document);
+	return reply_flush(reply, SCRUB_LAST) < 0 ? fail_abandoned(err) : 1;
+}
+
+/* The issuer's replies hold real tokens, so the agent never speaks to it itself. */
+static int play_issuer(struct request *request, struct reply *reply, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) body = { 0 };
+
+	if (read_body(request, &reply->connection->client, &body, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *type = parameter(&body, "grant_type");
+	SBX_AUTO_FREE char *client_id = parameter(&body, "client_id");
+	struct sbx_token_request wish = { SBX_TOKEN_RENEW };
+	SBX_AUTO(sbx_token) token = { 0 };
+
+	if (sbx_equal(type, "authorization_code"))
+		wish = (struct sbx_token_request){
+			SBX_TOKEN_EXCHANGE,
+			body.data,
+			(char *)http_value(&request->head, "Content-Type"),
+			(char *)http_value(&request->head, "User-Agent"),
+			client_id,
+		};
+	else if (!sbx_equal(type, "refresh_token"))
+		return sbx_fail(err, "login_inside", "a login cannot be traded for another token");
+	return ask_keeper(&wish, &token, err) < 0 ? -1 : send_document(reply, token.reply, err);
+}
+
+static bool is_for_issuer(const struct sbx_grant *grant, const struct sbx_destination *to,
+                          const char *path)
+{
+	SBX_AUTO_FREE char *url =
+		sbx_format("https://%s%.*s", to->host, (int)strcspn(path, "?"), path);
+
+	return grant->kind != SBX_GRANT_KEY_FILE && sbx_equal(url, grant->issuer.token_url);
+}
+
+/* By words, which no spelling of slashes and dots can hide. */
+static int check_path(const struct sbx_issuer *issuer, const char *path, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *decoded = percent_decode(path, strcspn(path, "?"));
+
+	SBX_EACH(word, &issuer->forbidden)
+		if (strcasestr(decoded, *word) || strstr(path, "%00"))
+			return sbx_fail(err, "login_inside",
+			                "a sandbox cannot make or revoke the user's credentials");
+	return 0;
+}
+
+static bool carries(const struct request *request, const char *placeholder)
+{
+	SBX_EACH(field, &request->head.fields)
+		if (strstr(field->value, placeholder))
+			return true;
+	return strstr(request->path, placeholder);
+}
+
+static bool binds(const struct secrets *secrets, const struct sbx_credential *credential,
+                  const struct sbx_destination *to)
+{
+	SBX_EACH(binding, &secrets->bindings)
+		if (binding->credential == credential && binding->destination.port == to->port &&
+		    sbx_equal(binding->destination.host, to->host))
+			return true;
+	return false;
+}
+
+static char *recall(char *const *remembered)
+{
+	pthread_mutex_lock(&values_lock);
+
+	char *copy = sbx_strdup(*remembered);
+
+	pthread_mutex_unlock(&values_lock);
+	return copy;
+}
+
+/* What is wrong with a credential was reported when the settings were loaded. */
+static void add_usable(struct secrets *secrets, const struct sbx_credential *credential)
+{
+	struct sbx_error ignored;
+	SBX_UNUSED int added = credential->value ? secrets_add(secrets, credential, &ignored) : 0;
+}
+
+static void lend(const struct sbx_egress_config *config, struct lease *lease,
+                 struct request *request)
+{
+	/* The previous token goes to no host, but may still be valid, and so is scrubbed. */
+	lease->previous.name = sbx_strdup(lease->current.name);
+	lease->previous.placeholder = sbx_strdup(lease->current.placeholder);
+	lease->previous.value = recall(&keeper.previous_value);
+	SBX_EACH(credential, &config->credentials)
+		if (!sbx_equal(credential->name, lease->current.name))
+			add_usable(&lease->secrets, credential);
+	add_usable(&lease->secrets, &lease->current);
+	add_usable(&lease->secrets, &lease->previous);
+	request->secrets = &lease->secrets;
+}
+
+static const struct sbx_credential *find_granted(const struct sbx_egress_config *config)
+{
+	SBX_EACH(credential, &config->credentials)
+		if (sbx_equal(credential->name, config->grant.credential))
+			return credential;
+	return NULL;
+}
+
+int grant_attend(const struct sbx_egress_config *config, struct lease *lease,
+                 struct request *request, struct reply *reply, struct sbx_error *err)
+{
+	const struct sbx_credential *granted = keeper.stage.call ? find_granted(config) : NULL;
+	const struct sbx_destination *to = &reply->connection->wanted;
+	SBX_AUTO(sbx_token) token = { 0 };
+
+	if (!granted || request->security != ROUTE_TLS)
+		return 0;
+
+	bool is_bound = binds(request->secrets, granted, to);
+	SBX_AUTO_FREE char *handed_in = recall(&keeper.placeholder);
+	bool uses_new = handed_in && carries(request, handed_in);
+
+	if (is_bound && is_for_issuer(&config->grant, to, request->path))
+		return play_issuer(request, reply, err);
+	if (is_bound && check_path(&config->grant.issuer, request->path, err) < 0)
+		return -1;
+	/* Asking every time is how a logout, or another sandbox's renewal, takes effect at once. */
+	if (is_bound && (uses_new || carries(request, granted->placeholder)) &&
+	    ask_keeper(&(struct sbx_token_request){ SBX_TOKEN_CURRENT }, &token, err) < 0)
+		return -1;
+	sbx_shape_copy(&sbx_credential_shape, granted, &lease->current);
+	if (uses_new)
+		sbx_replace(&lease->current.placeholder, SBX_TAKE(handed_in));
+	/* Without a fresh token nothing is swapped, but the last one is still scrubbed. */
+	if (!token.value)
+		sbx_replace(&lease->current.placeholder, sbx_random_hex(UNGUESSABLE_DIGITS));
+
+	char *value = token.value ? SBX_TAKE(token.value) : recall(&keeper.value);
+
+	if (value)
+		sbx_replace(&lease->current.value, value);
+	lend(config, lease, request);
+	return 0;
+}
+
+void lease_release(struct lease *lease)
+{
+	secrets_release(&lease->secrets);
+	sbx_credential_release(&lease->current);
+	sbx_credential_release(&lease->previous);
+}
