@@ -87,10 +87,11 @@ $(SCHEMAS): $(LIBEXEC)/sandbox-policy
 	@mkdir -p $(@D)
 	$< schema $(basename $(@F)) >$@
 
-$(PAGES): man/$$(@F).md
+$(PAGES): man/$$(@F).md packaging/man.sed
 	@mkdir -p $(@D)
 	lowdown -s -Tman --out-no-smarty -M title=$(basename $(@F)) \
 		-M section=$(subst .,,$(suffix $(@F))) -M source="sandbox $(VERSION)" -o $@ $<
+	sed -i -f packaging/man.sed $@
 
 installed = $(patsubst $(BUILD)/%,"$(DESTDIR)$(PREFIX)/%",$1)
 

@@ -175,6 +175,12 @@ teardown() {
 	assert_equal "$(resolution ".policy $view")" "$held"
 }
 
+@test "a pack's name that is no name is blamed on its line" {
+	write_config <<<'pack: my pack'
+	run -1 sandbox policy show
+	assert_contains "$output" "config.yaml:1: 'my pack' is no name"
+}
+
 @test "trust needs a yes, typed or given as a flag" {
 	echo 'profile: open' >.sandbox.yaml
 	run -2 sandbox policy trust

@@ -42,6 +42,21 @@ pane_is() {
 	await_screen 'after=130 in box'
 }
 
+@test "Ctrl-C that ends the command ends the loop around it" {
+	type_line 'for i in 1 2; do sandbox run --rm -- sh -c "echo round-$i; exec sleep 600"; done'
+	await_screen round-1
+	press C-c
+	await_screen 'No files changed'
+	await_screen $'\nhost$'
+	refute_contains "$(screen)" round-2
+}
+
+@test "insert mode does not outlast the program that set it" {
+	type_line "sandbox run --rm -- printf '\\033[4h'"
+	await_screen 'No files changed'
+	assert_equal "$(term display -p '#{insert_flag}')" 0
+}
+
 @test "Ctrl-Z gives the shell its terminal back, and fg resumes" {
 	type_line 'sandbox run -- sh -c "echo ready-\$((1 + 1)); read -r x; echo got-\$x"'
 	await_screen ready-2

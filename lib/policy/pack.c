@@ -90,7 +90,7 @@ static int read_named(const struct sbx_pack_reference *reference, struct sbx_lay
 	SBX_AUTO_FREE char *name = sbx_clean_name(reference->text, err);
 
 	if (!name)
-		return -1;
+		return sbx_fail(err, "no_pack", "%s", err->message);
 	for (size_t i = 0; i < SBX_COUNT(shelves); i++) {
 		SBX_AUTO_FREE char *path = path_on(&shelves[i], name);
 

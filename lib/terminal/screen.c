@@ -3,20 +3,26 @@
 #include "base/text.h"
 
 #define ESC '\033'
+#define SHIFT_OUT '\016' /* to the other character set */
 #define CSI "\033["
 #define REPLACEMENT "\xef\xbf\xbd"
 #define SEQUENCE_MAX_BYTES (4 * SBX_KIB)
 #define KEYBOARD_MAX_DEPTH 64
 
-/* DEC private modes that a shell would suffer from. The alternate screens are left first. */
+/* Modes that a shell would suffer from. The alternate screens are left first. */
+// clang-format off
 static const struct {
 	int number;
 	bool usually_on;
+	bool standard; /* and so written without the question mark of DEC's private ones */
 } modes[] = {
-	{ 1049 },     { 1047 }, { 47 },   { 1 },    { 5 },    { 6 },    { 7, true }, { 9 },
-	{ 25, true }, { 1000 }, { 1002 }, { 1003 }, { 1004 }, { 1005 }, { 1006 },    { 1007 },
-	{ 1015 },     { 1016 }, { 2004 }, { 2026 }, { 2031 }, { 2048 },
+	{ 1049 }, { 1047 }, { 47 }, { 1 }, { 5 }, { 6 }, { 7, true }, { 9 }, { 25, true }, { 69 },
+	{ 1000 }, { 1002 }, { 1003 }, { 1004 }, { 1005 }, { 1006 }, { 1007 }, { 1015 }, { 1016 },
+	{ 2004 }, { 2026 }, { 2031 }, { 2048 },
+	{ 2, .standard = true }, { 4, .standard = true }, { 12, true, .standard = true },
+	{ 20, .standard = true },
 };
+// clang-format on
 
 /* Operating system commands that may pass: titles, links, notifications and prompt marks. */
 static const int harmless_commands[] = { 0, 1, 2, 8, 9, 99, 133, 777 };
@@ -40,13 +46,16 @@ static bool is_between(char byte, char first, char last)
 	return byte >= first && byte <= last;
 }
 
-static void track_modes(struct sbx_screen *screen, const char *numbers, bool on)
+static void track_modes(struct sbx_screen *screen, const char *parameters, bool on)
 {
+	bool standard = *parameters != '?';
+	const char *numbers = parameters + !standard;
+
 	for (char *end;; numbers = end + 1) {
 		long number = strtol(numbers, &end, 10);
 
 		for (size_t i = 0; i < SBX_COUNT(modes); i++) {
-			if (modes[i].number != number)
+			if (modes[i].number != number || modes[i].standard != standard)
 				continue;
 			screen->changed_modes &= ~(1U << i);
 			screen->changed_modes |= (uint32_t)(on != modes[i].usually_on) << i;
@@ -85,8 +94,8 @@ static bool admit_control_sequence(struct sbx_screen *screen, const char *parame
 	screen->styled |= final == 'm' && is_plain;
 	if (screen->kind == SBX_SCREEN_TEXT)
 		return is_plain && (final == 'm' || final == 'K');
-	if (*parameters == '?' && (final == 'h' || final == 'l'))
-		track_modes(screen, parameters + 1, final == 'h');
+	if (final == 'h' || final == 'l')
+		track_modes(screen, parameters, final == 'h');
 	else if (final == 'u' && !is_plain)
 		track_keyboard(screen, parameters);
 	else if (final == 'm' && sbx_after(parameters, ">4"))
@@ -170,7 +179,7 @@ static size_t scan_escape(struct sbx_screen *screen, const char *at, bool *admit
 	return end + 1 - at;
 }
 
-static size_t pass_character(const struct sbx_screen *screen, const char *at, size_t left,
+static size_t pass_character(struct sbx_screen *screen, const char *at, size_t left,
                              struct sbx_buffer *out)
 {
 	const char *controls =
@@ -182,6 +191,7 @@ static size_t pass_character(const struct sbx_screen *screen, const char *at, si
 		whole++;
 	if (size == 0 && whole == left && left < 4 && (unsigned char)*at >= 0xc2)
 		return 0;
+	screen->styled |= *at == SHIFT_OUT && screen->kind == SBX_SCREEN_FULL;
 	if (size && (codepoint > 0x9f || is_between(*at, ' ', '~') || strchr(controls, *at)))
 		sbx_buffer_add(out, at, size);
 	else if (size == 0 || screen->kind == SBX_SCREEN_TEXT)
@@ -239,7 +249,8 @@ static void switch_modes(const struct sbx_screen *screen, bool to_usual, struct 
 {
 	for (size_t i = 0; i < SBX_COUNT(modes); i++)
 		if (screen->changed_modes & 1U << i)
-			sbx_buffer_addf(out, CSI "?%d%c", modes[i].number,
+			sbx_buffer_addf(out, CSI "%s%d%c", modes[i].standard ? "" : "?",
+			                modes[i].number,
 			                modes[i].usually_on == to_usual ? 'h' : 'l');
 }
 

@@ -34,10 +34,12 @@ struct relay {
 	struct termios modes; /* the shell's, while the terminal is `raw` */
 	bool raw;
 	bool suspending, interrupted, detaching;
+	bool typed_interrupt; /* the last key was Ctrl-C */
 	int64_t kill_at_ms;
 };
 
-static bool was_interrupted;
+/* Whom an interrupt has yet to reach: us, our whole job (0), or nobody (-1). */
+static pid_t owed_interrupt = -1;
 
 bool relay_has_terminal(void)
 {
@@ -227,6 +229,15 @@ static void look_for_detach_key(struct relay *relay)
 		                                            spellings[i], strlen(spellings[i]));
 }
 
+static void look_for_interrupt_key(struct relay *relay)
+{
+	const struct sbx_buffer *typed = &relay->pumps[SLOT_IN].pending;
+
+	if (relay->raw && typed->length)
+		relay->typed_interrupt =
+			(cc_t)typed->data[typed->length - 1] == relay->modes.c_cc[VINTR];
+}
+
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 {
 	for (;;) {
@@ -253,6 +264,7 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 		if (slots[SLOT_NOTICES].revents)
 			on_notice(relay);
 		look_for_detach_key(relay);
+		look_for_interrupt_key(relay);
 		if (relay->detaching)
 			return RELAY_DETACHED;
 		if (!slots[SLOT_CHANNEL].revents)
@@ -348,7 +360,8 @@ int relay_process(struct handle *handle, const struct relay_request *request, st
 	return_terminal(&relay);
 	if (status == RELAY_DETACHED)
 		sbx_replace(&handle->modes, remember_modes(&relay));
-	was_interrupted |= relay.interrupted;
+	if (relay.typed_interrupt || relay.interrupted)
+		owed_interrupt = relay.typed_interrupt ? 0 : getpid();
 
 	int failure = relay.pumps[SLOT_OUT].failure;
 
@@ -359,6 +372,6 @@ int relay_process(struct handle *handle, const struct relay_request *request, st
 
 void relay_pass_on_interrupt(int status)
 {
-	if (was_interrupted && status == 128 + SIGINT)
-		raise(SIGINT);
+	if (owed_interrupt >= 0 && status == 128 + SIGINT)
+		kill(owed_interrupt, SIGINT);
 }

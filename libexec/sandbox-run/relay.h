@@ -44,7 +44,7 @@ SBX_MUST_CHECK int relay_process(struct handle *handle, const struct relay_reque
                                  struct sbx_error *err);
 
 /*
- * If `status` is that of a process which a relayed SIGINT ended, this dies of the same. Only then
+ * If `status` is that of a process which the user interrupted, this dies of SIGINT too. Only then
  * does a shell stop the script or loop that ran us.
  */
 void relay_pass_on_interrupt(int status);
