@@ -110,3 +110,25 @@ teardown() {
 	sandbox exec copied -- touch made
 	[[ ! -e made ]]
 }
+
+@test "a repository that a running sandbox has made is not taken for the user's" {
+	mkdir ~/private && echo CANARY >~/private/file
+	local plant='git init -q && echo ~/private >.git/objects/info/alternates'
+	sandbox create --name live
+	sandbox exec live -- sh -c "$plant"
+	run -0 sandbox run --copy -- sh -c 'grep -rs CANARY /run/sandbox; ls -A .git'
+	refute_contains "$output" CANARY
+	refute_contains "$output" objects
+	sandbox stop --yes live
+	git init -q
+	run -0 sandbox run --copy -- ls -A .git
+	assert_contains "$output" objects
+}
+
+@test "a copy that would not fit is refused, and leaves nothing behind" {
+	mkdir -p node_modules "$STATE"
+	head -c 8M /dev/urandom >node_modules/large
+	run -0 unshare -cm --keep-caps sh -c 'mount -t tmpfs -o size=4m none "$STATE"; sandbox run --copy -- true; ls "$STATE/sandboxes"'
+	assert_contains "$output" "the copy needs 9 MiB"
+	assert_contains "${lines[-1]}" "free some space"
+}

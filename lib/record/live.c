@@ -68,6 +68,13 @@ int sbx_live_claim(const char *sandbox, const char *project, char **other, struc
 	return 0;
 }
 
+int sbx_live_list(struct sbx_strings *names, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_STATE, REGISTER);
+
+	return sbx_folder_list(AT_FDCWD, path, names, err);
+}
+
 void sbx_live_release(const char *sandbox)
 {
 	SBX_AUTO_FREE char *name = sbx_path_join(REGISTER, sandbox);

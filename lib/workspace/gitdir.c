@@ -1,6 +1,11 @@
 #include "workspace/gitdir.h"
 
-SBX_SHAPE(sbx_gitdir_request, SBX_BYTES(sbx_gitdir_request, project, .required = true),
+SBX_SHAPE(sbx_neighbour, SBX_BYTES(sbx_neighbour, project, .required = true),
+          SBX_BYTES(sbx_neighbour, folder, .required = true));
+
+SBX_SHAPE(sbx_gitdir_request,
+          SBX_STRUCT_LIST(sbx_gitdir_request, neighbours, sbx_neighbour, .sparse = true),
+          SBX_BYTES(sbx_gitdir_request, project, .required = true),
           SBX_TEXT(sbx_gitdir_request, sandbox, .required = true),
           SBX_BYTES(sbx_gitdir_request, folder, .required = true),
           SBX_BYTES(sbx_gitdir_request, cache, .required = true),

@@ -4,6 +4,12 @@
 #include "runtime/mount.h"
 #include "stage/stage.h"
 
+/* A sandbox that has a folder mounted, and its own folder for this stage. */
+struct sbx_neighbour {
+	char *project, *folder;
+};
+SBX_SHAPED(sbx_neighbour)
+
 struct sbx_gitdir_request {
 	char *project;
 	char *sandbox;
@@ -12,6 +18,9 @@ struct sbx_gitdir_request {
 	struct sbx_strings secrets, repositories; /* from the walk just made; see sbx_hazards */
 	struct sbx_strings denied; /* for `prepare`: masked like secrets, even if as committed */
 	struct sbx_strings masks, unmask; /* for `prepare`, to judge what is staged or stashed */
+	struct {
+		SBX_LIST(struct sbx_neighbour);
+	} neighbours; /* for `prepare`: the repositories that these have made are hidden */
 };
 SBX_SHAPED(sbx_gitdir_request)
 

@@ -8,6 +8,7 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "cli/sibling.h"
+#include "event/feed.h"
 
 #define LINES_SHOWN 20
 #define PATCH_MAX_TRIES 100
@@ -26,6 +27,8 @@ static int send_to(struct pull *pull, const struct sbx_call *call, const char *t
 
 	if (sbx_stage_call(call, &request, &pulled, err) < 0)
 		return -1;
+	if (!pulled.up_to_date && !pulled.conflicts.count)
+		sbx_feed_add_life(pull->sandbox, "pulled", target);
 	pull->up_to_date = pulled.up_to_date;
 	sbx_strings_add_all(&pull->conflicts, &pulled.conflicts);
 	sbx_strings_add_all(&pull->notices, &pulled.notices);

@@ -302,6 +302,7 @@ static int revert_apply(const struct job *job, struct sbx_error *err)
 	if (confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ||
 	    ask_pull(job, false, &outcome, err) < 0)
 		return -1;
+	sbx_feed_add_life(job->record.name, job->direction == UNDO ? "undone" : "redone", NULL);
 	print_outcome(job, &outcome);
 	return SBX_EXIT_OK;
 }

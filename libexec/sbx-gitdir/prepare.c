@@ -15,7 +15,7 @@ struct preparation {
 	struct sbx_gitdir *reply;
 	struct session session;
 	struct sbx_strings secrets; /* those that no repository has taken yet */
-	struct sbx_strings covered;
+	struct sbx_strings covered, planted;
 };
 
 static void preparation_release(struct preparation *work)
@@ -23,6 +23,7 @@ static void preparation_release(struct preparation *work)
 	session_release(&work->session);
 	sbx_strings_release(&work->secrets);
 	sbx_strings_release(&work->covered);
+	sbx_strings_release(&work->planted);
 }
 
 static void hide(struct preparation *work, const char *path)
@@ -117,7 +118,9 @@ static int add_checkout(struct preparation *work, const char *top, struct sbx_er
 		return 0;
 	}
 	take_secrets(work, top, &secrets);
-	if (serve(work, top, &secrets, err) == 0)
+	if (sbx_strings_has(&work->planted, entry))
+		sbx_fail(err, "not_a_repository", "a sandbox that has not ended made it");
+	else if (serve(work, top, &secrets, err) == 0)
 		return 0;
 	if (!sbx_equal(err->code, "not_a_repository"))
 		return sbx_prefix(err, "the repository in %s", top);
@@ -224,7 +227,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	sbx_strings_add_all(&work.secrets, &request->secrets);
 	sbx_strings_add_all(&work.secrets, &request->denied);
 	sbx_strings_sort_unique(&work.secrets);
-	if (site_become_owner(site, err) < 0 || add_nested(&work, request, &bare, err) < 0 ||
+	if (list_planted(request, top, &work.planted, err) < 0 ||
+	    site_become_owner(site, err) < 0 || add_nested(&work, request, &bare, err) < 0 ||
 	    (top && add_checkout(&work, top, err) < 0))
 		return -1;
 	SBX_EACH(path, &bare)

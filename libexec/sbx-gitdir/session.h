@@ -36,3 +36,7 @@ SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_re
 /* global.c: gives every repository inside the caller's name and habits, and guards them. */
 SBX_MUST_CHECK int share_global_config(const struct site *site, struct sbx_gitdir *reply,
                                        struct landmarks *guarded, struct sbx_error *err);
+
+/* neighbours.c: adds the absolute path of each .git, `top`'s too, that a neighbour has made. */
+SBX_MUST_CHECK int list_planted(const struct sbx_gitdir_request *request, const char *top,
+                                struct sbx_strings *planted, struct sbx_error *err);

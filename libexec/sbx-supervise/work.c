@@ -19,9 +19,29 @@ void workspace_stages_release(struct workspace_stages *stages)
 	sbx_stage_release(&stages->gitdir);
 }
 
+/* Only a live mount has the folder to itself. `others` gets the neighbours alone. */
+static void list_neighbours(const struct sbx_record *record, struct sbx_gitdir_request *others)
+{
+	SBX_AUTO(sbx_strings) names = { 0 };
+	struct sbx_error ignored;
+
+	if (sbx_record_is_live_mount(record) || sbx_live_list(&names, &ignored) < 0)
+		return;
+	SBX_EACH(name, &names) {
+		SBX_AUTO(sbx_record) other = { 0 };
+
+		/* One that has no record yet has run nothing yet. */
+		if (sbx_record_load(*name, &other, &ignored) == 0)
+			*SBX_PUSH(&others->neighbours) =
+				(struct sbx_neighbour){ sbx_strdup(sbx_record_project(&other)),
+				                        sbx_sandbox_path(*name, "git") };
+	}
+}
+
 void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
                 const struct sbx_hazards *hazards, const struct sbx_mounts *view)
 {
+	SBX_AUTO(sbx_gitdir_request) others = { 0 };
 	SBX_AUTO(sbx_strings) denied = { 0 };
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
 	SBX_AUTO_FREE char *cache = sbx_project_path(record->recipe.request.project, "git");
@@ -41,6 +61,8 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 			sbx_strings_add(&denied, path);
 	}
 	request.denied = denied;
+	list_neighbours(record, &others);
+	request.neighbours = others.neighbours;
 	if (stage->call == &sbx_gitdir_prepare) {
 		request.masks = record->masks;
 		request.unmask = record->unmask;

@@ -1,0 +1,18 @@
+"""A start on a copy of a large tree, beside git's own way to get a second one."""
+
+from __future__ import annotations
+
+import subprocess
+
+from row_snapshot import make_large_tree
+from timing import check_ratio, medians_ms
+
+
+def run() -> bool:
+    make_large_tree()
+    subprocess.run("git init -q && git add -A && git -c gc.auto=0 commit -qm first", shell=True, check=True)
+    commands = {
+        "sandbox": ["sandbox", "run", "--copy", "--keep", "--", "true"],
+        "git worktree": ["sh", "-c", "git worktree add -q --detach $(mktemp -d ~/tree.XXXXXX)"],
+    }
+    return check_ratio(medians_ms("start on a copy, large tree", commands, 3), "git worktree", 0.5)
