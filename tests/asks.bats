@@ -255,6 +255,17 @@ outcome_is() {
 	eventually outcome_is a.example.com operator_block
 }
 
+@test "moving the project away does not lift what its file forbids" {
+	write_config <<<'egress: {allow: [a.example.com]}'
+	on_client sandbox run -- curl -fsS -o /dev/null http://a.example.com
+	echo 'egress: {block: [a.example.com]}' >.sandbox.yaml
+	on_client sandbox create --name box 3>&-
+	cd
+	mv "$PROJECT" ~/moved
+	run ! on_client sandbox exec box -- curl -fsS -o /dev/null http://a.example.com
+	assert_contains "$(sandbox activity)" 'was moved or deleted'
+}
+
 @test "without a terminal a notice is a line of its own, and the summary repeats it" {
 	# shellcheck disable=SC2016 # for the shell inside
 	on_client sandbox run --name box -- sh -c 'printf partial >&2; until test -e printed; do sleep 0.02; done

@@ -141,6 +141,21 @@ all_gone() {
 	run -1 grep -r real-value "$STATE"
 }
 
+@test "a credential that the user's shell put into an argument is a placeholder too" {
+	export TOKEN=real-value-1234
+	run -0 sandbox run -- echo "Bearer $TOKEN"
+	assert_contains "$output" real-value
+	run -0 sandbox run --credential TOKEN=api.example.org -- echo "Bearer $TOKEN"
+	assert_contains "$output" 'Bearer sandbox-placeholder-'
+	mkdir -p "$CONFIG/harnesses"
+	echo '{version: 1, name: toy, title: Toy, command: echo}' >"$CONFIG/harnesses/toy.yaml"
+	sandbox create toy --name box --credential TOKEN=api.example.org -- --token "$TOKEN" 3>&-
+	run -0 sandbox exec box -- echo "$TOKEN"
+	sandbox stop box
+	assert_contains "$output" sandbox-placeholder-
+	run -1 grep -r real-value "$STATE"
+}
+
 @test "a credential that is not set is named" {
 	run -1 sandbox run --credential ABSENT=api.example.org -- true
 	assert_contains "$output" 'export ABSENT'

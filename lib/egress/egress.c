@@ -1,5 +1,10 @@
 #include "egress/egress.h"
 
+#include "base/text.h"
+
+/* A shorter value could occur in other text by chance. */
+#define RECOGNISABLE_BYTES 8
+
 SBX_SHAPE(sbx_credential, SBX_TEXT(sbx_credential, name, .required = true),
           SBX_TEXT(sbx_credential, placeholder, .required = true),
           SBX_BYTES(sbx_credential, value, .required = true), SBX_TEXT_LIST(sbx_credential, hosts));
@@ -35,4 +40,12 @@ char *sbx_host_trust_file(void)
 		if (access(usual[i], R_OK) == 0)
 			return sbx_strdup(usual[i]);
 	return NULL;
+}
+
+void sbx_credential_conceal(const struct sbx_credential *credential, struct sbx_strings *texts)
+{
+	if (credential->value && strlen(credential->value) >= RECOGNISABLE_BYTES)
+		SBX_EACH(text, texts)
+			sbx_replace(text, sbx_text_replace(*text, credential->value,
+			                                   credential->placeholder));
 }

@@ -13,6 +13,9 @@ struct sbx_credential {
 };
 SBX_SHAPED(sbx_credential)
 
+/* Puts the placeholder wherever `texts` have the real value. */
+void sbx_credential_conceal(const struct sbx_credential *credential, struct sbx_strings *texts);
+
 struct sbx_credentials {
 	SBX_LIST(struct sbx_credential);
 };

@@ -48,10 +48,13 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	if (!name || connect_to(&session, name, err) < 0)
 		return -1;
 
+	sbx_strings_add_all(&session.command, &arguments->passed);
+	session_conceal(&session, &session.command);
+
 	SBX_AUTO_FREE char *directory =
 		sbx_path_join(*workdir == '/' ? "" : session.facts.project, workdir);
 	struct relay_request request = {
-		.process.argv = arguments->passed,
+		.process.argv = session.command,
 		.process.environment = session.facts.environment,
 		.process.directory = directory,
 		.process.terminal = flags->tty || (!flags->no_tty && relay_has_terminal()),

@@ -38,6 +38,9 @@ static inline const char *session_name(const struct session *session)
 /* Begins the session on launch.connection: fills in `facts`, `harness` and `handle`. */
 SBX_MUST_CHECK int session_join(struct session *session, enum sbx_control_verb verb,
                                 struct sbx_error *err);
+/* The user's shell has put the real value into a word such as "Bearer $TOKEN". This takes it out.
+ */
+void session_conceal(const struct session *session, struct sbx_strings *argv);
 /* Runs the policy's setup command, if that is this session's to do. */
 SBX_MUST_CHECK int session_set_up(struct session *session, struct sbx_error *err);
 /* Returns 1 if the sandbox runs on, 0 if it has stopped, or -1. */

@@ -5,9 +5,6 @@
 #include "base/text.h"
 #include "init/listener.h"
 
-/* A shorter value could occur in another variable by chance. */
-#define RECOGNISABLE_BYTES 8
-
 void set_entry(struct supervisor *self, const char *entry)
 {
 	size_t name_length = strcspn(entry, "=") + 1;
@@ -38,15 +35,6 @@ static void point_at_proxy(struct supervisor *self)
 		set_variable(self, names[i], proxy);
 	set_variable(self, "NO_PROXY", "localhost,127.0.0.1,::1");
 	set_variable(self, "no_proxy", "localhost,127.0.0.1,::1");
-}
-
-/* The same secret is often exported under a second name, or inside a URL. */
-static void hide_value(struct supervisor *self, const struct sbx_credential *credential)
-{
-	if (strlen(credential->value) >= RECOGNISABLE_BYTES)
-		SBX_EACH(entry, &self->session.environment)
-			sbx_replace(entry, sbx_text_replace(*entry, credential->value,
-			                                    credential->placeholder));
 }
 
 /* "{{NAME}}" stands for the placeholder of that credential. */
@@ -80,7 +68,9 @@ void build_environment(struct supervisor *self, const struct sbx_view *view)
 	set_variable(self, "PWD", sbx_record_project(&self->record));
 	set_variable(self, "SANDBOX_NAME", self->record.name);
 	SBX_EACH(credential, &self->launch.credentials) {
-		hide_value(self, credential);
+		/* The same secret is often exported under a second name, or inside a URL. */
+		sbx_credential_conceal(credential, &self->session.environment);
+		sbx_credential_conceal(credential, &self->record.recipe.arguments);
 		set_variable(self, credential->name, credential->placeholder);
 	}
 }

@@ -100,6 +100,18 @@ static void narrow_credential(struct sbx_credential *credential, const struct sb
 	credential->hosts = hosts;
 }
 
+/* The project's own files may be what tightens the policy, and they go where the project goes. */
+static int check_project(const struct supervisor *self, struct sbx_error *err)
+{
+	const char *project = sbx_record_project(&self->record);
+
+	SBX_EACH(source, &self->launch.policy.sources)
+		if (sbx_path_within(*source, project) &&
+		    !sbx_record_worked_in(&self->record, project))
+			return sbx_fail(err, "astray", "%s was moved or deleted", project);
+	return 0;
+}
+
 void reload_policy(struct supervisor *self)
 {
 	SBX_AUTO(sbx_resolution) resolution = { 0 };
@@ -108,7 +120,8 @@ void reload_policy(struct supervisor *self)
 
 	/* Before reading, so that no edit falls between the two; and after, for new sources. */
 	watch_sources(self);
-	self->watch.broken = sbx_stage_call(&sbx_policy_resolve, &self->record.recipe.request,
+	self->watch.broken = check_project(self, &err) < 0 ||
+	                     sbx_stage_call(&sbx_policy_resolve, &self->record.recipe.request,
 	                                    &resolution, &err) < 0;
 	if (self->watch.broken && !was_broken)
 		log_notice(self, "no network until the policy is mended: %s", err.message);
