@@ -109,6 +109,32 @@ in_box() {
 	assert_equal "$(renewals)" '200 200'
 }
 
+@test "a renewal outlasts a sandbox that stops in the middle of it" {
+	log_in
+	expire_login toy
+	inside 'get model.example.com/echo & sleep 0.15'
+	run -0 inside 'get model.example.com/echo'
+	assert_contains "$output" status=200
+	assert_equal "$(renewals)" 200
+}
+
+@test "a login works under the strictest pack" {
+	write_config <<<'pack: strict'
+	log_in
+	run -0 inside 'get model.example.com/echo'
+	assert_contains "$output" status=200
+}
+
+@test "neither the agent nor the browser of a login is one that a sandbox could have planted" {
+	sandbox run -- true
+	cp "$BROWSER" "$HOME/bin/toy" .
+	PATH=$PROJECT:$PATH run -1 log_in
+	assert_contains "$output" 'which a sandbox can write'
+	BROWSER=$PROJECT/browser run -1 log_in -- https://issuer.example.com/authorize
+	assert_contains "$output" 'open the page yourself'
+	[[ ! -e $BATS_TEST_TMPDIR/pages ]]
+}
+
 @test "the agent's own renewals get placeholders, and do not all reach the issuer" {
 	log_in
 	expire_login toy

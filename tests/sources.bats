@@ -198,3 +198,20 @@ fake_agent() {
 	run -1 on_client sandbox run -- env -u JAVA_TOOL_OPTIONS java Get.java https://api.example.com
 	assert_contains "$output" SSLHandshakeException
 }
+
+@test "an administrator's locks hold the provider, the region, the sources and GitHub" {
+	admin_setup
+	write_admin <<<'locked: [llm, bedrock_region, credentials, credential_sources]'
+	write_admin config.d/model.yaml <<<'{llm: bedrock, bedrock_region: eu-west-3}'
+	write_config <<<'credential_sources: {KEY: command vault}'
+	run -0 --separate-stderr administered sandbox policy show --llm anthropic --bedrock-region us-east-1 --github-write -o json
+	assert_equal "$(jq -c '(.policy // .) | [.llm, .bedrock_region, .credentials, .credential_sources]' <<<"$output")" \
+		'["bedrock","eu-west-3",[],[]]'
+
+	program "$HOME/bin/codex" true
+	write_admin config.d/model.yaml <<<'llm: vertex'
+	OPENAI_API_KEY=$REAL run -1 administered sandbox run codex --yes --prompt go </dev/null
+	assert_contains "$output" 'holds llm to vertex, which Codex cannot use'
+	run -1 administered sandbox login codex </dev/null
+	assert_contains "$output" 'holds llm to vertex'
+}

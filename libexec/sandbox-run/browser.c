@@ -3,6 +3,7 @@
 #include "base/places.h"
 #include "cli/output.h"
 #include "record/record.h"
+#include "source.h"
 #include "json/lines.h"
 
 #include <ctype.h>
@@ -76,10 +77,12 @@ static int publish_callback(const char *sandbox, const char *port, struct sbx_er
 static int show_page(const char *url, struct sbx_error *err)
 {
 	const char *chosen = getenv("BROWSER") ?: "";
-	SBX_AUTO_FREE char *name = sbx_strndup(chosen, strcspn(chosen, ": "));
-	SBX_AUTO_FREE char *program =
-		*name == '/' ? sbx_strdup(name)
-			     : sbx_program_find(*name ? name : "xdg-open", getenv("PATH"));
+	SBX_AUTO(sbx_strings) command = { 0 };
+
+	*SBX_PUSH(&command) =
+		*chosen ? sbx_strndup(chosen, strcspn(chosen, ": ")) : sbx_strdup("xdg-open");
+
+	SBX_AUTO_FREE char *program = source_find_program(&command, NULL, err);
 	struct sbx_child child = { 0 };
 	struct sbx_spawn spawn = {
 		.program = program,
@@ -89,7 +92,7 @@ static int show_page(const char *url, struct sbx_error *err)
 	};
 
 	if (!program)
-		return sbx_fail(err, "not_installed", "found no browser: open the page yourself");
+		return sbx_prefix(err, "open the page yourself");
 	return sbx_child_start(&child, &spawn, err);
 }
 

@@ -6,6 +6,7 @@
 #include "browser.h"
 #include "commands.h"
 #include "recipe.h"
+#include "source.h"
 
 #include "base/places.h"
 #include "base/random.h"
@@ -104,14 +105,11 @@ static int clear_away(const char *name, const char *project, struct sbx_error *e
 	return sbx_tree_remove(AT_FDCWD, project, err);
 }
 
-static int prepare(struct session *session, const struct sbx_strings *arguments,
-                   struct sbx_error *err)
+/* All sandboxes get what this program leaves, so it must be none that one of them could plant. */
+static int choose_command(struct session *session, const struct sbx_strings *arguments,
+                          struct sbx_error *err)
 {
 	const struct sbx_harness *harness = &session->harness;
-	struct sbx_launch *order = &session->launch.order;
-	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
-	SBX_AUTO_FREE char *folder =
-		sbx_format("%s/sandbox-login-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 
 	if (sbx_runtime_is_inside())
 		return sbx_fail(err, "usage", "log in on the host: this is inside a sandbox");
@@ -119,15 +117,31 @@ static int prepare(struct session *session, const struct sbx_strings *arguments,
 		sbx_fail(err, "usage", "%s has no login that can be kept for it", harness->title);
 		return harness->login_hint ? sbx_hint(err, "%s", harness->login_hint) : -1;
 	}
+	if (sbx_harness_check_installed(harness, getenv("PATH"), err) < 0)
+		return -1;
+	sbx_strings_add(&session->command, harness->command);
+	sbx_strings_add_all(&session->command, &harness->login.args);
+	sbx_strings_add_all(&session->command, arguments);
+
+	SBX_AUTO_FREE char *program = source_find_program(&session->command, NULL, err);
+
+	return program ? 0 : -1;
+}
+
+static int prepare(struct session *session, struct sbx_error *err)
+{
+	const struct sbx_harness *harness = &session->harness;
+	struct sbx_launch *order = &session->launch.order;
+	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
+	SBX_AUTO_FREE char *folder =
+		sbx_format("%s/sandbox-login-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+
 	if (!mkdtemp(folder) || !(order->recipe.request.project = realpath(folder, NULL)))
 		return sbx_fail_errno(err, "make the folder %s", folder);
 	order->name = sbx_format("login-%s", suffix);
 	order->recipe.request.harness = sbx_strdup(harness->name);
 	session->launch.new_login = sbx_sandbox_path(order->name, NEW_LOGIN);
 	session->assume_yes = true;
-	sbx_strings_add(&session->command, harness->command);
-	sbx_strings_add_all(&session->command, &harness->login.args);
-	sbx_strings_add_all(&session->command, arguments);
 	return 0;
 }
 
@@ -138,7 +152,7 @@ int log_in(const char *harness, const struct sbx_strings *arguments, struct sbx_
 	struct sbx_error trouble;
 
 	if (sbx_harness_load(harness, &session.harness, err) < 0 ||
-	    prepare(&session, arguments, err) < 0)
+	    choose_command(&session, arguments, err) < 0 || prepare(&session, err) < 0)
 		return -1;
 
 	int result = visit(&session, err);

@@ -30,9 +30,11 @@ static void list_writable(const struct reach *reach, struct sbx_strings *folders
 	struct sbx_error ignored;
 
 	*SBX_PUSH(&state) = sbx_place(SBX_PLACE_STATE, "");
-	sbx_strings_add(folders, reach->project);
 	add_folders(folders, &state);
-	add_folders(folders, &reach->policy->filesystem.allow_write);
+	if (reach) {
+		sbx_strings_add(folders, reach->project);
+		add_folders(folders, &reach->policy->filesystem.allow_write);
+	}
 	if (sbx_folder_list(AT_FDCWD, sandboxes, &names, &ignored) < 0)
 		return;
 	SBX_EACH(name, &names) {
@@ -97,8 +99,8 @@ int source_check_file(const char *path, const struct reach *reach, struct sbx_er
 	return check_outside(path, &readable, "read", err);
 }
 
-/* The caller frees the program's path. An argument may be the script that really runs. */
-static char *find_program(const struct sbx_strings *argv, const struct reach *reach,
+/* An argument may be the script that really runs. */
+char *source_find_program(const struct sbx_strings *argv, const struct reach *reach,
                           struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) writable = { 0 };
@@ -131,7 +133,7 @@ static char *find_program(const struct sbx_strings *argv, const struct reach *re
 static int run_command(const struct sbx_strings *argv, const struct reach *reach,
                        struct sbx_buffer *out, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *program = find_program(argv, reach, err);
+	SBX_AUTO_FREE char *program = source_find_program(argv, reach, err);
 	SBX_AUTO(sbx_child) child = { 0 };
 	struct sbx_spawn spawn = {
 		.program = program,

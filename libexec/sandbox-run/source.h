@@ -15,3 +15,6 @@ SBX_MUST_CHECK int source_fetch(const struct sbx_value_source *source, const str
 /* Fails if this sandbox could read the file, or any could have written it. */
 SBX_MUST_CHECK int source_check_file(const char *path, const struct reach *reach,
                                      struct sbx_error *err);
+/* The path of a program that no sandbox could have written, or NULL. `reach` may be NULL. */
+SBX_MUST_CHECK char *source_find_program(const struct sbx_strings *argv, const struct reach *reach,
+                                         struct sbx_error *err);

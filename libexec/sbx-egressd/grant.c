@@ -3,74 +3,11 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "forward.h"
-#include "json/lines.h"
-
-#include <pthread.h>
+#include "keeper.h"
 
 #define BODY_MAX_BYTES (64 * SBX_KIB)
 #define BODY_SECONDS 10
 #define UNGUESSABLE_DIGITS 32
-
-static struct {
-	pthread_mutex_t lock;
-	struct sbx_stage stage;
-	struct sbx_lines replies;
-	char *placeholder;
-	char *value, *previous_value;
-} keeper = { PTHREAD_MUTEX_INITIALIZER };
-
-int grant_open(const struct sbx_egress_config *config, struct sbx_error *err)
-{
-	if (config->grant.kind == SBX_GRANT_NONE)
-		return 0;
-	if (sbx_stage_start(&keeper.stage, &sbx_token_serve, NULL, err) < 0)
-		return -1;
-	keeper.replies.fd = keeper.stage.child.out;
-	return sbx_shape_write(&sbx_grant_shape, &config->grant, keeper.stage.child.in, err);
-}
-
-static int converse(const struct sbx_token_request *request, struct sbx_token *token,
-                    struct sbx_error *err)
-{
-	const char *line;
-
-	/* We cannot start another. The supervisor starts us again, and so both. */
-	if (sbx_shape_write(&sbx_token_request_shape, request, keeper.stage.child.in, err) < 0 ||
-	    sbx_lines_wait(&keeper.replies, &line, err) <= 0)
-		_exit(SBX_EXIT_ERROR);
-	if (sbx_after(line, "{\"error\":") && sbx_stage_parse_error(line, strlen(line), err))
-		return -1;
-	return sbx_shape_parse(&sbx_token_shape, line, strlen(line), token, err);
-}
-
-/* Guards what the last answer left, so that other requests need not wait for the next. */
-static pthread_mutex_t values_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void remember(const struct sbx_token *token, enum sbx_token_verb verb)
-{
-	pthread_mutex_lock(&values_lock);
-	if (!sbx_equal(token->value, keeper.value)) {
-		sbx_replace(&keeper.previous_value, keeper.value);
-		keeper.value = sbx_strdup(token->value);
-	}
-	/* The agent is about to be handed this one, which after a new login is a new one. */
-	if (verb != SBX_TOKEN_CURRENT)
-		sbx_replace(&keeper.placeholder, sbx_strdup(token->placeholder));
-	pthread_mutex_unlock(&values_lock);
-}
-
-static int ask_keeper(const struct sbx_token_request *request, struct sbx_token *token,
-                      struct sbx_error *err)
-{
-	pthread_mutex_lock(&keeper.lock);
-
-	int result = converse(request, token, err);
-
-	if (result == 0)
-		remember(token, request->verb);
-	pthread_mutex_unlock(&keeper.lock);
-	return result;
-}
 
 static int read_body(struct request *request, struct stream *client, struct sbx_buffer *text,
                      struct sbx_error *err)
@@ -166,7 +103,7 @@ static int play_issuer(struct request *request, struct reply *reply, struct sbx_
 		};
 	else if (!sbx_equal(type, "refresh_token"))
 		return sbx_fail(err, "login_inside", "a login cannot be traded for another token");
-	return ask_keeper(&wish, &token, err) < 0 ? -1 : send_document(reply, token.reply, err);
+	return keeper_ask(&wish, &token, err) < 0 ? -1 : send_document(reply, token.reply, err);
 }
 
 static bool is_for_issuer(const struct sbx_grant *grant, const struct sbx_destination *to,
@@ -208,16 +145,6 @@ static bool binds(const struct secrets *secrets, const struct sbx_credential *cr
 	return false;
 }
 
-static char *recall(char *const *remembered)
-{
-	pthread_mutex_lock(&values_lock);
-
-	char *copy = sbx_strdup(*remembered);
-
-	pthread_mutex_unlock(&values_lock);
-	return copy;
-}
-
 /* What is wrong with a credential was reported when the settings were loaded. */
 static void add_usable(struct secrets *secrets, const struct sbx_credential *credential)
 {
@@ -231,7 +158,7 @@ static void lend(const struct sbx_egress_config *config, struct lease *lease,
 	/* The previous token goes to no host, but may still be valid, and so is scrubbed. */
 	lease->previous.name = sbx_strdup(lease->current.name);
 	lease->previous.placeholder = sbx_strdup(lease->current.placeholder);
-	lease->previous.value = recall(&keeper.previous_value);
+	lease->previous.value = keeper_recall(KEEPSAKE_PREVIOUS_VALUE);
 	SBX_EACH(credential, &config->credentials)
 		if (!sbx_equal(credential->name, lease->current.name))
 			add_usable(&lease->secrets, credential);
@@ -248,39 +175,46 @@ static const struct sbx_credential *find_granted(const struct sbx_egress_config 
 	return NULL;
 }
 
+/* Asking every time is how a logout, or another sandbox's renewal, takes effect at once. */
+static int take_token(struct sbx_credential *current, const struct request *request, bool is_bound,
+                      struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *handed_in = keeper_recall(KEEPSAKE_PLACEHOLDER);
+	SBX_AUTO(sbx_token) token = { 0 };
+
+	if (handed_in && carries(request, handed_in))
+		sbx_replace(&current->placeholder, SBX_TAKE(handed_in));
+	if (is_bound && carries(request, current->placeholder)) {
+		if (keeper_ask(&(struct sbx_token_request){ SBX_TOKEN_CURRENT }, &token, err) < 0)
+			return -1;
+	} else {
+		/* The last token is then only scrubbed, and nothing is swapped for it. */
+		token.value = keeper_recall(KEEPSAKE_VALUE);
+		sbx_replace(&current->placeholder, sbx_random_hex(UNGUESSABLE_DIGITS));
+	}
+	if (token.value)
+		sbx_replace(&current->value, SBX_TAKE(token.value));
+	return 0;
+}
+
 int grant_attend(const struct sbx_egress_config *config, struct lease *lease,
                  struct request *request, struct reply *reply, struct sbx_error *err)
 {
-	const struct sbx_credential *granted = keeper.stage.call ? find_granted(config) : NULL;
+	const struct sbx_credential *granted = keeper_is_running() ? find_granted(config) : NULL;
 	const struct sbx_destination *to = &reply->connection->wanted;
-	SBX_AUTO(sbx_token) token = { 0 };
 
 	if (!granted || request->security != ROUTE_TLS)
 		return 0;
 
 	bool is_bound = binds(request->secrets, granted, to);
-	SBX_AUTO_FREE char *handed_in = recall(&keeper.placeholder);
-	bool uses_new = handed_in && carries(request, handed_in);
 
 	if (is_bound && is_for_issuer(&config->grant, to, request->path))
 		return play_issuer(request, reply, err);
 	if (is_bound && check_path(&config->grant.issuer, request->path, err) < 0)
 		return -1;
-	/* Asking every time is how a logout, or another sandbox's renewal, takes effect at once. */
-	if (is_bound && (uses_new || carries(request, granted->placeholder)) &&
-	    ask_keeper(&(struct sbx_token_request){ SBX_TOKEN_CURRENT }, &token, err) < 0)
-		return -1;
 	sbx_shape_copy(&sbx_credential_shape, granted, &lease->current);
-	if (uses_new)
-		sbx_replace(&lease->current.placeholder, SBX_TAKE(handed_in));
-	/* Without a fresh token nothing is swapped, but the last one is still scrubbed. */
-	if (!token.value)
-		sbx_replace(&lease->current.placeholder, sbx_random_hex(UNGUESSABLE_DIGITS));
-
-	char *value = token.value ? SBX_TAKE(token.value) : recall(&keeper.value);
-
-	if (value)
-		sbx_replace(&lease->current.value, value);
+	if (take_token(&lease->current, request, is_bound, err) < 0)
+		return -1;
 	lend(config, lease, request);
 	return 0;
 }

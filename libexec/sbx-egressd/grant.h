@@ -4,9 +4,6 @@
 
 #include "reply.h"
 
-/* Starts sbx-tokend if the config has a grant. That is no longer possible once we are confined. */
-SBX_MUST_CHECK int grant_open(const struct sbx_egress_config *config, struct sbx_error *err);
-
 /* The secrets of one request, with the token of the moment among them. */
 struct lease {
 	struct sbx_credential current, previous;

@@ -10,8 +10,8 @@
 #include "base/places.h"
 #include "confine/daemon.h"
 #include "events.h"
-#include "grant.h"
 #include "init/listener.h"
+#include "keeper.h"
 #include "names.h"
 #include "ports.h"
 #include "reply.h"
@@ -70,7 +70,7 @@ static int start(struct sbx_lines *configs, struct sbx_error *err)
 
 	HOLD_SETTINGS(settings);
 
-	return grant_open(&settings->config, err) < 0 ? -1 : confine(err);
+	return keeper_start(&settings->config.grant, err) < 0 ? -1 : confine(err);
 }
 
 static int apply_configs(struct sbx_lines *configs, struct sbx_error *err)
