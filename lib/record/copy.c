@@ -4,7 +4,6 @@
 #include "json/stored.h"
 
 #define FOLDER "pull"
-#define STATE FOLDER "/state.json"
 
 // clang-format off
 SBX_SHAPE(sbx_apply,
@@ -29,7 +28,7 @@ static const struct sbx_stored stored = { &sbx_copy_shape, .format = 1 };
 int sbx_copy_open(const char *sandbox, struct sbx_copy *copy, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(sandbox, FOLDER);
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, STATE);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, SBX_COPY_STATE);
 
 	if (mkdir(folder, 0700) < 0 && errno != EEXIST)
 		return sbx_fail_errno(err, "create %s", folder);
@@ -44,7 +43,7 @@ int sbx_copy_open(const char *sandbox, struct sbx_copy *copy, struct sbx_error *
 int sbx_copy_save(const char *sandbox, const struct sbx_copy *copy, enum sbx_durability durability,
                   struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, STATE);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, SBX_COPY_STATE);
 
 	return sbx_stored_save(&stored, path, copy, durability, err);
 }

@@ -7,6 +7,7 @@
 /* In the sandbox's folder. */
 #define SBX_COPY_TREE "copy"
 #define SBX_COPY_NOTES "copy-notes"
+#define SBX_COPY_STATE "pull/state.json"
 
 /* One `pull --apply`. */
 struct sbx_apply {

@@ -28,6 +28,7 @@ int sbx_record_take_snapshot(const struct sbx_record *record, const struct sbx_s
 	SBX_AUTO(sbx_stage) stage = { 0 };
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
+	sbx_record_trim_snapshots(record);
 	if (sbx_stage_start(&stage, &sbx_snapshot_take, NULL, err) < 0)
 		return -1;
 	sbx_record_ask_snapshot(&stage, record, true, stint);

@@ -227,6 +227,10 @@ static int conclude(struct job *job, const struct reverted *outcome, struct sbx_
 		sbx_replace(&stint->undo.git.before,
 		            sbx_strdup(moved ? git->before : stint->work.git.after));
 		sbx_replace(&stint->undo.git.after, sbx_strdup(git->after));
+	} else if (outcome->files.conflicts.count) {
+		/* So that another undo gives back the edits that this has overwritten. */
+		sbx_replace(&stint->work.tree.before, sbx_strdup(outcome->files.before));
+		sbx_replace(&stint->work.tree.after, sbx_strdup(outcome->files.after));
 	}
 	return sbx_record_save(&job->record, SBX_DURABLE, err);
 }

@@ -13,6 +13,7 @@ int job_open(struct job *job, const char *sandbox, struct sbx_error *err)
 	job->store_path = sbx_project_path(sbx_record_project(&job->record), "snapshots");
 	if ((job->lock = sbx_copy_open(sandbox, &job->copy, err)) < 0)
 		return -1;
+	sbx_record_trim_snapshots(&job->record);
 	sbx_strings_add_all(&job->frozen, &job->copy.gitdir.masked);
 	sbx_strings_add_all(&job->frozen, &job->copy.gitdir.guarded);
 	sbx_strings_sort_unique(&job->frozen);

@@ -70,6 +70,22 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
 	sbx_stage_send(stage, &request);
 }
 
+/* Quarantine cannot wait for a store that is full or damaged. A later `finish` tells of it again.
+ */
+static int secure_without_store(const struct sbx_record *record, struct sbx_stage *gitdir)
+{
+	const struct sbx_take_request walk = { record->recipe.request.project,
+		                               .masks = record->masks, .unmask = record->unmask };
+	SBX_AUTO(sbx_taken) taken = { 0 };
+	SBX_AUTO(sbx_carried) carried = { 0 };
+	struct sbx_error ignored;
+
+	if (sbx_stage_call(&sbx_snapshot_take, &walk, &taken, &ignored) < 0)
+		return -1;
+	ask_gitdir(gitdir, record, &taken.hazards, &(struct sbx_mounts){ 0 });
+	return sbx_stage_receive(gitdir, &carried, &ignored);
+}
+
 static int take_stock(struct sbx_record *record, struct workspace_stages *stages,
                       struct sbx_error *err)
 {
@@ -79,7 +95,12 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 
 	sbx_record_ask_snapshot(&stages->snapshot, record, work->tree.before, stint);
 	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
-		return -1;
+		return secure_without_store(record, &stages->gitdir) == 0
+		               ? -1
+		               : sbx_hint(
+					 err,
+					 "run no git in the project until 'sandbox review %s' works",
+					 record->name);
 	sbx_carried_release(&stint->carried);
 	ask_gitdir(&stages->gitdir, record, &taken.hazards, &(struct sbx_mounts){ 0 });
 	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0)
@@ -112,5 +133,6 @@ int gather_work(struct sbx_record *record, struct workspace_stages *stages, stru
 		return -1;
 	if (!record->astray)
 		sbx_live_release(record->name);
+	sbx_record_trim_snapshots(record);
 	return 0;
 }
