@@ -149,6 +149,45 @@ load helpers/git
 	assert_equal "$(git show "$(git rev-parse --glob='refs/sandbox/box/*/autostash*'):a")" dirty
 }
 
+# Starts the sandbox "box" again for one script.
+again() {
+	sandbox start box
+	sandbox exec box -- sh -ec "$1"
+	sandbox stop box
+}
+
+CONFLICT='git switch -qc topic; echo 1 >README.md; git commit -qam one; touch a; git add a
+	git commit -qm a; git switch -q main; echo 2 >README.md; git commit -qam two; git switch -q topic'
+
+@test "a rebase goes on inside after any number of restarts, and never on the host" {
+	make_repository
+	in_box "$CONFLICT; ! git rebase main"
+	[[ ! -e .git/rebase-merge ]]
+	again true
+	again 'echo 3 >README.md; git add -u; GIT_EDITOR=true git rebase --continue'
+	assert_equal "$(git branch --show-current) $(subjects)" "topic a one two first"
+	assert_clean
+}
+
+@test "a merge does not go on once the user has given it up" {
+	make_repository
+	in_box "$CONFLICT; ! git merge main"
+	again 'git rev-parse --verify MERGE_HEAD'
+	git reset -q --hard
+	again '! git rev-parse -q --verify MERGE_HEAD'
+}
+
+@test "a remote that was added inside stays there, until the user adds one of that name" {
+	make_repository
+	in_box 'git remote add fork https://example.org/fork.git'
+	again true
+	again 'git remote get-url --all fork >first'
+	assert_equal "$(git remote)" ""
+	git remote add fork https://example.org/mine.git
+	again 'git remote get-url --all fork >second'
+	assert_equal "$(cat first second)" $'https://example.org/fork.git\nhttps://example.org/mine.git'
+}
+
 @test "a sandbox that starts again sees the user's commits" {
 	make_repository
 	in_box "$(commit_of a)"

@@ -42,13 +42,7 @@ static bool is_safe_tracking(const struct repo *repo, const struct change *chang
 		return true;
 	if (sbx_equal(strrchr(change->key, '.'), ".merge"))
 		return sbx_after(change->to, "refs/") && !strpbrk(change->to, " \t\r\n\033");
-
-	SBX_AUTO_FREE char *key = sbx_format("remote.%s.url", change->to);
-
-	SBX_EACH(setting, &repo->config)
-		if (sbx_equal(setting->key, key))
-			return true;
-	return false;
+	return config_has_remote(&repo->config, change->to);
 }
 
 static bool is_wanted(const struct merge *merge, const struct change *change)
@@ -304,8 +298,8 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 	if (intake->unfinished)
 		sbx_strings_addf(
 			repo->site->notices,
-			"the run ended in the middle of a %s, which git cannot continue here; "
-			"'git status' shows where it stopped",
+			"the run ended in the middle of a %s, which only git inside can continue, "
+			"and only while HEAD and the index stay as they are",
 			intake->unfinished);
 	if (step_describe(&merge.step, repo, err) < 0)
 		return -1;

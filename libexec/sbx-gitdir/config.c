@@ -74,6 +74,16 @@ bool config_is_on(const struct config *config, const char *pattern)
 	                 !strcasecmp(value, "on") || strtol(value, NULL, 10) != 0);
 }
 
+bool config_has_remote(const struct config *config, const char *name)
+{
+	SBX_AUTO_FREE char *key = sbx_format("remote.%s.url", name);
+
+	SBX_EACH(setting, config)
+		if (sbx_equal(setting->key, key))
+			return true;
+	return false;
+}
+
 char *config_path(const char *value, const char *relative_to)
 {
 	if (sbx_after(value, "~/"))

@@ -21,6 +21,7 @@ SBX_MUST_CHECK int config_read(struct config *config, const struct sbx_git *git,
 /* The last value of the keys that match a pattern of fnmatch(3), or NULL. */
 const char *config_get(const struct config *config, const char *pattern);
 bool config_is_on(const struct config *config, const char *pattern);
+bool config_has_remote(const struct config *config, const char *name);
 
 /* A value that names a file, as an absolute path. The caller frees it. */
 SBX_NEVER_NULL char *config_path(const char *value, const char *relative_to);

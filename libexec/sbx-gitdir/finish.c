@@ -3,6 +3,7 @@
 #include "carry.h"
 #include "copy.h"
 #include "journal.h"
+#include "leftovers.h"
 #include "quarantine.h"
 #include "session.h"
 
@@ -179,6 +180,8 @@ static int end_checkout(struct site *site, const struct ending *ending,
 	if (repo_reopen(&repo, site, ending->top, ending->seed.identity, err) == 0 &&
 	    intake_read(&intake, &repo, bundle, err) == 0 &&
 	    carry_out(&repo, &intake, &masked, CARRY_ALL, err) == 0) {
+		if (leftovers_keep(&repo, &intake, bundle, err) < 0)
+			return -1;
 		if (!has_entries(bundle, "git/modules"))
 			return discard(bundle, err);
 		sbx_strings_addf(site->notices, "submodules cloned inside %s are not carried out",

@@ -102,6 +102,10 @@ static int rescue_unnamed(const struct copying *copying, struct intake *intake)
 	SBX_AUTO(sbx_strings) heads = { 0 };
 	int root = copying->private;
 
+	if (holds(root, "CHERRY_PICK_HEAD"))
+		intake->unfinished = "cherry-pick";
+	if (holds(root, "REVERT_HEAD"))
+		intake->unfinished = "revert";
 	if (holds(root, "MERGE_HEAD"))
 		intake->unfinished = "merge";
 	if (holds(root, "rebase-merge") || holds(root, "rebase-apply")) {
@@ -152,23 +156,22 @@ static int take_all(const struct copying *copying, struct intake *intake, bool h
 	return rescue_unnamed(copying, intake);
 }
 
-static int read_theirs(const struct intake *intake, const struct repo *repo, struct state *theirs,
-                       struct sbx_error *err)
+static int read_theirs(struct intake *intake, const struct repo *repo, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *file = sbx_path_join(intake->scratch, "their-config");
-	SBX_AUTO(config) config = { 0 };
+	struct state *theirs = &intake->theirs;
 	struct sbx_git strict = intake->git;
 
 	/* Git only warns of a broken ref, which would then look deleted. */
 	strict.no_warnings = true;
-	if (config_read(&config, &intake->git, file, err) < 0 ||
+	if (config_read(&intake->config, &intake->git, file, err) < 0 ||
 	    state_read_refs(theirs, &strict, err) < 0)
 		return -1;
-	state_read_tracking(theirs, &config);
+	state_read_tracking(theirs, &intake->config);
 	return state_read_index(theirs, &intake->git, repo->sha256, err);
 }
 
-static int read_base(const struct repo *repo, const char *bundle, struct state *base,
+int intake_read_base(const struct repo *repo, const char *bundle, struct state *base,
                      struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "base.json");
@@ -196,8 +199,8 @@ int intake_read(struct intake *intake, const struct repo *repo, const char *bund
 	const struct copying copying = { intake->private, intake->scratch, err };
 
 	if (!intake->scratch || take_all(&copying, intake, access(base_index, F_OK) == 0) < 0 ||
-	    read_theirs(intake, repo, &intake->theirs, err) < 0 ||
-	    read_base(repo, bundle, &intake->base, err) < 0)
+	    read_theirs(intake, repo, err) < 0 ||
+	    intake_read_base(repo, bundle, &intake->base, err) < 0)
 		return -1;
 	if (state_has_below(&intake->base, PART_REF, "refs") &&
 	    !state_has_below(&intake->theirs, PART_REF, "refs"))
@@ -251,6 +254,7 @@ void intake_release(struct intake *intake)
 {
 	sbx_close(&intake->private);
 	free(intake->scratch);
+	config_release(&intake->config);
 	state_release(&intake->base);
 	state_release(&intake->theirs);
 	changes_release(&intake->changes);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "copy.h"
 #include "guard.h"
+#include "leftovers.h"
 
 #define BUNDLE_NAME_DIGITS 16
 
@@ -159,11 +160,13 @@ int seed_plant(struct seed *seed, struct site *site, const char *top,
 	SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
 	SBX_AUTO_FREE char *context = describe_context(site, secrets);
 
-	if (rename(spare, bundle) == 0 && seed_load(seed, bundle, err) == 0 &&
-	    stamp_holds(&seed->sources, AT_FDCWD, context))
-		return 0;
-	seed_release(seed);
-	return sow(seed, site, top, bundle, secrets, context, err);
+	if (rename(spare, bundle) < 0 || seed_load(seed, bundle, err) < 0 ||
+	    !stamp_holds(&seed->sources, AT_FDCWD, context)) {
+		seed_release(seed);
+		if (sow(seed, site, top, bundle, secrets, context, err) < 0)
+			return -1;
+	}
+	return leftovers_return(site, top, bundle, err);
 }
 
 bool seed_retire(const struct seed *seed, const struct site *site, const char *bundle)
