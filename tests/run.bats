@@ -175,6 +175,20 @@ all_gone() {
 	assert_equal "$(ls)" ''
 }
 
+@test "--yes accepts no changes that the summary failed to show" {
+	sandbox run --yes --name shown -- touch first
+	run -1 sandbox undo shown --yes
+	mkdir ~/helpers
+	export SANDBOX_HELPER_PATH=$HOME/helpers
+	install -m 755 /dev/stdin ~/helpers/sbx-review <<<$'#!/bin/sh\nexit 1'
+	sandbox run --yes --name failed -- touch second
+	sandbox undo failed --yes
+	install -m 755 /dev/stdin ~/helpers/sbx-review <<<$'#!/bin/sh\nexit 130'
+	run -130 sandbox run --yes --name interrupted -- touch third
+	sandbox undo interrupted --yes
+	assert_equal "$(ls)" first
+}
+
 @test "bad usage names the fix" {
 	run -2 sandbox run
 	assert_contains "$output" 'sandbox run claude'

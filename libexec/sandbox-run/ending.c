@@ -9,6 +9,12 @@
 
 #define OVERTAKEN (-2)
 
+static int leave_undecided(const char *name, struct sbx_error *err)
+{
+	sbx_fail(err, "interrupted", "nothing was decided, and the changes are still there");
+	return sbx_hint(err, "'sandbox undo %s' takes them back", name);
+}
+
 static int ask_fate(const char *name, struct sbx_error *err)
 {
 	int answer;
@@ -17,16 +23,13 @@ static int ask_fate(const char *name, struct sbx_error *err)
 	       'd')
 		if (sbx_run_sibling("review", name, "--diff", err) < 0)
 			return -1;
-	if (answer < 0) {
-		sbx_fail(err, "interrupted",
-		         "nothing was decided, and the changes are still there");
-		return sbx_hint(err, "'sandbox undo %s' takes them back", name);
-	}
+	if (answer < 0)
+		return leave_undecided(name, err);
 	return answer == 'u' || answer == 'n' ? SBX_FATE_UNDONE : SBX_FATE_KEPT;
 }
 
 static int choose_fate(const struct session *session, const struct sbx_record *record,
-                       struct sbx_error *err)
+                       int review_status, struct sbx_error *err)
 {
 	enum sbx_on_exit setting = session->facts.on_exit;
 
@@ -35,8 +38,12 @@ static int choose_fate(const struct session *session, const struct sbx_record *r
 		return record->stints.count > 1 ? SBX_FATE_PENDING : SBX_FATE_KEPT;
 	if (setting == SBX_ON_EXIT_UNDO)
 		return SBX_FATE_UNDONE;
+	if (review_status == SBX_EXIT_INTERRUPTED)
+		return leave_undecided(record->name, err);
+	/* Accepting gives up the way back, so only a person may do it for changes that were not
+	 * shown. */
 	if (setting == SBX_ON_EXIT_KEEP || session->assume_yes)
-		return SBX_FATE_KEPT;
+		return review_status == 0 ? SBX_FATE_KEPT : SBX_FATE_PENDING;
 	return sbx_can_ask() && isatty(STDOUT_FILENO) ? ask_fate(record->name, err)
 	                                              : SBX_FATE_PENDING;
 }
@@ -46,15 +53,15 @@ static int settle_changes(const struct session *session, const struct sbx_record
                           struct sbx_error *err)
 {
 	/* If the review fails, it says why, and the question is still worth asking. */
-	if (sbx_run_sibling("review", record->name, "--summary", err) < 0)
-		return -1;
-
-	int fate = choose_fate(session, record, err);
+	int shown = sbx_run_sibling("review", record->name, "--summary", err);
+	int fate = shown < 0 ? -1 : choose_fate(session, record, shown, err);
 	int status =
 		fate == SBX_FATE_UNDONE ? sbx_run_sibling("undo", record->name, "--yes", err) : 0;
 
 	if (status > 0)
-		return sbx_fail(err, "undo_failed", "the changes are still there");
+		return sbx_fail(err, "undo_failed",
+		                "the undo did not finish; 'sandbox undo %s' tries again",
+		                record->name);
 	return status < 0 ? -1 : fate;
 }
 
