@@ -319,7 +319,7 @@ all_gone() {
 	cd "$PROJECT"
 	touch mine
 	before=$(tree_state)
-	kill "$runner"
+	kill "$runner" || true # the watcher may have ended the run by now
 	finish_runner
 	assert_contains "$(<"$HOME/err")" 'was moved or deleted while box ran'
 	run -1 sandbox undo box --yes
@@ -334,7 +334,7 @@ all_gone() {
 	before=$(tree_state)
 	start_waiting 'echo more >>README.md; git commit -qam inside'
 	mv "$PROJECT" ~/moved
-	kill "$runner"
+	kill "$runner" || true # the watcher may have ended the run by now
 	finish_runner
 	run -1 env -C ~/moved sandbox run -- true
 	assert_contains "$output" 'move the folder back'

@@ -45,12 +45,15 @@ static const int harmless[] = {
 };
 // clang-format on
 
-static int filter_calls(bool network, struct sbx_error *err)
+static int filter_calls(const struct sbx_daemon_rights *rights, struct sbx_error *err)
 {
 	const uint32_t self = getpid();
-	const int internet = network ? SBX_FILTER_ALLOW : EACCES;
+	const int watching = rights->watches ? SBX_FILTER_ALLOW : ENOSYS;
+	const int internet = rights->network ? SBX_FILTER_ALLOW : EACCES;
 	const struct sbx_filter_rule guarded[] = {
 		{ SYS_openat, EACCES, { SBX_ARG_HAS_ANY(2, OPEN_TO_CHANGE) } },
+		{ SYS_inotify_init1, watching },
+		{ SYS_inotify_add_watch, watching },
 		{ SYS_socket, internet, { SBX_ARG_IS(0, AF_INET) } },
 		{ SYS_socket, internet, { SBX_ARG_IS(0, AF_INET6) } },
 		/* For the machine's own addresses; without privilege it changes nothing. */
@@ -97,20 +100,22 @@ static int limit_files(const struct sbx_strings *readable, struct sbx_error *err
 	return landlock.ruleset < 0 ? 0 : sbx_landlock_enforce(landlock.ruleset, err);
 }
 
-static int drop_privilege(struct sbx_error *err)
+static int drop_privilege(const struct sbx_daemon_rights *rights, struct sbx_error *err)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 }, held[SBX_COUNT(kept)];
 
+	if (rights->watches && syscall(SYS_capget, &header, held) == 0)
+		kept->permitted = kept->effective = held->effective & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
 	/* A core dump would put credentials on the disk. */
-	if (syscall(SYS_capset, &header, none) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+	if (syscall(SYS_capset, &header, kept) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
 		return sbx_fail_errno(err, "give up privilege");
 	return 0;
 }
 
 int sbx_confine_daemon(const struct sbx_daemon_rights *rights, struct sbx_error *err)
 {
-	if (limit_files(&rights->read, err) < 0 || drop_privilege(err) < 0)
+	if (limit_files(&rights->read, err) < 0 || drop_privilege(rights, err) < 0)
 		return -1;
-	return filter_calls(rights->network, err);
+	return filter_calls(rights, err);
 }

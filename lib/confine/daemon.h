@@ -7,6 +7,7 @@
 struct sbx_daemon_rights {
 	struct sbx_strings read; /* files and folders; missing ones are skipped */
 	bool network;            /* new sockets, of the internet families only */
+	bool watches;            /* inotify; and root may still look into any owner's folders */
 };
 
 /* Gives up the rest for good: other files, exec, signals to others, privilege. Call it before any

@@ -11,6 +11,8 @@ const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", N
 
 const char *const sbx_job_state_names[] = { "none", "running", "finished", "interrupted", NULL };
 
+static const char *const aside_causes[] = { "sensitive", "undone", NULL };
+
 // clang-format off
 SBX_SHAPE(sbx_interval, SBX_TEXT(sbx_interval, before), SBX_TEXT(sbx_interval, after));
 SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_interval), SBX_STRUCT(sbx_work, git, sbx_interval));
@@ -22,6 +24,11 @@ SBX_SHAPE(sbx_stint,
 	SBX_STRUCT(sbx_stint, carried, sbx_carried, .sparse = true),
 	SBX_BYTES_LIST(sbx_stint, masked),
 	SBX_BYTES_LIST(sbx_stint, visible));
+
+SBX_SHAPE(sbx_aside,
+	SBX_BYTES_LIST(sbx_aside, paths),
+	SBX_STRUCT(sbx_aside, span, sbx_interval),
+	SBX_ENUM(sbx_aside, cause, aside_causes));
 
 SBX_SHAPE(sbx_recipe,
 	SBX_STRUCT(sbx_recipe, request, sbx_policy_request, .required = true),
@@ -53,6 +60,8 @@ SBX_SHAPE(sbx_record,
 	SBX_BOOL(sbx_record, removed),
 	SBX_ENUM(sbx_record, job, sbx_job_state_names),
 	SBX_INT(sbx_record, job_status),
+	SBX_BOOL(sbx_record, accepts_sensitive, .sparse = true),
+	SBX_STRUCT_LIST(sbx_record, asides, sbx_aside, .sparse = true),
 	SBX_STRUCT_LIST(sbx_record, stints, sbx_stint));
 // clang-format on
 
@@ -189,6 +198,8 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 	sbx_copy_losses(record, losses);
 	if (sbx_record_has_pending(record))
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
+	if (record->asides.count)
+		sbx_strings_add(losses, "changes that were set aside, or undone path by path");
 	SBX_EACH(stint, &record->stints)
 		stranded |= stint->carried.stranded;
 	if (!stranded)

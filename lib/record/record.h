@@ -47,6 +47,19 @@ struct sbx_stint {
 };
 SBX_SHAPED(sbx_stint)
 
+enum sbx_aside_cause {
+	SBX_ASIDE_SENSITIVE, /* opening the folder would run it, and nobody has accepted it */
+	SBX_ASIDE_UNDONE,    /* by an undo of only some paths */
+};
+
+/* What `span` did to `paths`, which are sorted, is out of the project. See aside.h. */
+struct sbx_aside {
+	struct sbx_strings paths;
+	struct sbx_interval span;
+	enum sbx_aside_cause cause;
+};
+SBX_SHAPED(sbx_aside)
+
 /* The last process that ran with nobody attached. */
 enum sbx_job_state {
 	SBX_JOB_NONE,
@@ -91,6 +104,10 @@ struct sbx_record {
 	struct {
 		SBX_LIST(struct sbx_stint);
 	} stints; /* oldest first; a stored record has at least one */
+	bool accepts_sensitive; /* as of its last start */
+	struct {
+		SBX_LIST(struct sbx_aside);
+	} asides; /* oldest first */
 };
 SBX_SHAPED(sbx_record)
 

@@ -10,7 +10,8 @@ SBX_SHAPE(sbx_plan, SBX_TEXT(sbx_plan, hostname, .required = true),
 SBX_SHAPE(sbx_started, SBX_INT(sbx_started, pid), SBX_TEXT(sbx_started, user, .required = true),
           SBX_TEXT_LIST(sbx_started, layers), SBX_TEXT_LIST(sbx_started, warnings));
 
-SBX_SHAPE(sbx_remount, SBX_STRUCT_LIST(sbx_remount, mounts, sbx_mount));
+SBX_SHAPE(sbx_remount, SBX_STRUCT_LIST(sbx_remount, mounts, sbx_mount),
+          SBX_BOOL(sbx_remount, only_bare, .sparse = true));
 
 const struct sbx_call sbx_runtime_start = {
 	"runtime-native",

@@ -33,6 +33,7 @@ extern const struct sbx_call sbx_runtime_start;
 /* Like sbx_runtime_start, for mounts that are added while the sandbox runs. */
 struct sbx_remount {
 	struct sbx_mounts mounts;
+	bool only_bare; /* skips each one whose target is gone, or has a mount on it already */
 };
 SBX_SHAPED(sbx_remount)
 

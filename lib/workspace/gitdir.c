@@ -12,12 +12,16 @@ SBX_SHAPE(sbx_gitdir_request,
           SBX_BYTES_LIST(sbx_gitdir_request, secrets),
           SBX_BYTES_LIST(sbx_gitdir_request, repositories),
           SBX_BYTES_LIST(sbx_gitdir_request, denied), SBX_TEXT_LIST(sbx_gitdir_request, masks),
-          SBX_TEXT_LIST(sbx_gitdir_request, unmask));
+          SBX_TEXT_LIST(sbx_gitdir_request, unmask),
+          SBX_BYTES_LIST(sbx_gitdir_request, paths, .sparse = true));
 
 SBX_SHAPE(sbx_gitdir, SBX_STRUCT_LIST(sbx_gitdir, mounts, sbx_mount),
           SBX_BYTES_LIST(sbx_gitdir, environment), SBX_BYTES_LIST(sbx_gitdir, masked),
           SBX_BYTES_LIST(sbx_gitdir, guarded, .sparse = true), SBX_BYTES_LIST(sbx_gitdir, notices),
+          SBX_BYTES_LIST(sbx_gitdir, gitdirs),
           SBX_TEXT(sbx_gitdir, state));
+
+SBX_SHAPE(sbx_committed, SBX_BYTES_LIST(sbx_committed, paths));
 
 SBX_SHAPE(sbx_ref_move, SBX_BYTES(sbx_ref_move, repository),
           SBX_BYTES(sbx_ref_move, ref, .required = true), SBX_BYTES(sbx_ref_move, from),
@@ -41,6 +45,10 @@ const struct sbx_call sbx_gitdir_prepare = { "gitdir", "prepare", &sbx_gitdir_re
 	                                     &sbx_gitdir_shape };
 const struct sbx_call sbx_gitdir_sync = { "gitdir", "sync", &sbx_gitdir_request_shape,
 	                                  &sbx_carried_shape };
+const struct sbx_call sbx_gitdir_patrol = { "gitdir", "patrol", &sbx_gitdir_request_shape,
+	                                    &sbx_gitdir_shape };
+const struct sbx_call sbx_gitdir_committed = { "gitdir", "committed", &sbx_gitdir_request_shape,
+	                                       &sbx_committed_shape };
 const struct sbx_call sbx_gitdir_finish = { "gitdir", "finish", &sbx_gitdir_request_shape,
 	                                    &sbx_carried_shape };
 const struct sbx_call sbx_gitdir_restore = { "gitdir", "restore", &sbx_gitdir_restore_request_shape,

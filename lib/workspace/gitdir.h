@@ -21,6 +21,7 @@ struct sbx_gitdir_request {
 	struct {
 		SBX_LIST(struct sbx_neighbour);
 	} neighbours; /* for `prepare`: the repositories that these have made are hidden */
+	struct sbx_strings paths;  /* for `committed` */
 };
 SBX_SHAPED(sbx_gitdir_request)
 
@@ -31,9 +32,15 @@ struct sbx_gitdir {
 	struct sbx_strings masked;  /* the secrets that are hidden: what is committed is not one */
 	struct sbx_strings guarded; /* what git on the host runs or takes settings from */
 	struct sbx_strings notices;
+	struct sbx_strings gitdirs; /* the user's and the private ones, which `sync` keeps alike */
 	char *state; /* a point in the history of what `folder` did to the repositories */
 };
 SBX_SHAPED(sbx_gitdir)
+
+struct sbx_committed {
+	struct sbx_strings paths;
+};
+SBX_SHAPED(sbx_committed)
 
 struct sbx_ref_move {
 	char *repository; /* its folder in the project, if it is a nested one */
@@ -63,6 +70,10 @@ SBX_SHAPED(sbx_gitdir_restore_request)
 extern const struct sbx_call sbx_gitdir_prepare; /* sbx_gitdir_request -> sbx_gitdir */
 /* While it runs: carries commits out and the user's in. After a failure, just call it later. */
 extern const struct sbx_call sbx_gitdir_sync; /* sbx_gitdir_request -> sbx_carried */
+/* While it runs: quarantines what is new, and gives the mounts that mask further `secrets`. */
+extern const struct sbx_call sbx_gitdir_patrol; /* sbx_gitdir_request -> sbx_gitdir */
+/* After `finish`: those of `paths` that hold what a commit from before the run held there. */
+extern const struct sbx_call sbx_gitdir_committed; /* sbx_gitdir_request -> sbx_committed */
 /* Once nothing runs inside: quarantines new repositories, carries work out. It can be repeated. */
 extern const struct sbx_call sbx_gitdir_finish; /* sbx_gitdir_request -> sbx_carried */
 /* Fails with "moved_since", changing nothing, if that would take back the user's own work. */

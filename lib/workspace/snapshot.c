@@ -15,7 +15,8 @@ SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, notes),
           SBX_BYTES(sbx_take_request, store), SBX_TEXT(sbx_take_request, holder),
           SBX_TEXT(sbx_take_request, since), SBX_TEXT_LIST(sbx_take_request, masks),
           SBX_TEXT_LIST(sbx_take_request, unmask), SBX_BYTES_LIST(sbx_take_request, masked),
-          SBX_BYTES_LIST(sbx_take_request, visible));
+          SBX_BYTES_LIST(sbx_take_request, visible),
+          SBX_BYTES_LIST(sbx_take_request, within, .sparse = true));
 
 SBX_SHAPE(sbx_taken, SBX_TEXT(sbx_taken, snapshot), SBX_STRUCT(sbx_taken, hazards, sbx_hazards),
           SBX_BYTES_LIST(sbx_taken, uncovered));

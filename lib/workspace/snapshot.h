@@ -22,6 +22,11 @@ struct sbx_take_request {
 	struct sbx_strings masks, unmask;
 	/* With `since`: the secrets that the run hid, and those that it left in sight. */
 	struct sbx_strings masked, visible;
+	/*
+	 * Without a store: looks only at and below these sorted paths, "" for all. Secrets are then
+	 * single files, and one that is empty or the same as an unmasked example beside it is none.
+	 */
+	struct sbx_strings within;
 	char *notes; /* if `project` is a copy: the folder for what walks remember of it */
 };
 SBX_SHAPED(sbx_take_request)

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "control/supervise.h"
+#include "record/aside.h"
 
 #define SUMMARY_LINES 20
 
@@ -31,6 +32,7 @@ struct review {
 	struct {
 		SBX_LIST(struct part);
 	} stints;
+	struct sbx_strings set_aside;
 };
 SBX_SHAPED(review)
 
@@ -45,6 +47,7 @@ SBX_SHAPE(review,
 	SBX_TEXT(review, sandbox),
 	SBX_BYTES(review, project),
 	SBX_BOOL(review, running),
+	SBX_BYTES_LIST(review, set_aside),
 	SBX_STRUCT_LIST(review, stints, part));
 // clang-format on
 
@@ -56,6 +59,7 @@ static int gather(struct sbx_record *record, bool patch, struct review *review,
 	review->sandbox = sbx_strdup(record->name);
 	review->project = sbx_strdup(sbx_record_project(record));
 	review->running = record->live;
+	sbx_aside_list_sensitive(record, &review->set_aside);
 	/* The work of a running sandbox ends, for now, with the project as it is. */
 	if (record->live && last->work.tree.before &&
 	    sbx_record_worked_in(record, sbx_record_project(record)) &&
@@ -115,6 +119,21 @@ static int review_copy(const struct sbx_record *record, const struct review_flag
 	return SBX_EXIT_OK;
 }
 
+static void print_set_aside(FILE *out, const struct review *review)
+{
+	const struct sbx_strings *paths = &review->set_aside;
+
+	if (!paths->count)
+		return;
+	sbx_line(out, SBX_BOLD, "Set aside, because opening the folder can run them:");
+	for (size_t i = 0; i < SBX_MIN(paths->count, SUMMARY_LINES); i++)
+		sbx_line(out, SBX_YELLOW, "  %s", paths->items[i]);
+	if (paths->count > SUMMARY_LINES)
+		sbx_line(out, SBX_YELLOW, "  and %zu more", paths->count - SUMMARY_LINES);
+	sbx_line(out, SBX_DIM, "Bring them back:  sandbox redo %s --accept-sensitive",
+	         review->sandbox);
+}
+
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
 	const struct review_flags *flags = parsed;
@@ -139,6 +158,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 		sbx_line(pager.stream, SBX_DIM, "%s is still running.", name);
 	SBX_EACH(part, &review.stints)
 		print_part(pager.stream, &review, part, flags);
+	print_set_aside(pager.stream, &review);
 	return SBX_EXIT_OK;
 }
 

@@ -24,24 +24,8 @@ const struct sbx_option revert_options[] = {
 };
 // clang-format on
 
-struct reverted {
-	bool done;
-	struct sbx_restored files;
-	struct sbx_carried git;
-};
-SBX_SHAPED(reverted)
-
 SBX_SHAPE(reverted, SBX_BOOL(reverted, done), SBX_STRUCT(reverted, files, sbx_restored),
           SBX_STRUCT(reverted, git, sbx_carried));
-
-struct job {
-	enum direction direction;
-	const struct revert_flags *flags;
-	struct sbx_record record;
-	struct sbx_stint *stint; /* the one being taken back */
-	int lock;
-	bool claimed;
-};
 
 static void job_release(struct job *job)
 {
@@ -64,23 +48,16 @@ static const struct sbx_work *work_of(const struct job *job)
 static int restore_files(const struct job *job, bool preview, struct sbx_restored *files,
                          struct sbx_error *err)
 {
-	const struct sbx_record *record = &job->record;
-	SBX_AUTO_FREE char *store = sbx_project_path(record->recipe.request.project, "snapshots");
 	struct sbx_restore_request request = {
-		.project = record->recipe.request.project,
-		.store = store,
-		.holder = record->name,
 		.from = work_of(job)->tree.after,
 		.to = work_of(job)->tree.before,
-		.masks = record->masks,
-		.unmask = record->unmask,
 		.preview = preview,
 		.force = job->flags->force,
 	};
 
 	if (!sbx_span_differs(&work_of(job)->tree))
 		return 0;
-	return sbx_stage_call(&sbx_snapshot_restore, &request, files, err);
+	return sbx_record_restore(&job->record, &request, files, err);
 }
 
 static int restore_git(const struct job *job, bool preview, struct sbx_carried *git,
@@ -106,7 +83,7 @@ static int restore_git(const struct job *job, bool preview, struct sbx_carried *
 	return sbx_stage_call(&sbx_gitdir_restore, &request, git, err);
 }
 
-static int refuse_conflicts(const struct job *job, const struct sbx_restored *files,
+int refuse_conflicts(const struct job *job, const struct sbx_restored *files,
                             struct sbx_error *err)
 {
 	const struct sbx_strings *paths = &files->conflicts;
@@ -122,7 +99,7 @@ static int refuse_conflicts(const struct job *job, const struct sbx_restored *fi
 	                verb_of(job), job->record.name);
 }
 
-static void print_outcome(const struct job *job, const struct reverted *outcome)
+void print_outcome(const struct job *job, const struct reverted *outcome)
 {
 	if (sbx_report_as_json(&job->flags->report, &reverted_shape, outcome))
 		return;
@@ -248,22 +225,30 @@ static int carry_out(struct job *job, struct sbx_error *err)
 	return 0;
 }
 
-static int revert_stint(struct job *job, struct sbx_error *err)
+int propose(const struct job *job, const struct reverted *plan, struct sbx_error *err)
 {
 	const struct revert_flags *flags = job->flags;
+	bool is_agreed = flags->yes || flags->accept_sensitive;
+
+	if (flags->preview || (!is_agreed && flags->report.format == SBX_OUTPUT_TEXT))
+		print_outcome(job, plan);
+	if (flags->preview || is_agreed)
+		return !flags->preview;
+	return confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ? -1 : 1;
+}
+
+static int revert_stint(struct job *job, struct sbx_error *err)
+{
 	SBX_AUTO(reverted) plan = { 0 };
 
 	if (restore_files(job, true, &plan.files, err) < 0 ||
 	    refuse_conflicts(job, &plan.files, err) < 0 ||
 	    restore_git(job, true, &plan.git, err) < 0)
 		return -1;
-	if (flags->preview || (!flags->yes && flags->report.format == SBX_OUTPUT_TEXT))
-		print_outcome(job, &plan);
-	if (flags->preview)
-		return 0;
-	return confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0
-	               ? -1
-	               : carry_out(job, err);
+
+	int agreed = propose(job, &plan, err);
+
+	return agreed > 0 ? carry_out(job, err) : agreed;
 }
 
 static int report_nothing(const struct job *job)
@@ -292,33 +277,53 @@ static int ask_pull(const struct job *job, bool preview, struct reverted *outcom
 /* A copy changes the project only by an apply, which is taken back whether or not it runs. */
 static int revert_apply(const struct job *job, struct sbx_error *err)
 {
-	const struct revert_flags *flags = job->flags;
 	SBX_AUTO(reverted) plan = { 0 };
 	SBX_AUTO(reverted) outcome = { 0 };
 	int any = ask_pull(job, true, &plan, err);
 
 	if (any <= 0)
 		return any < 0 ? -1 : report_nothing(job);
-	if (flags->preview || (!flags->yes && flags->report.format == SBX_OUTPUT_TEXT))
-		print_outcome(job, &plan);
-	if (flags->preview)
-		return SBX_EXIT_OK;
-	if (confirm(job, job->direction == UNDO ? "Undo?" : "Redo?", err) < 0 ||
-	    ask_pull(job, false, &outcome, err) < 0)
+
+	int agreed = propose(job, &plan, err);
+
+	if (agreed <= 0)
+		return agreed;
+	if (ask_pull(job, false, &outcome, err) < 0)
 		return -1;
 	sbx_feed_add_life(job->record.name, job->direction == UNDO ? "undone" : "redone", NULL);
 	print_outcome(job, &outcome);
 	return SBX_EXIT_OK;
 }
 
-int revert(const struct sbx_strings *words, enum direction direction,
+static int revert_stints(struct job *job, struct sbx_error *err)
+{
+	do {
+		job->stint = next_stint(job);
+		if (revert_stint(job, err) < 0)
+			return -1;
+	} while (!job->flags->preview && next_stint(job));
+	return 1;
+}
+
+/* Returns 0 if there is nothing to take back. */
+static int take_back(struct job *job, const struct sbx_strings *paths, struct sbx_error *err)
+{
+	if (!paths->count && !job->flags->accept_sensitive && next_stint(job))
+		return revert_stints(job, err);
+	if (job->direction == REDO)
+		return redo_paths(job, paths, err);
+	return paths->count ? undo_paths(job, paths, err) : 0;
+}
+
+int revert(const char *name, const struct sbx_strings *paths, enum direction direction,
            const struct revert_flags *flags, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *name = sbx_record_choose(words, err);
 	SBX_AUTO(job) job = { direction, flags, .lock = -1 };
 
-	if (!name || sbx_record_load(name, &job.record, err) < 0)
+	if (sbx_record_load(name, &job.record, err) < 0)
 		return -1;
+	if (sbx_record_is_pulled_from(&job.record) && (paths->count || flags->accept_sensitive))
+		return sbx_fail(err, "usage", "%s works on a copy, and an apply is taken back whole", name);
 	if (sbx_record_is_pulled_from(&job.record))
 		return revert_apply(&job, err);
 	if (job.record.workspace == SBX_WORKSPACE_READ_ONLY && !sbx_record_has_pending(&job.record))
@@ -326,14 +331,14 @@ int revert(const struct sbx_strings *words, enum direction direction,
 	sbx_record_release(&job.record);
 	if (acquire(&job, name, err) < 0 || check_fates(&job, err) < 0)
 		return -1;
-	if (!next_stint(&job))
+
+	int steps = take_back(&job, paths, err);
+
+	if (steps < 0)
+		return -1;
+	if (!steps)
 		return report_nothing(&job);
-	do {
-		job.stint = next_stint(&job);
-		if (revert_stint(&job, err) < 0)
-			return -1;
-	} while (!flags->preview && next_stint(&job));
-	if (direction == UNDO && !flags->preview)
+	if (direction == UNDO && !flags->preview && !flags->restart)
 		sbx_line(stderr, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.",
 		         name);
 	return SBX_EXIT_OK;

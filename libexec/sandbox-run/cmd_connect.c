@@ -4,7 +4,7 @@
 
 struct connect_flags {
 	const char *prompt;
-	bool shell, refresh, remove, yes;
+	bool accept_sensitive, shell, refresh, remove, yes;
 };
 
 static int choose_process(struct session *session, const char *name,
@@ -45,6 +45,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	session.remove = flags->remove;
 	session.launch.refresh = flags->refresh;
 	session.assume_yes = flags->yes;
+	session.launch.order.accept_sensitive = flags->accept_sensitive;
 	if (!name || choose_process(&session, name, &arguments->passed, err) < 0 ||
 	    launch_resume(&session.launch, name, NULL, err) < 0)
 		return -1;
@@ -66,6 +67,8 @@ const struct sbx_command cmd_connect = {
 		{ "prompt", 'p', "TEXT", "give the agent one task, and no terminal", SBX_INTO(connect_flags, prompt) },
 		{ "refresh", .help = "start from a fresh copy of the project", SBX_INTO(connect_flags, refresh) },
 		{ "rm", .help = "delete the sandbox at the end", SBX_INTO(connect_flags, remove) },
+		{ "accept-sensitive", .help = "keep changes to files that run on opening the folder",
+		  SBX_INTO(connect_flags, accept_sensitive) },
 		{ "yes", 'y', .help = "ask nothing, and keep the changes", SBX_INTO(connect_flags, yes) },
 		{ 0 },
 	},

@@ -8,7 +8,7 @@
 
 struct run_flags {
 	const char *prompt;
-	bool keep, remove, yes, detach, fresh, refresh;
+	bool accept_sensitive, keep, remove, yes, detach, fresh, refresh;
 	enum scope scope;
 	struct recipe_flags recipe;
 };
@@ -123,6 +123,7 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	session.remove = flags->remove;
 	session.launch.refresh = flags->refresh;
 	session.assume_yes = flags->yes;
+	session.launch.order.accept_sensitive = flags->accept_sensitive;
 	if (check_flags(flags, arguments, err) < 0 ||
 	    recipe_read(&session, &flags->recipe, arguments, err) < 0)
 		return -1;
@@ -156,6 +157,8 @@ const struct sbx_command cmd_run = {
 		{ "keep", .help = "keep the sandbox after a headless run", SBX_INTO(run_flags, keep) },
 		{ "rm", .help = "delete the sandbox at the end", SBX_INTO(run_flags, remove) },
 		{ "yes", 'y', .help = "ask nothing, and keep the changes", SBX_INTO(run_flags, yes) },
+		{ "accept-sensitive", .help = "keep changes to files that run on opening the folder",
+		  SBX_INTO(run_flags, accept_sensitive) },
 		{ "new", .help = "do not offer to resume a sandbox", SBX_INTO(run_flags, fresh) },
 		{ "refresh", .help = "start from a fresh copy of the project", SBX_INTO(run_flags, refresh) },
 		{ "scope", 0, "session|agent|shared", "a new sandbox, one per agent, or one for all",

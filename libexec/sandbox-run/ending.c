@@ -4,6 +4,7 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "cli/sibling.h"
+#include "record/aside.h"
 #include "record/copy.h"
 #include "workspace/pull.h"
 
@@ -48,6 +49,19 @@ static int choose_fate(const struct session *session, const struct sbx_record *r
 	                                              : SBX_FATE_PENDING;
 }
 
+/* Only a person can accept these, and Enter alone does not. */
+static int offer_sensitive(const struct session *session, const struct sbx_record *record,
+                           struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) paths = { 0 };
+
+	sbx_aside_list_sensitive(record, &paths);
+	if (!paths.count || session->assume_yes || !sbx_can_ask() || !isatty(STDOUT_FILENO) ||
+	    sbx_ask("ny", "Bring back what was set aside, too? [y/N]") != 'y')
+		return 0;
+	return sbx_run_sibling("redo", record->name, "--accept-sensitive", err) < 0 ? -1 : 0;
+}
+
 /* Returns what the user wants for the changes; an undo has been done by then. */
 static int settle_changes(const struct session *session, const struct sbx_record *record,
                           struct sbx_error *err)
@@ -58,6 +72,8 @@ static int settle_changes(const struct session *session, const struct sbx_record
 	int status =
 		fate == SBX_FATE_UNDONE ? sbx_run_sibling("undo", record->name, "--yes", err) : 0;
 
+	if (fate == SBX_FATE_KEPT && offer_sensitive(session, record, err) < 0)
+		return -1;
 	if (status > 0)
 		return sbx_fail(err, "undo_failed",
 		                "the undo did not finish; 'sandbox undo %s' tries again",
@@ -90,7 +106,7 @@ static bool is_spent(const struct sbx_record *record)
 		if (stint->carried.stranded ||
 		    (sbx_work_any(&stint->work) && stint->fate != SBX_FATE_KEPT))
 			return false;
-	return true;
+	return !record->asides.count;
 }
 
 /* With the lock held. */

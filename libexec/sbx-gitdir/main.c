@@ -6,6 +6,7 @@
  *         directories and every name in the project are the sandbox's.
  */
 #include "base/path.h"
+#include "committed.h"
 #include "export.h"
 
 /* Returns a descriptor that holds the lock on `folder`. */
@@ -31,7 +32,7 @@ static int check_paths(const struct sbx_strings *paths, struct sbx_error *err)
 static int enter_run(struct site *site, const struct sbx_gitdir_request *request,
                      struct sbx_error *err)
 {
-	if (check_paths(&request->secrets, err) < 0 ||
+	if (check_paths(&request->secrets, err) < 0 || check_paths(&request->paths, err) < 0 ||
 	    check_paths(&request->repositories, err) < 0 || check_paths(&request->denied, err) < 0)
 		return -1;
 	return enter(site, request->cache, err);
@@ -74,6 +75,29 @@ static int run_sync(const void *input, void *output, struct sbx_error *err)
 
 	lock = enter_run(&site, request, err);
 	return lock < 0 ? -1 : synchronise(&site, reply, err);
+}
+
+static int run_patrol(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_request *request = input;
+	struct sbx_gitdir *reply = output;
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, reply);
+
+	lock = enter_run(&site, request, err);
+	return lock < 0 ? -1 : patrol(&site, request, reply, err);
+}
+
+static int run_committed(const void *input, void *output, struct sbx_error *err)
+{
+	const struct sbx_gitdir_request *request = input;
+	struct sbx_committed *reply = output;
+	SBX_AUTO(sbx_carried) unused = { 0 };
+	SBX_AUTO_FD int lock = -1;
+	SBX_AUTO(site) site = SITE(request, &unused);
+
+	lock = enter_run(&site, request, err);
+	return lock < 0 ? -1 : list_committed(&site, &request->paths, &reply->paths, err);
 }
 
 static int run_restore(const void *input, void *output, struct sbx_error *err)
@@ -120,6 +144,8 @@ int main(int argc, char **argv)
 	static const struct sbx_verb verbs[] = {
 		{ &sbx_gitdir_prepare, run_prepare },
 		{ &sbx_gitdir_sync, run_sync },
+		{ &sbx_gitdir_patrol, run_patrol },
+		{ &sbx_gitdir_committed, run_committed },
 		{ &sbx_gitdir_finish, run_finish },
 		{ &sbx_gitdir_restore, run_restore },
 		{ &sbx_gitdir_survey, run_survey },

@@ -54,7 +54,7 @@ static int read_committed(struct masking *masking, const struct sbx_strings *pat
 	return 0;
 }
 
-static void exclude(struct sbx_buffer *excludes, const char *path)
+void masks_exclude(struct sbx_buffer *excludes, const char *path)
 {
 	sbx_buffer_add_text(excludes, "/");
 	for (; *path; path++) {
@@ -77,7 +77,7 @@ static void mask(struct masking *masking, const char *path, const char *shown)
 	mount->optional = !shown;
 	landmarks_add(&sowing->seed->masked, sowing->repo->site->project, target);
 	state_add(&masking->secrets, PART_INDEX, path, "masked");
-	exclude(&sowing->excludes, path);
+	masks_exclude(&sowing->excludes, path);
 }
 
 /* A folder with committed files in it is taken apart; any other is one mask. */

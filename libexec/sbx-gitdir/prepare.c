@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "committed.h"
 #include "journal.h"
 #include "quarantine.h"
 #include "session.h"
@@ -60,6 +61,10 @@ static int add_mounts(struct preparation *work, const struct seed *seed, const c
 	SBX_AUTO_FREE char *name = bundle_name(top);
 	const struct site *site = work->site;
 
+	if (sbx_path_within(site->project, top)) {
+		sbx_strings_add_all(&work->reply->gitdirs, &seed->gitdirs);
+		sbx_strings_addf(&work->reply->gitdirs, "%s/%s/git", site->outside, name);
+	}
 	SBX_EACH(planned, &seed->mounts) {
 		struct sbx_mount *mount = SBX_PUSH(&work->reply->mounts);
 
@@ -229,7 +234,7 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	sbx_strings_sort_unique(&work.secrets);
 	if (list_planted(request, top, &work.planted, err) < 0 ||
 	    site_become_owner(site, err) < 0 || add_nested(&work, request, &bare, err) < 0 ||
-	    (top && add_checkout(&work, top, err) < 0))
+	    (top && add_checkout(&work, top, err) < 0) || note_beginning(site, top, err) < 0)
 		return -1;
 	SBX_EACH(path, &bare)
 		if (add_bare(&work, *path, err) < 0)

@@ -20,6 +20,7 @@ SBX_SHAPE(seed,
 	SBX_BOOL(seed, includes_project, .sparse = true),
 	SBX_BOOL(seed, vetted, .sparse = true),
 	SBX_BYTES_LIST(seed, notices, .sparse = true),
+	SBX_BYTES_LIST(seed, gitdirs),
 	SBX_BYTES_LIST(seed, covered, .sparse = true));
 // clang-format on
 
@@ -101,11 +102,10 @@ static int seal_private(struct sowing *sowing, struct sbx_error *err)
 static int save(const struct sowing *sowing, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *base = sbx_path_join(sowing->bundle, "base.json");
-	SBX_AUTO_FREE char *seed = sbx_path_join(sowing->bundle, "seed.json");
 
 	if (sbx_stored_save(&stored_base, base, &sowing->base, SBX_ATOMIC_ONLY, err) < 0)
 		return -1;
-	return sbx_stored_save(&stored_seed, seed, sowing->seed, SBX_ATOMIC_ONLY, err);
+	return seed_save(sowing->seed, sowing->bundle, err);
 }
 
 static int sow(struct seed *seed, struct site *site, const char *top, const char *bundle,
@@ -120,6 +120,8 @@ static int sow(struct seed *seed, struct site *site, const char *top, const char
 		return -1;
 	state_read_tracking(&sowing.base, &repo.config);
 	seed->identity = sbx_file_identity(AT_FDCWD, repo.gitdir);
+	sbx_strings_add(&seed->gitdirs, repo.gitdir);
+	sbx_strings_add(&seed->gitdirs, repo.common);
 	sow_guards(&repo, seed);
 	if (sow_withholding(&sowing, secrets, err) < 0 || sow_masks(&sowing, secrets, err) < 0 ||
 	    sow_lending(&sowing, err) < 0 || sow_layout(&sowing, err) < 0 ||
@@ -150,6 +152,21 @@ static char *describe_context(const struct site *site, const struct sbx_strings 
 		sbx_buffer_addf(&text, "%s///", joined);
 	}
 	return sbx_buffer_take(&text);
+}
+
+int seed_save(const struct seed *seed, const char *bundle, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "seed.json");
+
+	return sbx_stored_save(&stored_seed, path, seed, SBX_ATOMIC_ONLY, err);
+}
+
+bool seed_can_be_steered(const struct seed *seed)
+{
+	SBX_EACH(gitdir, &seed->covered)
+		if (strchr(*gitdir, '/'))
+			return true;
+	return seed->includes_project;
 }
 
 int seed_plant(struct seed *seed, struct site *site, const char *top,

@@ -33,6 +33,7 @@ struct seed {
 	bool vetted;              /* it borrows from LENT */
 	struct sbx_strings notices;
 	struct sbx_strings covered; /* the user's git directories, where the project holds them */
+	struct sbx_strings gitdirs; /* the same, wherever they are */
 };
 SBX_SHAPED(seed)
 
@@ -45,6 +46,9 @@ SBX_NEVER_NULL char *bundle_name(const char *top);
 SBX_MUST_CHECK int seed_plant(struct seed *seed, struct site *site, const char *top,
                               const struct sbx_strings *secrets, struct sbx_error *err);
 SBX_MUST_CHECK int seed_load(struct seed *seed, const char *bundle, struct sbx_error *err);
+SBX_MUST_CHECK int seed_save(const struct seed *seed, const char *bundle, struct sbx_error *err);
+/* By renaming a folder, a running sandbox could swap the settings under our git. */
+bool seed_can_be_steered(const struct seed *seed);
 /* True if the bundle is as it was planted; it has then left the sandbox's folder. */
 bool seed_retire(const struct seed *seed, const struct site *site, const char *bundle);
 
@@ -64,6 +68,8 @@ SBX_MUST_CHECK int sow_layout(struct sowing *sowing, struct sbx_error *err);
 /* masks.c: the masks, and an index that neither shows nor misses what is out of sight. */
 SBX_MUST_CHECK int sow_masks(struct sowing *sowing, const struct sbx_strings *secrets,
                              struct sbx_error *err);
+/* Adds the line of an ignore file that names `path`. */
+void masks_exclude(struct sbx_buffer *excludes, const char *path);
 /* withhold.c: finds the secrets in the index, and takes those in the stash out of `base`. */
 SBX_MUST_CHECK int sow_withholding(struct sowing *sowing, const struct sbx_strings *secrets,
                                    struct sbx_error *err);

@@ -30,8 +30,14 @@ SBX_MUST_CHECK int prepare(struct site *site, const struct sbx_gitdir_request *r
 SBX_MUST_CHECK int finish(struct site *site, const struct sbx_gitdir_request *request,
                           struct sbx_carried *reply, struct sbx_error *err);
 SBX_MUST_CHECK int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err);
+SBX_MUST_CHECK int patrol(struct site *site, const struct sbx_gitdir_request *request,
+                          struct sbx_gitdir *reply, struct sbx_error *err);
 SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
                            struct sbx_carried *reply, struct sbx_error *err);
+
+/* finish.c: quarantines those of `repositories`, and the project's root, that the run has made. */
+SBX_MUST_CHECK int quarantine_new(const struct site *site, const struct session *session,
+                                  const struct sbx_strings *repositories, struct sbx_error *err);
 
 /* global.c: gives every repository inside the caller's name and habits, and guards them. */
 SBX_MUST_CHECK int share_global_config(const struct site *site, struct sbx_gitdir *reply,

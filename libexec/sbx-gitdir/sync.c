@@ -176,15 +176,6 @@ static bool list_masked(const struct site *site, const struct seed *seed, const 
 	return true;
 }
 
-/* By renaming a folder, a running sandbox could swap the settings under our git. */
-static bool can_be_steered(const struct seed *seed)
-{
-	SBX_EACH(gitdir, &seed->covered)
-		if (strchr(*gitdir, '/'))
-			return true;
-	return seed->includes_project;
-}
-
 static int sync_checkout(struct site *site, const char *top, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *name = bundle_name(top);
@@ -195,7 +186,7 @@ static int sync_checkout(struct site *site, const char *top, struct sbx_error *e
 
 	if (seed_load(&seed, bundle, err) < 0)
 		return -1;
-	if (can_be_steered(&seed) || !list_masked(site, &seed, top, &masked))
+	if (seed_can_be_steered(&seed) || !list_masked(site, &seed, top, &masked))
 		return 0;
 	return repo_open(&repo, site, top, err) < 0
 	               ? -1

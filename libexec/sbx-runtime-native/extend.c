@@ -46,6 +46,17 @@ static int add_from(int outside, struct tree *tree, const struct sbx_mount *moun
 	return tree_attach(tree, mount, source, err);
 }
 
+static bool is_bare(const struct tree *tree, const struct sbx_mount *mount)
+{
+	SBX_AUTO_FD int target = target_find(tree->root, mount->target);
+	struct statx status;
+
+	if (target < 0)
+		return errno != ENOENT && errno != ENOTDIR && errno != ELOOP;
+	return target_describe(target, &status) < 0 ||
+	       !(status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
 int extend_sandbox(const void *request, void *reply, struct sbx_error *err)
 {
 	static struct identity identity;
@@ -54,13 +65,19 @@ int extend_sandbox(const void *request, void *reply, struct sbx_error *err)
 	struct sbx_mounts *made = &((struct sbx_remount *)reply)->mounts;
 	SBX_AUTO_FREE const struct sbx_mount **ordered = tree_order(wanted);
 	SBX_AUTO_FD int outside = -1;
-	bool failed = false;
+	bool only_bare = ((const struct sbx_remount *)request)->only_bare, failed = false;
 
 	if (check_handle("sbx-init's pidfd", err) < 0 || check_mounts(wanted, err) < 0 ||
 	    identity_find(&identity, err) < 0 || (outside = join(&tree, &identity, err)) < 0)
 		return -1;
 	/* One that fails must not leave the secrets after it in sight. */
 	for (size_t i = 0; ordered[i]; i++) {
+		bool is_topmost =
+			!ordered[i + 1] || !sbx_equal(ordered[i]->target, ordered[i + 1]->target);
+
+		if (only_bare && !(is_topmost && is_bare(&tree, ordered[i])))
+			continue;
+
 		int result = add_from(outside, &tree, ordered[i], err);
 
 		if (result == 0)

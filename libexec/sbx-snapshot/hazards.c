@@ -142,11 +142,25 @@ static void report_git_endpoints(const struct scan *scan, struct sbx_strings *en
 			sbx_strings_addf(endpoints, ".git/%s", *name);
 }
 
+/* The other names in the folders on the way were listed only to tell what those folders are. */
+static void keep_to_within(struct scan *scan)
+{
+	for (struct node *node = node_next(&scan->root); node; node = node_next(node)) {
+		node->facts.flags &= ~NODE_SEALED;
+		if (!node_is(node, S_IFDIR) && !within_covers(scan, node))
+			node->facts.flags &= ~(NODE_SECRET | NODE_LINKED_OUTSIDE);
+		else if ((node->facts.flags & NODE_SECRET) && !within_tells_secret(scan, node))
+			node->facts.flags &= ~NODE_SECRET;
+	}
+}
+
 void hazards_report(struct scan *scan, struct sbx_taken *taken)
 {
 	struct report report = { taken };
 
+	if (scan->request->within.count)
+		keep_to_within(scan);
 	report_below(&report, &scan->root);
-	if (!scan->request->holder)
+	if (!scan->request->holder && !scan->request->within.count)
 		report_git_endpoints(scan, &taken->hazards.endpoints);
 }

@@ -128,6 +128,14 @@ void begin_walk(struct scan *scan);
 bool is_racy(const struct scan *scan, const struct stamp *stamp);
 SBX_MUST_CHECK int walk_project(struct scan *scan, struct sbx_error *err);
 
+/* within.c: without `within` in the request, the first two are always true. */
+
+bool within_covers(const struct scan *scan, const struct node *node);
+/* Also true for a folder on the way to a path that is wanted. */
+bool within_reaches(const struct scan *scan, const struct node *folder);
+/* False for a secret that holds nothing which a sandbox cannot read elsewhere. */
+bool within_tells_secret(const struct scan *scan, const struct node *node);
+
 /* cache.c */
 
 /* A cache that is missing, damaged or of another format is an empty one. */

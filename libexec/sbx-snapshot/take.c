@@ -167,6 +167,8 @@ static int check_request(const struct sbx_take_request *request, struct sbx_erro
 
 	if (request->holder && !request->store)
 		return sbx_fail(err, "bad_value", "store: a snapshot needs one");
+	if (request->within.count && request->store)
+		return sbx_fail(err, "bad_value", "within: a part of a walk cannot be stored");
 	if (home && sbx_path_within(home, request->project))
 		return sbx_fail(err, "bad_value", "%s holds the home folder, so it is no project",
 		                request->project);

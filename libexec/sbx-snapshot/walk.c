@@ -160,6 +160,8 @@ static int stamp_children(struct scan *scan, int fd, struct node *folder)
 		}
 		child.parent = folder;
 		recall(scan, &child);
+		if (!within_covers(scan, &child))
+			child.facts.flags |= NODE_SEARCHED;
 		folder->items[kept++] = child;
 	}
 	folder->count = kept;
@@ -244,7 +246,7 @@ static void *work(void *context)
 		walk->busy--;
 		walk->names += folder->count;
 		SBX_EACH(child, folder)
-			if (node_is(child, S_IFDIR))
+			if (node_is(child, S_IFDIR) && within_reaches(walk->scan, child))
 				*SBX_PUSH(&walk->waiting) = child;
 		pthread_cond_broadcast(&walk->wake);
 	}

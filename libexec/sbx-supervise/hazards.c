@@ -97,6 +97,16 @@ static int cover_hazards(const struct cover *cover, const struct sbx_hazards *ha
 	return 0;
 }
 
+int cover_links(struct supervisor *self, const char *folder, const struct sbx_hazards *hazards,
+                struct sbx_mounts *mounts, struct sbx_error *err)
+{
+	struct cover cover = { self, &self->watcher.view, &self->watcher.gitdir, folder, mounts };
+	struct sbx_hazards links = { .linked_files = hazards->linked_files,
+		                     .linked_folders = hazards->linked_folders };
+
+	return cover_hazards(&cover, &links, false, err);
+}
+
 int cover_project(struct supervisor *self, const struct sbx_view *view,
                   const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                   struct sbx_mounts *mounts, struct sbx_error *err)

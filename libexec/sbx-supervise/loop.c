@@ -108,6 +108,7 @@ int run_loop(struct supervisor *self, struct sbx_error *err)
 	loop_watch(self, self->door, admit_client);
 	add_client(self, FIRST_CONNECTION, true);
 	egress_await(self);
+	watcher_await(self);
 	limits_follow(self);
 	ports_update(self);
 	loop_after(self, TIMER_FLUSH, SHORT_RUN_MS, settle_in);

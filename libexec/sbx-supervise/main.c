@@ -27,6 +27,7 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 	if (sbx_init_stop(self->init, self->init_pidfd, err) < 0)
 		return -1;
 	cgroup_leave(self);
+	watcher_stop(self);
 	end_jobs(self);
 	ports_close(self);
 	egress_stop(self);

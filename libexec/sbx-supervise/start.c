@@ -220,6 +220,7 @@ static int go_live(struct supervisor *self, struct start *start, struct sbx_erro
 	sbx_replace(&record->project_identity,
 	            sbx_file_identity(AT_FDCWD, sbx_record_project(record)));
 	record->removed = false;
+	record->accepts_sensitive = self->launch.accept_sensitive;
 	record->started_ms = sbx_clock_ms(CLOCK_REALTIME);
 	sbx_replace(&record->ending, NULL);
 	if (sbx_record_save(record, SBX_ATOMIC_ONLY, err) < 0)
@@ -229,10 +230,22 @@ static int go_live(struct supervisor *self, struct start *start, struct sbx_erro
 	return self->door < 0 ? sbx_fail_errno(err, "listen for commands") : 0;
 }
 
+static void brief_watcher(struct watcher *watcher, struct start *start, pid_t init)
+{
+	watcher->init = init;
+	watcher->view = start->view;
+	watcher->gitdir = start->workspace.gitdir;
+	watcher->plan = start->plan.mounts;
+	start->view = (struct sbx_view){ 0 };
+	start->plan.mounts = (struct sbx_mounts){ 0 };
+	start->workspace.gitdir = (struct sbx_gitdir){ 0 };
+}
+
 static int build_sandbox(struct supervisor *self, struct start *start, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_started) started = { 0 };
 
+	self->watcher.since_ms = sbx_clock_ms(CLOCK_REALTIME_COARSE);
 	if (open_record(self, err) < 0 || make_plan(self, start, err) < 0)
 		return -1;
 	sbx_stage_send(&start->runtime, &start->plan);
@@ -251,6 +264,7 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	sbx_strings_add_all(&self->session.masked, &start->workspace.gitdir.masked);
 	sbx_strings_add_all(&self->session.uncovered, &start->workspace.taken.uncovered);
 	copy_strings(&self->record.layers, &started.layers);
+	brief_watcher(&self->watcher, start, (pid_t)started.pid);
 	log_open(self);
 	return 0;
 }

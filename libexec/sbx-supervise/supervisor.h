@@ -6,6 +6,7 @@
 #include "harness/harness.h"
 #include "runtime/runtime.h"
 #include "view/view.h"
+#include "watcher.h"
 #include "workspace/snapshot.h"
 #include "json/lines.h"
 
@@ -24,6 +25,9 @@ enum timer {
 	TIMER_RELOAD,
 	TIMER_TIMEOUT,
 	TIMER_MEMORY,
+	TIMER_WATCHER,
+	TIMER_SURVEY,
+	TIMER_SYNC,
 	TIMER_COUNT
 };
 
@@ -129,6 +133,7 @@ struct supervisor {
 	} ports;
 	struct egress egress;
 	struct policy_watch watch;
+	struct watcher watcher;
 	struct log_file log, output;
 	struct sbx_strings announced; /* the refused destinations that sessions were told of */
 	struct loop loop;
@@ -221,10 +226,16 @@ SBX_MUST_CHECK int workspace_prepare(struct supervisor *self, struct workspace *
 void workspace_redirect(const struct sbx_record *record, struct sbx_mounts *mounts);
 void workspace_release(struct workspace *workspace);
 
+/* aside.c: takes what `run` did to the files that run on opening the folder out of the project. */
+SBX_MUST_CHECK int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
+                                       struct sbx_error *err);
+
 /* hazards.c: the mounts that make a folder safe to share. */
 SBX_MUST_CHECK int cover_project(struct supervisor *self, const struct sbx_view *view,
                                  const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                                  struct sbx_mounts *mounts, struct sbx_error *err);
+SBX_MUST_CHECK int cover_links(struct supervisor *self, const char *folder, const struct sbx_hazards *hazards,
+                               struct sbx_mounts *mounts, struct sbx_error *err);
 SBX_MUST_CHECK int cover_grants(struct supervisor *self, const struct sbx_view *view,
                                 const struct sbx_gitdir *gitdir, struct sbx_mounts *mounts,
                                 struct sbx_error *err);

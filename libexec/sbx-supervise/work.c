@@ -103,7 +103,12 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 					 record->name);
 	sbx_carried_release(&stint->carried);
 	ask_gitdir(&stages->gitdir, record, &taken.hazards, &(struct sbx_mounts){ 0 });
-	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0)
+
+	/* A stint that goes on has, until now, the end of its previous run. */
+	struct sbx_interval run = { work->tree.after ?: work->tree.before, taken.snapshot };
+
+	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0 ||
+	    set_sensitive_aside(record, &run, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
 	if (!sbx_span_differs(&work->git))

@@ -1,0 +1,113 @@
+/* Whether a file of the working tree holds only what one of the user's commits holds. */
+#include "committed.h"
+
+#include "base/path.h"
+#include "session.h"
+
+#include <limits.h>
+
+#define BEGAN_FILE "began.json"
+#define CONTENT_MAX_BYTES (16 * SBX_MIB)
+
+/* Returns 1 with the id of its content, 0 if it is no file or link that can be read, or -1. */
+static int hash_file(const struct repo *repo, const char *path, struct sbx_buffer *id,
+                     struct sbx_error *err)
+{
+	SBX_AUTO_FD int top = open(repo->top, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int file = sbx_open_beneath(top, path, O_RDONLY, 0);
+	SBX_AUTO_FD int link = file < 0 ? sbx_open_beneath(top, path, O_PATH | O_NOFOLLOW, 0) : -1;
+	SBX_AUTO(sbx_buffer) content = { 0 };
+	char target[PATH_MAX];
+	ssize_t length = link < 0 ? -1 : readlinkat(link, "", target, sizeof(target));
+
+	if (length >= 0)
+		sbx_buffer_add(&content, target, length);
+	else if (file < 0 || sbx_buffer_read_all(&content, file, CONTENT_MAX_BYTES, err) < 0)
+		return 0;
+	if (SBX_GIT(&repo->git, &content, id, err, "hash-object", "--no-filters", "--stdin") < 0)
+		return -1;
+	return sbx_git_next(id, &(size_t){ 0 }, '\n') != NULL;
+}
+
+/* The sandbox's commits that went elsewhere are under refs/sandbox/, and vouch for nothing. */
+static void list_tips(const struct state *refs, struct sbx_buffer *tips)
+{
+	SBX_EACH(entry, &refs->entries)
+		if (entry->part <= PART_HEAD && !symbolic_target(entry->value) &&
+		    !sbx_after(entry->key, "refs/sandbox/"))
+			sbx_buffer_addf(tips, "%s\n", entry->value);
+}
+
+static int history_has(const struct repo *repo, const struct state *refs, const char *path,
+                       const char *id, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *find = sbx_format("--find-object=%s", id);
+	SBX_AUTO(sbx_buffer) tips = { 0 };
+	SBX_AUTO(sbx_buffer) found = { 0 };
+
+	list_tips(refs, &tips);
+	if (tips.length &&
+	    SBX_GIT(&repo->git, &tips, &found, err, "log", "--stdin", "--root", "--max-count=1",
+	            "--full-history", "--no-renames", "--no-follow", "--no-show-signature",
+	            "--format=%H", find, "--", path) < 0)
+		return -1;
+	return found.length > 0;
+}
+
+int is_committed(const struct repo *repo, const struct state *refs, const char *path,
+                 enum committed_where where, struct sbx_error *err)
+{
+	const char *head = state_head_commit(refs);
+	SBX_AUTO(sbx_buffer) id = { 0 };
+	SBX_AUTO(sbx_buffer) entries = { 0 };
+	int status = hash_file(repo, path, &id, err);
+
+	if (status <= 0)
+		return status;
+	/* Most files end here, with no walk of the history. */
+	if ((status = SBX_GIT(&repo->git, NULL, NULL, err, "cat-file", "-e", id.data)) != 0)
+		return status < 0 ? -1 : 0;
+	if (head && SBX_GIT(&repo->git, NULL, &entries, err, "ls-tree", "-rz", "--full-tree", head,
+	                    "--", where == AT_ITS_PATH ? path : NULL) < 0)
+		return -1;
+	SBX_GIT_EACH(entry, &entries, '\0')
+		if (strstr(strsep(&entry, "\t"), id.data))
+			return 1;
+	return history_has(repo, refs, path, id.data, err);
+}
+
+int note_beginning(const struct site *site, const char *top, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = top ? bundle_name(top) : NULL;
+	SBX_AUTO_FREE char *base = top ? sbx_format("%s/%s/base.json", site->folder, name) : NULL;
+	SBX_AUTO_FREE char *began = sbx_path_join(site->folder, BEGAN_FILE);
+
+	if ((unlink(began) < 0 && errno != ENOENT) ||
+	    (base && link(base, began) < 0 && errno != ENOENT && errno != EPERM))
+		return sbx_fail_errno(err, "write %s", began);
+	return 0;
+}
+
+int list_committed(struct site *site, const struct sbx_strings *paths,
+                   struct sbx_strings *committed, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *began = sbx_path_join(site->folder, BEGAN_FILE);
+	SBX_AUTO_FREE char *top = site_find_top(site);
+	SBX_AUTO(state) refs = { 0 };
+	SBX_AUTO(repo) repo = { 0 };
+
+	if (sbx_stored_load(&stored_base, began, &refs, err) < 0)
+		return err->number == ENOENT ? 0 : -1;
+	if (top && (site_become_owner(site, err) < 0 || repo_open(&repo, site, top, err) < 0))
+		return -1;
+	for (size_t i = 0; top && i < SBX_MIN(paths->count, COMMITTED_MAX_CHECKS); i++) {
+		SBX_AUTO_FREE char *path = sbx_path_join(site->project, paths->items[i]);
+		int held = is_committed(&repo, &refs, sbx_path_within(path, top), AT_ITS_PATH, err);
+
+		if (held < 0)
+			return -1;
+		if (held)
+			sbx_strings_add(committed, paths->items[i]);
+	}
+	return 0;
+}

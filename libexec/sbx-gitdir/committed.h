@@ -1,0 +1,21 @@
+#pragma once
+
+#include "state.h"
+
+/* Each check takes a few runs of git. The files past this many count as not committed. */
+#define COMMITTED_MAX_CHECKS 256
+
+enum committed_where {
+	AT_ITS_PATH,
+	OR_ELSEWHERE_IN_HEAD,
+};
+
+/* Returns 1 if a commit that `refs` reach holds what is now at `path` in the working tree. */
+SBX_MUST_CHECK int is_committed(const struct repo *repo, const struct state *refs, const char *path,
+                                enum committed_where where, struct sbx_error *err);
+
+/* Remembers the refs that the project's repository begins a run with. `top` may be NULL. */
+SBX_MUST_CHECK int note_beginning(const struct site *site, const char *top, struct sbx_error *err);
+/* Adds those of the project's `paths` whose content a commit from before the last run holds. */
+SBX_MUST_CHECK int list_committed(struct site *site, const struct sbx_strings *paths,
+                                  struct sbx_strings *committed, struct sbx_error *err);

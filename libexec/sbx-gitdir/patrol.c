@@ -1,0 +1,229 @@
+/* What `prepare` and `finish` do about secrets and repositories, for those that appear between. */
+#include "base/path.h"
+#include "base/random.h"
+#include "committed.h"
+#include "copy.h"
+#include "quarantine.h"
+#include "session.h"
+
+#include <limits.h>
+
+/* One working tree in which secrets have appeared. */
+struct beat {
+	struct site *site;
+	struct sbx_gitdir *reply;
+	const char *top;
+	char *name, *bundle;
+	struct seed seed;
+	struct repo repo;
+	struct state refs; /* empty if git cannot be asked */
+	struct sbx_buffer excludes;
+};
+
+static void beat_release(struct beat *beat)
+{
+	free(beat->name);
+	free(beat->bundle);
+	seed_release(&beat->seed);
+	repo_release(&beat->repo);
+	state_release(&beat->refs);
+	sbx_buffer_release(&beat->excludes);
+}
+
+static bool is_private_gitdir(const struct session *session, const char *gitdir)
+{
+	SBX_EACH(checkout, &session->checkouts) {
+		SBX_AUTO_FREE char *worktrees = sbx_path_join(checkout->top, ".git/worktrees");
+
+		if (sbx_path_within(gitdir, worktrees))
+			return true;
+	}
+	return sbx_path_within(gitdir, INSIDE);
+}
+
+/* The .git file of the sandbox's own worktree leads, on the host, to nothing. */
+static bool is_own_worktree(const struct session *session, int project, const char *path)
+{
+	SBX_AUTO_FD int file = sbx_open_beneath(project, path, O_RDONLY, 0);
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	struct sbx_error ignored;
+	struct stat status;
+
+	if (file < 0 || fstat(file, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    status.st_nlink != 1 || sbx_buffer_read_all(&text, file, PATH_MAX, &ignored) < 0)
+		return false;
+	if (!text.length)
+		return true;
+	if (strcspn(text.data, "\r\n") != text.length - 1)
+		return false;
+	text.data[text.length - 1] = '\0';
+
+	const char *gitdir = sbx_after(text.data, "gitdir: ");
+
+	return gitdir && *gitdir == '/' && sbx_path_is_plain(gitdir + 1) &&
+	       is_private_gitdir(session, gitdir) && access(gitdir, F_OK) < 0 && errno == ENOENT;
+}
+
+/* What was there at the start is under a cover, so a change to it is the user's. */
+static int quarantine_unexpected(const struct site *site, const struct landmarks *guarded,
+                                 struct sbx_error *err)
+{
+	int result = 0;
+
+	SBX_EACH(landmark, guarded)
+		if (!landmark->identity || sbx_after(landmark->identity, "link "))
+			result |= quarantine_impostor(site, landmark->path, landmark->identity, err);
+	return result;
+}
+
+static int quarantine(const struct site *site, const struct session *session,
+                      const struct sbx_strings *repositories, struct sbx_error *err)
+{
+	SBX_AUTO_FD int project = open(site->project, O_PATH | O_CLOEXEC);
+	SBX_AUTO(sbx_strings) suspects = { 0 };
+
+	SBX_EACH(path, repositories)
+		if (!is_own_worktree(session, project, *path))
+			sbx_strings_add(&suspects, *path);
+
+	int result = quarantine_new(site, session, &suspects, err);
+
+	SBX_EACH(checkout, &session->checkouts) {
+		SBX_AUTO_FREE char *name = bundle_name(checkout->top);
+		SBX_AUTO_FREE char *bundle = sbx_path_join(site->folder, name);
+		SBX_AUTO(seed) seed = { 0 };
+
+		if (seed_load(&seed, bundle, err) < 0 ||
+		    quarantine_unexpected(site, &seed.guarded, err) < 0)
+			result = -1;
+	}
+	return result | quarantine_unexpected(site, &session->guarded, err);
+}
+
+static void hide(const struct site *site, struct sbx_gitdir *reply, const char *secret)
+{
+	SBX_AUTO_FREE char *target = sbx_path_join(site->project, secret);
+
+	sbx_mounts_add(&reply->mounts, SBX_MOUNT_HIDE, target, NULL)->optional = true;
+	sbx_strings_add(&reply->masked, secret);
+}
+
+/* Returns false if HEAD has no such file, or its content cannot be had. */
+static bool show_committed(struct beat *beat, const char *target)
+{
+	const char *head = state_head_commit(&beat->refs);
+	SBX_AUTO_FREE char *unique = sbx_random_hex(8);
+	SBX_AUTO_FREE char *shown = sbx_path_join("shown", unique);
+	SBX_AUTO_FREE char *blob =
+		head ? sbx_format("%s:%s", head, sbx_path_within(target, beat->top)) : NULL;
+	SBX_AUTO_FREE char *source = sbx_format("%s/%s/%s", beat->site->outside, beat->name, shown);
+	SBX_AUTO(sbx_buffer) content = { 0 };
+	struct sbx_error ignored;
+
+	if (!blob ||
+	    SBX_GIT(&beat->repo.git, NULL, &content, &ignored, "cat-file", "blob", blob) != 0 ||
+	    put_file(beat->bundle, shown, content.data, content.length, &ignored) < 0)
+		return false;
+
+	struct sbx_mount *mount =
+		sbx_mounts_add(&beat->reply->mounts, SBX_MOUNT_READ_ONLY, target, source);
+
+	mount->owned = mount->optional = true;
+	sbx_strings_add(&beat->reply->masked, sbx_path_within(target, beat->site->project));
+	return true;
+}
+
+static void judge(struct beat *beat, const char *secret, bool may_ask_git)
+{
+	SBX_AUTO_FREE char *target = sbx_path_join(beat->site->project, secret);
+	const char *path = sbx_path_within(target, beat->top);
+	struct sbx_error ignored;
+
+	if (may_ask_git &&
+	    (is_committed(&beat->repo, &beat->refs, path, OR_ELSEWHERE_IN_HEAD, &ignored) > 0 ||
+	     show_committed(beat, target)))
+		return;
+	hide(beat->site, beat->reply, secret);
+	landmarks_add(&beat->seed.masked, beat->site->project, target);
+	masks_exclude(&beat->excludes, path);
+}
+
+/* Keeps `git add -A` inside from staging a mask. One that is committed anyway is not carried out. */
+static void exclude_inside(const struct beat *beat)
+{
+	SBX_AUTO_FD int bundle = open(beat->bundle, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int list = sbx_open_beneath(bundle, "git/info/exclude", O_WRONLY | O_APPEND, 0);
+
+	if (list >= 0 && sbx_write_all(list, beat->excludes.data, beat->excludes.length) < 0)
+		errno = 0;
+}
+
+static int mask_in_checkout(struct beat *beat, const struct sbx_strings *secrets,
+                            struct sbx_error *err)
+{
+	beat->name = bundle_name(beat->top);
+	beat->bundle = sbx_path_join(beat->site->folder, beat->name);
+	if (seed_load(&beat->seed, beat->bundle, err) < 0)
+		return -1;
+
+	bool has_git = !seed_can_be_steered(&beat->seed) &&
+	               repo_open(&beat->repo, beat->site, beat->top, err) == 0 &&
+	               state_read_refs(&beat->refs, &beat->repo.git, err) == 0;
+
+	state_sort(&beat->refs);
+	for (size_t i = 0; i < secrets->count; i++)
+		judge(beat, secrets->items[i], has_git && i < COMMITTED_MAX_CHECKS);
+	if (beat->excludes.length)
+		exclude_inside(beat);
+	/* No later run may begin with this bundle. */
+	sbx_replace(&beat->seed.sources.digest, NULL);
+	return seed_save(&beat->seed, beat->bundle, err);
+}
+
+/* The deepest checkouts come first in a session. */
+static const struct checkout *checkout_of(const struct site *site, const struct session *session,
+                                          const char *secret)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->project, secret);
+
+	SBX_EACH(checkout, &session->checkouts)
+		if (sbx_path_within(path, checkout->top))
+			return checkout;
+	return NULL;
+}
+
+static int mask(struct site *site, const struct session *session, const struct sbx_strings *secrets,
+                struct sbx_gitdir *reply, struct sbx_error *err)
+{
+	SBX_EACH(secret, secrets)
+		if (!checkout_of(site, session, *secret))
+			hide(site, reply, *secret);
+	SBX_EACH(checkout, &session->checkouts) {
+		SBX_AUTO(beat) beat = { site, reply, checkout->top };
+		SBX_AUTO(sbx_strings) own = { 0 };
+
+		SBX_EACH(secret, secrets)
+			if (checkout_of(site, session, *secret) == checkout)
+				sbx_strings_add(&own, *secret);
+		if (own.count && mask_in_checkout(&beat, &own, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int patrol(struct site *site, const struct sbx_gitdir_request *request, struct sbx_gitdir *reply,
+           struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+	SBX_AUTO(session) session = { 0 };
+
+	if (sbx_stored_load(&stored_session, path, &session, err) < 0)
+		return sbx_prefix(err, "no run is under way");
+	/* The sandbox may have removed it meanwhile, and the secrets must not wait for that. */
+	if (quarantine(site, &session, &request->repositories, err) < 0 && err->number != ENOENT)
+		sbx_strings_addf(site->notices, "run no git in the project for now: %s",
+		                 err->message);
+	if (request->secrets.count && site_become_owner(site, err) < 0)
+		return -1;
+	return mask(site, &session, &request->secrets, reply, err);
+}

@@ -1,0 +1,130 @@
+/* A mount on one of the host's files is gone once the host replaces that file, as editors do. */
+#include "supervisor.h"
+
+#include "base/path.h"
+
+static bool shows_host(const struct sbx_mount *mount)
+{
+	return mount->source && sbx_equal(mount->source, mount->target) &&
+	       mount->kind != SBX_MOUNT_LINK;
+}
+
+/* The outermost folder of the host's that the sandbox sees and `path` lies below, or NULL. */
+static const char *shared_above(const struct sbx_strings *shared, const char *path)
+{
+	SBX_EACH(folder, shared)
+		if (sbx_path_within(path, *folder) && !sbx_equal(path, *folder))
+			return *folder;
+	return NULL;
+}
+
+static void list_shared(const struct watcher *watcher, struct sbx_strings *shared)
+{
+	SBX_EACH(mount, &watcher->plan)
+		if (shows_host(mount))
+			sbx_strings_add(shared, mount->target);
+	sbx_strings_sort_unique(shared);
+}
+
+static void remember(struct watcher *watcher, const struct sbx_mount *mount)
+{
+	struct sbx_mount *cover = SBX_PUSH(&watcher->covers);
+
+	sbx_shape_copy(&sbx_mount_shape, mount, cover);
+	cover->optional = true;
+	/* What was granted below a hidden folder comes back at the next start. */
+	cover->scaffold = false;
+}
+
+static void pick_covers(struct watcher *watcher, const struct sbx_strings *shared)
+{
+	SBX_EACH(mount, &watcher->plan)
+		if (mount->kind != SBX_MOUNT_LINK && shared_above(shared, mount->target) &&
+		    (!mount->scaffold || mount->kind == SBX_MOUNT_HIDE))
+			remember(watcher, mount);
+}
+
+void covers_list(struct supervisor *self, struct sbx_strings *ways)
+{
+	struct watcher *watcher = &self->watcher;
+	SBX_AUTO(sbx_strings) shared = { 0 };
+
+	list_shared(watcher, &shared);
+	if (!watcher->covers.count)
+		pick_covers(watcher, &shared);
+	SBX_EACH(cover, &watcher->covers) {
+		const char *top = shared_above(&shared, cover->target);
+		SBX_AUTO_FREE char *path = sbx_strdup(cover->target);
+
+		for (; top && !sbx_equal(path, top); sbx_replace(&path, sbx_path_parent(path)))
+			sbx_strings_add(ways, path);
+	}
+	sbx_strings_sort_unique(ways);
+}
+
+static int call_runtime(const struct supervisor *self, const struct sbx_remount *request,
+                        struct sbx_remount *made, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_stage) stage = { 0 };
+	struct sbx_fds init = { .items = { self->init_pidfd }, .count = 1 };
+
+	if (sbx_stage_start(&stage, &sbx_runtime_mount, &init, err) < 0)
+		return -1;
+	sbx_stage_send(&stage, request);
+	return sbx_stage_receive(&stage, made, err);
+}
+
+/* Files come and go while the runtime works, so only a second failure counts. */
+static void mount_all(struct supervisor *self, const struct sbx_remount *request, const char *being)
+{
+	const char *project = sbx_record_project(&self->record);
+	SBX_AUTO(sbx_remount) made = { 0 };
+	struct sbx_error err;
+
+	if (request->mounts.count && call_runtime(self, request, &made, &err) < 0 &&
+	    call_runtime(self, request, &made, &err) < 0) {
+		sbx_error_add_prefix(&err, "a file could not be kept from it");
+		loop_stop(self, err.message);
+	}
+	SBX_EACH(mount, &made.mounts)
+		watcher_say(self, "%s is %s%s", sbx_path_within(mount->target, project) ?: mount->target,
+		            shows_host(mount) || mount->kind == SBX_MOUNT_WRITABLE ? "protected"
+		                                                                    : "hidden",
+		            being);
+}
+
+static bool lies_in_any(const char *path, const struct sbx_strings *folders)
+{
+	SBX_EACH(folder, folders)
+		if (sbx_path_within(path, *folder))
+			return true;
+	return false;
+}
+
+void covers_restore(struct supervisor *self, const struct sbx_strings *paths)
+{
+	SBX_AUTO(sbx_remount) request = { .only_bare = true };
+
+	SBX_EACH(cover, &self->watcher.covers)
+		if (lies_in_any(cover->target, paths))
+			sbx_shape_copy(&sbx_mount_shape, cover, SBX_PUSH(&request.mounts));
+	mount_all(self, &request, " again: it was saved outside during the run");
+}
+
+void covers_add(struct supervisor *self, struct sbx_mounts *mounts, const char *being)
+{
+	SBX_EACH(mount, mounts)
+		mount->optional = true;
+	mount_all(self, &(struct sbx_remount){ *mounts }, being);
+	SBX_EACH(mount, mounts)
+		remember(&self->watcher, mount);
+}
+
+bool covers_have(const struct supervisor *self, const char *path, bool hiding)
+{
+	SBX_EACH(cover, &self->watcher.covers)
+		if (sbx_path_within(path, cover->target) &&
+		    (hiding ? !shows_host(cover) : cover->kind != SBX_MOUNT_WRITABLE))
+			return true;
+	return false;
+}

@@ -1,0 +1,106 @@
+/* Keeping the walls in the shared folders whole while the sandbox runs. */
+#pragma once
+
+#include "glob/glob.h"
+#include "view/view.h"
+#include "workspace/gitdir.h"
+#include "workspace/snapshot.h"
+#include "workspace/watch.h"
+#include "json/lines.h"
+
+struct supervisor;
+
+enum site_kind {
+	SITE_PROJECT, /* one that the sandbox writes */
+	SITE_CONTEXT, /* its secrets are masked, and only the host writes it */
+	SITE_GRANT,
+};
+
+/* A folder of the host's that the sandbox sees. */
+struct site {
+	char *path;
+	enum site_kind kind;
+	struct sbx_strings changed; /* relative; yet to be surveyed */
+	struct sbx_strings seemed_linked; /* to the outside, in the last whole walk */
+	bool has_links;             /* only a whole walk can tell where they lead */
+};
+
+/* One walk of what has changed in a site, and then one patrol of sbx-gitdir. */
+struct survey {
+	struct sbx_stage stage;
+	struct site *site; /* NULL if none is under way */
+	bool whole;
+	int64_t began_ms, next_whole_ms;
+	int failures;
+	size_t turn;
+	struct sbx_strings paths;
+};
+
+struct git_sync {
+	struct sbx_stage stage;
+	bool wanted;
+	int failures;
+};
+
+struct watcher {
+	int64_t since_ms; /* from before the first walk, by the clock that stamps files */
+	pid_t init;
+	struct sbx_view view;
+	struct sbx_mounts plan;   /* the start's */
+	struct sbx_mounts covers; /* those that lie on the host's files */
+	struct sbx_gitdir gitdir;
+	struct {
+		SBX_LIST(struct site);
+	} sites;
+	struct sbx_strings on_open;
+	struct sbx_stage daemon;
+	struct sbx_lines reports;
+	int64_t started_ms;
+	struct sbx_strings said;
+	struct survey survey;
+	struct git_sync sync;
+};
+
+/* watcher.c */
+
+/* Has sbx-watchd started soon: a run that is over by then is spared the cost. */
+void watcher_await(struct supervisor *self);
+/* Waits for what is under way in the user's repository, and for nothing else. */
+void watcher_stop(struct supervisor *self);
+/* Stops the sandbox unless the project is still at its path, where the stages look for it. */
+bool watcher_has_project(struct supervisor *self);
+/* A notice, unless the same was given before, or very many. */
+SBX_PRINTF(2) void watcher_say(struct supervisor *self, const char *format, ...);
+
+/* covers.c */
+
+/* Adds the path of each cover, and the folders on the way to it. */
+void covers_list(struct supervisor *self, struct sbx_strings *ways);
+/* Puts back those at or below `paths` that the host has removed. */
+void covers_restore(struct supervisor *self, const struct sbx_strings *paths);
+/* `being` is for the notice. If one cannot be made, the sandbox is stopped. */
+void covers_add(struct supervisor *self, struct sbx_mounts *mounts, const char *being);
+/* True if a cover keeps the sandbox from writing `path`, or with `hiding` from reading it. */
+bool covers_have(const struct supervisor *self, const char *path, bool hiding);
+
+/* survey.c */
+
+void survey_changes(struct supervisor *self, const struct sbx_strings *paths);
+void survey_stop(struct supervisor *self);
+
+/* findings.c: what a survey acts on. */
+
+/* Drops the secrets that are hidden already, or that the sandbox may go on seeing. */
+void findings_sift_secrets(struct supervisor *self, const struct site *site,
+                           struct sbx_strings *secrets);
+void findings_hide_secrets(struct supervisor *self, const struct site *site,
+                           struct sbx_mounts *masks);
+void findings_hide_sockets(struct supervisor *self, const struct site *site,
+                           const struct sbx_strings *endpoints);
+void findings_pin_links(struct supervisor *self, struct site *site,
+                        struct sbx_hazards *hazards);
+
+/* sync.c */
+
+void sync_soon(struct supervisor *self);
+void sync_stop(struct supervisor *self);

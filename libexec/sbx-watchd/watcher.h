@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/file.h"
+#include "glob/glob.h"
+#include "workspace/watch.h"
+
+/* Why a folder is watched. One may be for several reasons. */
+enum role {
+	ROLE_TREE = 1 << 0,
+	ROLE_GITDIR = 1 << 1,
+	ROLE_REFS = 1 << 2,
+	ROLE_WAY = 1 << 3, /* it lies above a cover */
+};
+
+struct folder {
+	int watch;
+	unsigned roles;
+	char *path;
+};
+
+struct watcher {
+	struct sbx_watch_request request;
+	struct sbx_globs *urgent, *notable;
+	int inotify;             /* -1 if the kernel has none for us */
+	void *folders;           /* by watch, for tsearch(3) */
+	bool blind;              /* a folder has no watch, so we look for ourselves */
+	bool complained;
+	struct sbx_watch_report report; /* what is yet to be sent */
+	int64_t due_ms;                 /* when; 0 if there is nothing */
+};
+
+/* folders.c */
+
+/* Watches every folder, and notes what has changed since then. */
+void look_everywhere(struct watcher *self, int64_t since_ms);
+/* Reads the events that are waiting. Returns false if the kernel has dropped some. */
+bool take_events(struct watcher *self);
+
+/* report.c */
+
+void note_replaced(struct watcher *self, const char *path);
+void note_changed(struct watcher *self, const char *path, mode_t type);
+void note_git(struct watcher *self);
+/* Only the first is reported. */
+SBX_PRINTF(2) void note_trouble(struct watcher *self, const char *format, ...);
+SBX_MUST_CHECK int send_report(struct watcher *self, struct sbx_error *err);

@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# Files that run on opening the folder, undo of only some paths, and undo after disasters.
+# shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+
+load helpers/common
+load helpers/terminal
+
+PROTECTED=(.envrc mise.toml .vscode/tasks.json .vscode/settings.json .claude/settings.json
+	.claude/settings.local.json .claude/hooks/start.sh .mcp.json .codex/config.toml .cursor/mcp.json
+	.gemini/settings.json .devcontainer/devcontainer.json .husky/pre-commit .githooks/pre-push
+	.nvim.lua sub/.envrc)
+
+setup() {
+	common_setup
+	make_repository
+}
+
+teardown() {
+	terminal_close
+	stop_sandboxes
+}
+
+write_protected='for path; do mkdir -p "$(dirname "$path")"; echo "$0" >"$path"; done; echo "$0" >plain'
+
+work() {
+	sandbox run --name box "${@:2}" -- sh -c "$1"
+}
+
+whole_state() {
+	tree_state
+	git for-each-ref refs/heads refs/tags refs/stash
+	git symbolic-ref HEAD
+	git ls-files --stage
+}
+
+@test "each protected path that was absent is set aside, and comes back on request" {
+	run -0 sandbox run --name box --yes -- sh -c "$write_protected" agent "${PROTECTED[@]}"
+	assert_contains "$output" 'sandbox redo box --accept-sensitive'
+	assert_equal "$(find . -path ./.git -prune -o ! -type d -print | sort | paste -sd ' ')" './README.md ./plain'
+	sandbox redo box --accept-sensitive
+	assert_equal "$(cat "${PROTECTED[@]}" | uniq)" agent
+	assert_equal "$(sandbox review box -o json | jq -c .set_aside)" '[]'
+}
+
+@test "each protected path that was present is put back, and undo and redo stay exact" {
+	sh -c "$write_protected" user "${PROTECTED[@]}"
+	local before after
+	before=$(tree_state)
+	sandbox run --name box -- sh -c "$write_protected" agent "${PROTECTED[@]}"
+	assert_equal "$(cat "${PROTECTED[@]}" | uniq)" user
+	after=$(tree_state)
+	sandbox undo box --yes
+	assert_equal "$(tree_state)" "$before"
+	sandbox redo box --yes
+	assert_equal "$(tree_state)" "$after"
+	sandbox redo box --yes -- .envrc .vscode
+	assert_equal "$(cat .envrc .vscode/tasks.json plain)" $'agent\nuser\nagent'
+	sandbox redo box --accept-sensitive
+	sandbox undo box --yes
+	assert_equal "$(tree_state)" "$before"
+}
+
+@test "--accept-sensitive leaves them, and a later run does not set them aside" {
+	work 'echo agent >.envrc' --accept-sensitive --keep
+	sandbox start box
+	sandbox exec box -- touch more
+	sandbox stop box
+	assert_equal "$(cat .envrc)" agent
+}
+
+@test "a link in the place of a protected folder is set aside" {
+	work 'mkdir x; echo agent >x/tasks.json; ln -s x .vscode'
+	[[ ! -L .vscode && -f x/tasks.json ]]
+}
+
+@test "content from an earlier commit stays, and the run's own commit vouches for nothing" {
+	echo old >.envrc
+	git add .envrc
+	git commit -qm old
+	echo new >.envrc
+	git commit -qam new
+	work 'git checkout -q HEAD~ .envrc; cp .envrc .mcp.json; echo agent >.nvim.lua; git add .; git commit -qm agent'
+	assert_equal "$(cat .envrc)" old
+	[[ ! -e .mcp.json && ! -e .nvim.lua ]]
+}
+
+@test "they are called out while it runs, and set aside after a kill" {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'mkdir .vscode; echo agent >.vscode/tasks.json'
+	eventually grep -qs '.vscode/tasks.json has changed' "$STATE/sandboxes/box/events.jsonl"
+	kill -KILL "$(supervisor_of box)"
+	[[ -e .vscode/tasks.json ]]
+	eventually sandbox start box
+	[[ ! -e .vscode/tasks.json ]]
+	assert_contains "$(sandbox review box)" 'sandbox redo box --accept-sensitive'
+}
+
+@test "on a terminal they are a question of their own, and what undo cannot cover is named first" {
+	mkdir -p node_modules/a
+	touch node_modules/a/index.js
+	terminal_open
+	type_line "sandbox run --name box -- sh -c 'echo agent >.envrc'"
+	await_screen '[K]eep'
+	await_screen 'no undo  node_modules'
+	press Enter
+	await_screen 'set aside, too?'
+	[[ ! -e .envrc ]]
+	type_line y
+	eventually test -e .envrc
+}
+
+@test "undo takes back only the paths that are named, and the rest later" {
+	mkdir src
+	echo user | tee src/a src/b >/dev/null
+	local before after
+	before=$(whole_state)
+	work 'echo agent | tee src/a src/b src/new README.md; git commit -qam agent'
+	after=$(whole_state)
+	(cd src && sandbox undo box --yes -- ./a ../src/new)
+	assert_equal "$(cat src/* README.md; git log -1 --format=%s)" $'user\nagent\nagent\nagent'
+	sandbox redo box --yes
+	assert_equal "$(whole_state)" "$after"
+	sandbox undo box --preview -- src/
+	assert_equal "$(whole_state)" "$after"
+	sandbox undo box --yes -- src/
+	assert_equal "$(cat src/* README.md)" $'user\nuser\nagent'
+	sandbox undo box --yes
+	assert_equal "$(whole_state)" "$before"
+}
+
+@test "undo of a path spares later edits, and refuses what is not in the project" {
+	work 'echo agent >README.md'
+	echo later >README.md
+	run -1 sandbox undo box --yes -- README.md
+	assert_contains "$output" 'edited since: README.md'
+	sandbox undo box --yes --force -- README.md
+	assert_equal "$(cat README.md)" hello
+	sandbox redo box --yes -- README.md
+	assert_equal "$(cat README.md)" later
+	run -2 sandbox undo box --yes -- ../elsewhere
+	run -0 sandbox undo box --yes -- untouched
+	assert_contains "$output" 'nothing to undo'
+}
+
+@test "undo --restart leaves the sandbox running on the restored project" {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'echo agent >README.md; echo kept >~/file'
+	sandbox undo box --yes --restart
+	assert_equal "$(sandbox exec box -- sh -c 'cat README.md ~/file')" $'hello\nkept'
+}
+
+@test "undo gives back the tree and the repository after each disaster" {
+	mkdir -p src/empty
+	printf 'build/\n.env\n' >.gitignore
+	echo code >src/main.c
+	git add . && git commit -qm second && git tag v1 && git branch side
+	echo stashed >>README.md && git stash -q
+	mkdir build && echo built >build/out && echo staged >staged && git add staged
+	echo TOKEN=made-up >.env
+	local before disaster number=0
+	before=$(whole_state)
+	for disaster in \
+		'rm -rf ./* .gitignore' \
+		'rm -rf .git/*; echo x >README.md' \
+		'git clean -xdf; git reset --hard' \
+		'git reset --hard HEAD~ && git commit --amend -m other && git tag -d v1 && git branch -D side &&
+		 git stash clear && git reflog expire --expire=now --all && git gc --prune=now' \
+		'rm -r README.md src staged && mkdir README.md && touch README.md/x && ln -s /etc src && ln -s x staged' \
+		'chmod 000 README.md src/main.c src/empty src build'; do
+		run sandbox run --name "box$((++number))" -- sh -c "$disaster"
+		[[ $(whole_state 2>&1) != "$before" ]] || fail "no harm was done by: $disaster"
+		sandbox undo "box$number" --yes
+		assert_equal "$(whole_state)" "$before"
+		git fsck --no-dangling
+	done
+}

@@ -1,0 +1,302 @@
+#!/usr/bin/env bats
+# What happens in the shared folders while a sandbox runs.
+# shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+
+load helpers/common
+
+setup() {
+	common_setup
+	make_repository
+}
+
+teardown() {
+	[[ -z ${server-} ]] || kill "$server"
+	stop_sandboxes
+}
+
+inside() {
+	sandbox exec box -- sh -c "$1"
+}
+
+# As an editor does.
+save() {
+	echo "$2" >"$BATS_TEST_TMPDIR/saved"
+	mv "$BATS_TEST_TMPDIR/saved" "$1"
+}
+
+reads_as() {
+	[[ $(sandbox exec box -- cat "$1") == "$2" ]]
+}
+
+is_read_only() {
+	! inside ": >>'$1'" 2>/dev/null
+}
+
+was_said() {
+	grep -qF -- "$1" "$STATE/sandboxes/box/events.jsonl" 2>/dev/null
+}
+
+watchd() {
+	pgrep -P "$(supervisor_of box)" -x sbx-watchd
+}
+
+# Returns once all that has happened so far was looked at.
+catch_up() {
+	local marker=marker$RANDOM.key
+	echo secret >"$marker"
+	eventually was_said "$marker"
+	rm "$marker"
+}
+
+start_box() {
+	sandbox create --name box "$@"
+	catch_up
+}
+
+is_gone() {
+	[[ ! -e $1 && ! -L $1 ]]
+}
+
+subjects_are() {
+	[[ $("${@:2}" | paste -sd ' ') == "$1" ]]
+}
+
+commits_here() {
+	git log --format=%s
+}
+
+commits_inside() {
+	inside 'git log --format=%s'
+}
+
+@test "a secret that is saved by rename is hidden again, and is not without the watcher" {
+	echo old >.env
+	start_box
+	kill -STOP "$(watchd)"
+	save .env new
+	reads_as .env new
+	kill -CONT "$(watchd)"
+	eventually reads_as .env ''
+	eventually was_said '.env is hidden again'
+	rm .env
+	echo newer >.env
+	eventually reads_as .env ''
+	is_read_only .env
+}
+
+@test "a new secret is hidden, and review, git and undo treat it as masked" {
+	start_box
+	mkdir -p deep/.aws
+	echo TOKEN=made-up >deep/.env
+	echo made-up >deep/.aws/config
+	echo plain >deep/notes
+	eventually reads_as deep/.env ''
+	eventually reads_as deep/.aws/config ''
+	reads_as deep/notes plain
+	assert_equal "$(inside 'git add -A && git commit -qm all && git ls-files deep')" deep/notes
+	sandbox stop box
+	refute_contains "$(sandbox review box --diff)" made-up
+	sandbox undo box --yes
+	assert_equal "$(cat deep/.env)" TOKEN=made-up
+	is_gone deep/notes
+}
+
+@test "a mask that is committed by force is not carried onto the user's branch" {
+	start_box
+	echo TOKEN=made-up >.env
+	eventually was_said '.env is hidden'
+	inside 'git add -f .env && git commit -qm blank'
+	sandbox stop box
+	assert_equal "$(commits_here)" first
+	assert_contains "$(sandbox review box)" 'writes over a masked file'
+}
+
+@test "the summary names a secret that was saved before the watcher began" {
+	mkdir "$HOME/helpers"
+	printf '#!/bin/sh\necho made-up >%s/.env\nexec %s\n' "$PWD" "$BUILD/libexec/sandbox/sbx-watchd" \
+		>"$HOME/helpers/sbx-watchd"
+	chmod +x "$HOME/helpers/sbx-watchd"
+	SANDBOX_HELPER_PATH=$HOME/helpers run -0 sandbox run -- \
+		timeout 30 sh -c 'until grep -q myapp/.env /proc/mounts; do sleep 0.01; done'
+	assert_contains "$output" '.env is hidden'
+}
+
+@test "a copy of the example, an empty file, a committed key and an unmasked one stay usable" {
+	echo KEY= >.env.example
+	git switch -qc other
+	echo fixture >test.key
+	git add test.key
+	git commit -qm fixture
+	git switch -q main
+	start_box --unmask 'certs/**'
+	inside 'cp .env.example .env; : >empty.pem; git switch -q other; mkdir certs; echo own >certs/a.key'
+	catch_up
+	reads_as .env KEY=
+	reads_as test.key fixture
+	reads_as certs/a.key own
+	inside 'rm empty.pem && git switch -q main'
+	echo KEY=made-up >.env
+	eventually reads_as .env ''
+}
+
+@test "a committed secret that is changed shows its committed content" {
+	echo KEY= >.env
+	git add .env
+	git commit -qm template
+	start_box
+	reads_as .env KEY=
+	save .env KEY=made-up
+	eventually reads_as .env KEY=
+	assert_equal "$(inside 'git status --short')" ''
+}
+
+@test "a key inside a file hides it, but does not keep it from undo" {
+	start_box
+	inside "echo 'ghp_$(head -c 300 /dev/urandom | tr -dc a-zA-Z0-9 | head -c 36)' >conftest.py"
+	eventually reads_as conftest.py ''
+	sandbox undo box --yes
+	is_gone conftest.py
+}
+
+@test "deny_read, the project's policy and a context folder are covered again" {
+	mkdir ../library
+	echo private | tee notes.txt ../library/.env >/dev/null
+	echo 'version: 1' >.sandbox.yaml
+	write_config <<<"filesystem: {deny_read: ['$PWD/notes.txt']}"
+	start_box --context ../library
+	save notes.txt new
+	save .sandbox.yaml 'version: 1'
+	save ../library/.env new
+	save ../library/server.key new
+	save ../library/plain new
+	eventually reads_as notes.txt ''
+	eventually is_read_only .sandbox.yaml
+	eventually reads_as ../library/.env ''
+	eventually reads_as ../library/server.key ''
+	reads_as ../library/plain new
+	reads_as .sandbox.yaml 'version: 1'
+}
+
+@test "the host's new socket is hidden, and the sandbox's own is not" {
+	local listen='import socket, sys, time; s = socket.socket(socket.AF_UNIX); s.bind(sys.argv[1]); s.listen(); time.sleep(600)'
+	local connect='import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])'
+	start_box
+	inside "python3 -c '$listen' own.sock >/dev/null 2>&1 & mkfifo pipe"
+	eventually test -S own.sock
+	python3 -c "$listen" host.sock 3>&- &
+	server=$!
+	eventually was_said 'host.sock is hidden'
+	python3 -c "$connect" host.sock
+	run -1 inside "python3 -c '$connect' host.sock"
+	inside "python3 -c '$connect' own.sock && rm own.sock pipe"
+}
+
+@test "a new hard link to the outside is read-only, and one within the project is not" {
+	echo outside >../outside
+	start_box
+	inside 'mkdir a b; echo own >a/own; ln a/own b/own'
+	ln ../outside linked
+	eventually was_said 'linked is protected'
+	is_read_only linked
+	inside 'echo more >>b/own'
+}
+
+@test "new repositories and bare layouts are quarantined while it runs" {
+	git config core.hooksPath hooks
+	start_box
+	inside 'git init -q /tmp/a && git init -q --bare /tmp/b && mkdir -p node_modules/deep &&
+		cp -r /tmp/a /tmp/b node_modules/deep; mkdir -p objects refs hooks; cp /tmp/b/HEAD .; true'
+	eventually is_gone node_modules/deep/a/.git
+	eventually is_gone node_modules/deep/b/HEAD
+	eventually is_gone HEAD
+	eventually is_gone hooks
+	eventually was_said 'quarantined the new repository node_modules/deep/a/.git'
+	inside 'git -C /tmp/a status'
+}
+
+@test "the sandbox's own worktree works on, unless its .git is made to lead elsewhere" {
+	start_box
+	inside 'git worktree add -q trees/one'
+	catch_up
+	assert_equal "$(inside 'git -C trees/one branch --show-current')" one
+	run -128 git -C trees/one status
+	inside 'echo "gitdir: ../elsewhere" >trees/one/.git'
+	eventually is_gone trees/one/.git
+}
+
+@test "commits pass both ways, and undo takes back only the sandbox's" {
+	start_box
+	git commit -q --allow-empty -m user
+	eventually subjects_are 'user first' commits_inside
+	inside 'echo work >work && git add work && git commit -qm agent'
+	eventually subjects_are 'agent user first' commits_here
+	sandbox undo box --yes
+	subjects_are 'user first' commits_here
+	sandbox redo box --yes
+	subjects_are 'agent user first' commits_here
+}
+
+@test "undo refuses to take back a commit that the user has built on" {
+	start_box
+	inside 'git commit -q --allow-empty -m agent'
+	eventually subjects_are 'agent first' commits_here
+	git commit -q --allow-empty -m user
+	eventually subjects_are 'user agent first' commits_inside
+	inside 'git commit -q --allow-empty -m again'
+	eventually subjects_are 'again user agent first' commits_here
+	run -1 sandbox undo box --yes
+	subjects_are 'again user agent first' commits_here
+}
+
+@test "a watcher that dies is started again, and misses nothing" {
+	echo old >.env
+	start_box
+	local first
+	first=$(watchd)
+	kill -STOP "$first"
+	save .env new
+	save new.key new
+	kill -KILL "$first"
+	eventually reads_as .env ''
+	eventually reads_as new.key ''
+	eventually watchd
+}
+
+@test "what an overflow of the queue drops is found by a new walk" {
+	mkdir flood
+	start_box
+	kill -STOP "$(watchd)"
+	(cd flood && seq "$(</proc/sys/fs/inotify/max_queued_events)" | head -n 100000 | xargs touch)
+	save late.key new
+	kill -CONT "$(watchd)"
+	eventually reads_as late.key ''
+}
+
+@test "past the kernel's limit on watches it says so, and looks for itself" {
+	echo old >.env
+	mkdir "$HOME/helpers"
+	cat >"$HOME/helpers/sbx-watchd" <<-END
+		#!/bin/sh
+		exec unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_inotify_watches && exec "\$0"' \
+			$BUILD/libexec/sandbox/sbx-watchd
+	END
+	chmod +x "$HOME/helpers/sbx-watchd"
+	unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_inotify_watches' || skip '/proc/sys is read-only'
+	SANDBOX_HELPER_PATH=$HOME/helpers start_box
+	was_said fs.inotify.max_user_watches
+	save .env new
+	eventually reads_as .env ''
+}
+
+@test "the watcher is confined, sleeps while nothing changes, and ends with the sandbox" {
+	start_box
+	local pid before
+	pid=$(watchd)
+	grep -q '^Seccomp:.2' "/proc/$pid/status"
+	sleep 0.7
+	before=$(grep '^voluntary' "/proc/$pid/status")
+	sleep 1.2
+	assert_equal "$(grep '^voluntary' "/proc/$pid/status")" "$before"
+	sandbox stop box
+	eventually is_gone "/proc/$pid/cwd"
+}
