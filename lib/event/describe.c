@@ -16,18 +16,17 @@ static void add_remedy(struct sbx_buffer *line, const struct sbx_event *event, c
 {
 	SBX_AUTO_FREE char *destination = sbx_event_destination(event);
 	SBX_AUTO_FREE char *word = as_last_word(destination);
-	bool is_refusal = event->kind == SBX_EVENT_REFUSED;
 
-	if (event->kind == SBX_EVENT_ASKED && sandbox)
+	/* The others are advice, and no command. */
+	if (!sbx_after(event->remedy, "sandbox policy allow "))
+		sbx_buffer_addf(line, "; %s", event->remedy);
+	else if (sandbox && event->kind == SBX_EVENT_ASKED)
 		sbx_buffer_addf(line, "; to allow it: sandbox approve %s %s", sandbox, word);
-	else if (is_refusal && sandbox && !sbx_equal(event->code, "private_network") &&
-	         sbx_after(event->remedy, "sandbox policy allow"))
+	else if (sandbox && !sbx_equal(event->code, "private_network"))
 		sbx_buffer_addf(line, "; to allow it: sandbox unblock --sandbox %s %s", sandbox,
 		                word);
 	else
-		sbx_buffer_addf(
-			line, "; %s%s",
-			event->kind == SBX_EVENT_FAILED ? "" : "to allow it: ", event->remedy);
+		sbx_buffer_addf(line, "; to allow it: %s", event->remedy);
 }
 
 char *sbx_event_describe(const struct sbx_event *event, const char *sandbox)

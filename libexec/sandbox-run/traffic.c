@@ -10,7 +10,7 @@
 /* Each entry is one line to show, so that sorting them merges the repeats. */
 struct traffic {
 	struct sbx_strings reached, refused, notices;
-	struct sbx_strings asks; /* the destinations of those without an answer */
+	struct sbx_strings asks; /* those without an answer */
 };
 
 static void traffic_release(struct traffic *traffic)
@@ -21,15 +21,16 @@ static void traffic_release(struct traffic *traffic)
 	sbx_strings_release(&traffic->asks);
 }
 
-static void forget(struct sbx_strings *strings, const char *text)
+static void forget_ask(struct traffic *traffic, const char *destination)
 {
+	SBX_AUTO_FREE char *lead = sbx_format("%s: ", destination);
 	struct sbx_strings others = { 0 };
 
-	SBX_EACH(each, strings)
-		if (!sbx_equal(*each, text))
-			sbx_strings_add(&others, *each);
-	sbx_strings_release(strings);
-	*strings = others;
+	SBX_EACH(line, &traffic->asks)
+		if (!sbx_after(*line, lead))
+			sbx_strings_add(&others, *line);
+	sbx_strings_release(&traffic->asks);
+	traffic->asks = others;
 }
 
 static void tally(struct traffic *traffic, struct sbx_event *event)
@@ -44,9 +45,10 @@ static void tally(struct traffic *traffic, struct sbx_event *event)
 	else if (event->kind == SBX_EVENT_FAILED || event->kind == SBX_EVENT_NOTICE)
 		*SBX_PUSH(&traffic->notices) = sbx_event_describe(event, NULL);
 	else if (event->kind == SBX_EVENT_ASKED)
-		sbx_strings_add(&traffic->asks, destination);
+		sbx_strings_addf(&traffic->asks, "%s: asked for, and not answered; to allow it: %s",
+		                 destination, event->remedy);
 	else if (event->kind == SBX_EVENT_ANSWERED)
-		forget(&traffic->asks, destination);
+		forget_ask(traffic, destination);
 }
 
 static int read_log(const struct session *session, struct traffic *traffic, struct sbx_error *err)
@@ -84,8 +86,6 @@ int print_traffic(const struct session *session, struct sbx_error *err)
 	sbx_strings_sort_unique(&traffic.refused);
 	sbx_strings_sort_unique(&traffic.notices);
 	sbx_strings_sort_unique(&traffic.asks);
-	SBX_EACH(ask, &traffic.asks)
-		sbx_replace(ask, sbx_format("%s: asked for, and not answered", *ask));
 	if (session->quiet && !traffic.refused.count && !traffic.notices.count &&
 	    !traffic.asks.count)
 		return 0;

@@ -4,7 +4,6 @@
 #include "corporate.h"
 #include "events.h"
 #include "ports.h"
-#include "workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -63,27 +62,22 @@ void connection_end(struct connection *connection)
 	LIST_REMOVE(connection, link);
 	pthread_mutex_unlock(&lock);
 	stream_release(&connection->client);
-	free(connection);
 	open_count--;
 }
 
-int connection_start(const struct connection *fresh, void (*serve)(void *), struct sbx_error *err)
+int connections_check_room(struct sbx_error *err)
 {
-	if (open_count >= limit)
-		return sbx_fail(err, "overloaded", "more than %zu connections are open", limit);
+	return open_count < limit
+	               ? 0
+	               : sbx_fail(err, "overloaded", "more than %zu connections are open", limit);
+}
 
-	struct connection *connection = sbx_alloc(sizeof(*connection));
-
-	*connection = *fresh;
+void connection_begin(struct connection *connection)
+{
 	open_count++;
 	pthread_mutex_lock(&lock);
 	LIST_INSERT_HEAD(&all, connection, link);
 	pthread_mutex_unlock(&lock);
-	if (workers_run(serve, connection) == 0)
-		return 0;
-	connection->client.fd = -1;
-	connection_end(connection);
-	return sbx_fail(err, "overloaded", "this machine has no room for another thread");
 }
 
 int connection_admit(struct connection *connection, bool plain_http, struct sbx_error *err)

@@ -29,13 +29,10 @@ struct connection {
 /* Raises the limit on descriptors as far as it goes. */
 void connections_init(void);
 
-/*
- * Runs `serve` on a thread of its own, with a copy of `fresh`. After a failure its sockets are
- * still the caller's.
- */
-SBX_MUST_CHECK int connection_start(const struct connection *fresh, void (*serve)(void *connection),
-                                    struct sbx_error *err);
-/* The last thing that `serve` does. */
+SBX_MUST_CHECK int connections_check_room(struct sbx_error *err);
+
+/* Between these two, changes of the settings reach it. The second closes its socket. */
+void connection_begin(struct connection *connection);
 void connection_end(struct connection *connection);
 
 /* Decides on `wanted`, resolves it, decides on every answer, and makes that the route. */

@@ -27,12 +27,6 @@
 #define CROSSINGS (NAME_TABLE + 1)
 #define OUT_OF_DESCRIPTORS_PAUSE_US 20000
 
-static int prepare_listener(int fd, struct sbx_error *err)
-{
-	return fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ? sbx_fail_errno(err, "use descriptor %d", fd)
-	                                          : 0;
-}
-
 /* The resolver's files are replaced whenever a laptop changes networks, so it needs their folders.
  */
 static int confine(struct sbx_error *err)
@@ -47,70 +41,66 @@ static int confine(struct sbx_error *err)
 	return sbx_confine_daemon(&(struct sbx_daemon_rights){ read, .network = true }, err);
 }
 
+static void turn_away(struct connection *connection, const struct sbx_error *why)
+{
+	SBX_AUTO(stream) stream = connection->client;
+	SBX_AUTO(sbx_buffer) out = { 0 };
+
+	events_report(SBX_EVENT_REFUSED, NULL, why);
+	reply_print_error(&(struct sbx_destination){ 0 }, why, &out);
+	if (connection->is_direct || stream_send(&stream, out.data, out.length) < 0)
+		stream_reset(&stream);
+}
+
+static bool accept_client(const struct door *door, struct connection *connection)
+{
+	int client = accept4(door->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	struct sbx_error err;
+
+	if (client < 0) {
+		if (errno != ECONNABORTED)
+			usleep(OUT_OF_DESCRIPTORS_PAUSE_US);
+		return false;
+	}
+	stream_tune(client);
+	connection->client.fd = client;
+	connection->is_direct = door->fd == LISTENER(SBX_LISTENER_DIRECT);
+	if (!connection->is_direct ||
+	    names_find_destination(client, NAME_TABLE, &connection->wanted, &err) == 0)
+		return true;
+	turn_away(connection, &err);
+	return false;
+}
+
+static int open_doors(struct sbx_error *err)
+{
+	static struct door doors[3];
+
+	doors[0] = (struct door){ accept_client, serve, turn_away, LISTENER(SBX_LISTENER_PROXY) };
+	doors[1] = (struct door){ accept_client, serve, turn_away, LISTENER(SBX_LISTENER_DIRECT) };
+	doors[2] = ports_door(CROSSINGS);
+	for (size_t i = 0; i < SBX_COUNT(doors); i++)
+		if (door_open(&doors[i], err) < 0)
+			return -1;
+	return 0;
+}
+
 static int start(struct sbx_lines *configs, struct sbx_error *err)
 {
-	const char *line;
-
 	/* With search domains, the resolver would ask for names that nobody allowed. */
 	setenv("LOCALDOMAIN", ".", 1);
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
 		return sbx_fail(err, "system", "cannot set up libcurl");
 	tls_open_trust();
 	connections_init();
-	if (prepare_listener(LISTENER(SBX_LISTENER_PROXY), err) < 0 ||
-	    prepare_listener(LISTENER(SBX_LISTENER_DIRECT), err) < 0)
-		return -1;
-
-	int got = sbx_lines_wait(configs, &line, err);
-
-	if (got == 0)
-		return sbx_fail(err, "usage", "sbx-egressd needs a line of config on stdin");
-	if (got < 0 || settings_replace(line, err) < 0)
+	if (settings_read_first(configs, err) < 0)
 		return -1;
 
 	HOLD_SETTINGS(settings);
 
-	return keeper_start(&settings->config.grant, err) < 0 ? -1 : confine(err);
-}
-
-static int apply_configs(struct sbx_lines *configs, struct sbx_error *err)
-{
-	for (const char *line; (line = sbx_lines_next(configs));) {
-		if (settings_replace(line, err) < 0)
-			return -1;
-		connections_review();
-		asks_review();
-	}
-	return 0;
-}
-
-static void turn_away(int client, bool is_direct, const struct sbx_error *why)
-{
-	SBX_AUTO(stream) stream = { client };
-	SBX_AUTO(sbx_buffer) out = { 0 };
-
-	events_report(SBX_EVENT_REFUSED, NULL, why);
-	reply_print_error(&(struct sbx_destination){ 0 }, why, &out);
-	if (is_direct || stream_send(&stream, out.data, out.length) < 0)
-		stream_reset(&stream);
-}
-
-static void accept_one(enum sbx_listener listener)
-{
-	int client = accept4(LISTENER(listener), NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-	bool is_direct = listener == SBX_LISTENER_DIRECT;
-	struct connection fresh = { .client.fd = client, .is_direct = is_direct };
-	struct sbx_error err;
-
-	if (client < 0) {
-		if (errno != EAGAIN && errno != ECONNABORTED)
-			usleep(OUT_OF_DESCRIPTORS_PAUSE_US);
-		return;
-	}
-	stream_tune(client);
-	if ((is_direct && names_find_destination(client, NAME_TABLE, &fresh.wanted, &err) < 0) ||
-	    connection_start(&fresh, serve, &err) < 0)
-		turn_away(client, is_direct, &err);
+	if (keeper_start(&settings->config.grant, err) < 0 || confine(err) < 0)
+		return -1;
+	return open_doors(err);
 }
 
 /* Returns 1, 0 once stdin has ended, or -1. */
@@ -119,37 +109,28 @@ static int take_turn(struct sbx_lines *configs, int timer, struct sbx_error *err
 	enum {
 		CONFIG,
 		TIMER,
-		PROXY,
-		DIRECT,
-		DNS,
-		PORTS
+		DNS
 	};
 	struct pollfd sources[] = {
 		[CONFIG] = { configs->fd, POLLIN },
 		[TIMER] = { timer, POLLIN },
-		[PROXY] = { LISTENER(SBX_LISTENER_PROXY), POLLIN },
-		[DIRECT] = { LISTENER(SBX_LISTENER_DIRECT), POLLIN },
 		[DNS] = { LISTENER(SBX_LISTENER_DNS), POLLIN },
-		[PORTS] = { CROSSINGS, POLLIN },
 	};
 
-	if (apply_configs(configs, err) < 0)
-		return -1;
 	if (SBX_RETRY(poll(sources, SBX_COUNT(sources), -1)) < 0)
 		return sbx_fail_errno(err, "wait for the sandbox");
-	if (sources[CONFIG].revents)
-		return sbx_lines_fill(configs, err);
 	if (sources[TIMER].revents)
 		events_flush_due();
 	if (sources[DNS].revents)
 		names_serve(sources[DNS].fd, NAME_TABLE);
-	if (sources[PROXY].revents)
-		accept_one(SBX_LISTENER_PROXY);
-	if (sources[DIRECT].revents)
-		accept_one(SBX_LISTENER_DIRECT);
-	if (sources[PORTS].revents)
-		ports_accept(CROSSINGS);
-	return 1;
+	if (!sources[CONFIG].revents)
+		return 1;
+
+	int more = settings_read(configs, err);
+
+	connections_review();
+	asks_review();
+	return more;
 }
 
 static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sbx_error *err)

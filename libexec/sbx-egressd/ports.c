@@ -30,11 +30,11 @@ static bool connects(struct stream *server, int family, uint16_t port)
 /* A server may listen on either family alone. */
 static int dial(struct connection *connection, struct stream *server, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_fds) sockets = connection->far_sockets;
+	struct sbx_fds *sockets = &connection->far_sockets;
 
-	for (size_t i = 0; i < sockets.count; i++) {
+	for (size_t i = 0; i < sockets->count; i++) {
 		sbx_close(&server->fd);
-		server->fd = sbx_take_fd(&sockets.items[i]);
+		server->fd = sbx_take_fd(&sockets->items[i]);
 		if (connects(server, sbx_loopback_families[i], connection->crossing.port))
 			return 0;
 	}
@@ -43,41 +43,52 @@ static int dial(struct connection *connection, struct stream *server, struct sbx
 	                                                                     : "of the host");
 }
 
-static void serve_port(void *argument)
+static void fail(struct connection *connection, const struct sbx_error *why)
 {
-	struct connection *connection = argument;
+	connection_report(connection, why);
+	stream_reset(&connection->client);
+	sbx_fds_release(&connection->far_sockets);
+}
+
+static void serve_port(struct connection *connection)
+{
 	SBX_AUTO(stream) server = { .fd = -1 };
 	struct sbx_error err;
 
-	if (dial(connection, &server, &err) < 0 || ports_check(&connection->crossing, &err) < 0) {
-		connection_report(connection, &err);
-		stream_reset(&connection->client);
-	} else {
-		stream_tune(server.fd);
-		connection_reached(connection);
-		relay(connection, &server, (struct filter){ 0 }, (struct filter){ 0 });
+	if (ports_check(&connection->crossing, &err) < 0 || dial(connection, &server, &err) < 0) {
+		fail(connection, &err);
+		return;
 	}
-	connection_end(connection);
+	sbx_fds_release(&connection->far_sockets);
+	stream_tune(connection->client.fd);
+	stream_tune(server.fd);
+	connection_reached(connection);
+	relay(connection, &server, (struct filter){ 0 }, (struct filter){ 0 });
 }
 
-void ports_accept(int supervisor)
+static void turn_away(struct connection *connection, const struct sbx_error *why)
 {
-	struct connection fresh = { .wanted.host = "localhost" };
-	SBX_AUTO(sbx_fds) fds = { 0 };
-	struct sbx_error err;
+	fail(connection, why);
+	stream_release(&connection->client);
+}
 
-	if (sbx_socket_receive(supervisor, &fresh.crossing, sizeof(fresh.crossing), &fds) <= 0 ||
-	    !fds.count)
-		return;
-	fresh.client.fd = fds.items[fds.count - 1];
-	fresh.far_sockets = fds;
-	fresh.far_sockets.count--;
-	fresh.wanted.port = fresh.crossing.port;
-	fresh.route.to = fresh.wanted;
-	stream_tune(fresh.client.fd);
-	if (ports_check(&fresh.crossing, &err) < 0 ||
-	    connection_start(&fresh, serve_port, &err) < 0)
-		connection_report(&fresh, &err);
-	else
-		fds.count = 0;
+static bool take(const struct door *door, struct connection *connection)
+{
+	struct sbx_crossing *crossing = &connection->crossing;
+	struct sbx_fds *fds = &connection->far_sockets;
+	ssize_t length = sbx_socket_receive(door->fd, crossing, sizeof(*crossing), fds);
+
+	if (length == 0)
+		poll(NULL, 0, -1); /* The supervisor has gone, as the main thread will find. */
+	if (length <= 0 || !fds->count)
+		return false;
+	connection->client.fd = fds->items[--fds->count];
+	connection->wanted = (struct sbx_destination){ "localhost", crossing->port };
+	connection->route.to = connection->wanted;
+	return true;
+}
+
+struct door ports_door(int supervisor)
+{
+	return (struct door){ take, serve_port, turn_away, supervisor };
 }

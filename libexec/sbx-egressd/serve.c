@@ -258,14 +258,11 @@ static bool serve_as_proxy(struct connection *connection, int patience_seconds)
 	return false;
 }
 
-void serve(void *argument)
+void serve(struct connection *connection)
 {
-	struct connection *connection = argument;
-
 	if (connection->is_direct)
 		serve_destination(connection);
 	else
 		for (int patience = GREETING_SECONDS; serve_as_proxy(connection, patience);)
 			patience = IDLE_SECONDS;
-	connection_end(connection);
 }

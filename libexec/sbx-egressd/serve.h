@@ -3,5 +3,4 @@
 
 #include "connection.h"
 
-/* Takes a struct connection, and ends it. */
-void serve(void *argument);
+void serve(struct connection *connection);

@@ -2,12 +2,16 @@
 
 #include "events.h"
 
+#include <poll.h>
 #include <pthread.h>
 
 #define SPACE " \t\r\n"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct settings *current;
+
+static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t have_read = PTHREAD_COND_INITIALIZER;
 
 struct settings *settings_hold(void)
 {
@@ -66,7 +70,7 @@ static int load(struct settings *settings, const char *line, struct sbx_error *e
 	return settings->server ? 0 : -1;
 }
 
-int settings_replace(const char *line, struct sbx_error *err)
+static int replace(const char *line, struct sbx_error *err)
 {
 	struct settings *fresh = sbx_alloc(sizeof(*fresh)), *old = current;
 
@@ -80,6 +84,36 @@ int settings_replace(const char *line, struct sbx_error *err)
 	pthread_mutex_unlock(&lock);
 	settings_drop(&old);
 	return 0;
+}
+
+int settings_read(struct sbx_lines *configs, struct sbx_error *err)
+{
+	pthread_mutex_lock(&reading);
+
+	int more = sbx_lines_fill(configs, err);
+
+	for (const char *line; more > 0 && (line = sbx_lines_next(configs));)
+		more = replace(line, err) < 0 ? -1 : 1;
+	pthread_cond_broadcast(&have_read);
+	pthread_mutex_unlock(&reading);
+	return more;
+}
+
+int settings_read_first(struct sbx_lines *configs, struct sbx_error *err)
+{
+	int more = 1;
+
+	while (more > 0 && !current)
+		more = settings_read(configs, err);
+	return more ?: sbx_fail(err, "usage", "sbx-egressd needs a line of config on stdin");
+}
+
+void settings_await_pending(void)
+{
+	pthread_mutex_lock(&reading);
+	while (poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0)
+		pthread_cond_wait(&have_read, &reading);
+	pthread_mutex_unlock(&reading);
 }
 
 int settings_check(const struct settings *settings, const struct sbx_destination *to,

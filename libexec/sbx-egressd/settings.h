@@ -3,6 +3,7 @@
 
 #include "egress/decide.h"
 #include "tls.h"
+#include "json/lines.h"
 
 struct settings {
 	struct sbx_egress_config config;
@@ -12,7 +13,16 @@ struct settings {
 	_Atomic unsigned holders;
 };
 
-SBX_MUST_CHECK int settings_replace(const char *line, struct sbx_error *err);
+/*
+ * Reads from stdin once, and applies each config that is whole. Returns 1, 0 once stdin has ended,
+ * or -1.
+ */
+SBX_MUST_CHECK int settings_read(struct sbx_lines *configs, struct sbx_error *err);
+/* Reads until there are settings. */
+SBX_MUST_CHECK int settings_read_first(struct sbx_lines *configs, struct sbx_error *err);
+/* Waits for a config that has been sent and not yet applied: the user may just have allowed this.
+ */
+void settings_await_pending(void);
 
 /* Declares `name` as the current settings, which last until its scope ends. */
 #define HOLD_SETTINGS(name)                                                                        \
