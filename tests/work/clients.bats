@@ -89,7 +89,7 @@ assert_refused_and_logged() {
 		git commit -q --allow-empty -m "from inside"; git push -q origin HEAD:main'
 	assert_equal "$(git -C "$SERVER/app.git" log --format=%s main)" "from inside"
 	run ! direct git ls-remote service@no.example.com:app.git
-	assert_contains "$output" "reset by peer"
+	assert_contains "$output" "Connection reset"
 	assert_refused_and_logged no.example.com:22
 }
 
