@@ -93,6 +93,8 @@ commits_inside() {
 	eventually reads_as deep/.env ''
 	eventually reads_as deep/.aws/config ''
 	reads_as deep/notes plain
+	save deep/.env TOKEN=made-up
+	eventually reads_as deep/.env ''
 	assert_equal "$(inside 'git add -A && git commit -qm all && git ls-files deep')" deep/notes
 	sandbox stop box
 	refute_contains "$(sandbox review box --diff)" made-up
@@ -246,6 +248,16 @@ commits_inside() {
 	eventually subjects_are 'again user agent first' commits_here
 	run -1 sandbox undo box --yes
 	subjects_are 'again user agent first' commits_here
+	sandbox undo box --yes --keep-refs
+	subjects_are 'again user agent first' commits_here
+}
+
+@test "a read-only project gets masks too, and a copy is left alone" {
+	start_box --workspace read-only
+	git init -q mine
+	catch_up
+	[[ -d mine/.git ]]
+	sandbox run --copy --name other -- sh -c 'echo own >own.key; git init -q sub; sleep 0.2; test -s own.key -a -d sub/.git'
 }
 
 @test "a watcher that dies is started again, and misses nothing" {

@@ -17,7 +17,7 @@ SBX_SHAPE(sbx_watch_request,
 	SBX_BYTES_LIST(sbx_watch_request, ways),
 	SBX_TEXT_LIST(sbx_watch_request, urgent),
 	SBX_TEXT_LIST(sbx_watch_request, notable),
-	SBX_INT(sbx_watch_request, since_ms, .required = true));
+	SBX_INT(sbx_watch_request, since_ms));
 
 SBX_SHAPE(sbx_watch_report,
 	SBX_BYTES_LIST(sbx_watch_report, replaced, .sparse = true),

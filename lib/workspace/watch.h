@@ -23,7 +23,7 @@ struct sbx_watch_report {
 };
 SBX_SHAPED(sbx_watch_report)
 
-/* One line of sbx_watch_request -> lines of sbx_watch_report, until its input ends. */
+/* Lines of sbx_watch_request -> lines of sbx_watch_report. Those after the first add `ways`. */
 extern const struct sbx_call sbx_watch;
 
 /* Adds the globs of what an editor, a shell or an agent runs merely on opening a folder. */

@@ -18,14 +18,6 @@ static const char *shared_above(const struct sbx_strings *shared, const char *pa
 	return NULL;
 }
 
-static void list_shared(const struct watcher *watcher, struct sbx_strings *shared)
-{
-	SBX_EACH(mount, &watcher->plan)
-		if (shows_host(mount))
-			sbx_strings_add(shared, mount->target);
-	sbx_strings_sort_unique(shared);
-}
-
 static void remember(struct watcher *watcher, const struct sbx_mount *mount)
 {
 	struct sbx_mount *cover = SBX_PUSH(&watcher->covers);
@@ -36,30 +28,40 @@ static void remember(struct watcher *watcher, const struct sbx_mount *mount)
 	cover->scaffold = false;
 }
 
-static void pick_covers(struct watcher *watcher, const struct sbx_strings *shared)
+static void pick_covers(struct watcher *watcher)
 {
+	struct sbx_strings *shared = &watcher->shared;
+
+	SBX_EACH(mount, &watcher->plan)
+		if (shows_host(mount))
+			sbx_strings_add(shared, mount->target);
+	sbx_strings_sort_unique(shared);
 	SBX_EACH(mount, &watcher->plan)
 		if (mount->kind != SBX_MOUNT_LINK && shared_above(shared, mount->target) &&
 		    (!mount->scaffold || mount->kind == SBX_MOUNT_HIDE))
 			remember(watcher, mount);
 }
 
-void covers_list(struct supervisor *self, struct sbx_strings *ways)
+static void list_ways(const struct sbx_strings *shared, const struct sbx_mounts *covers,
+                      struct sbx_strings *ways)
 {
-	struct watcher *watcher = &self->watcher;
-	SBX_AUTO(sbx_strings) shared = { 0 };
-
-	list_shared(watcher, &shared);
-	if (!watcher->covers.count)
-		pick_covers(watcher, &shared);
-	SBX_EACH(cover, &watcher->covers) {
-		const char *top = shared_above(&shared, cover->target);
+	SBX_EACH(cover, covers) {
+		const char *top = shared_above(shared, cover->target);
 		SBX_AUTO_FREE char *path = sbx_strdup(cover->target);
 
 		for (; top && !sbx_equal(path, top); sbx_replace(&path, sbx_path_parent(path)))
 			sbx_strings_add(ways, path);
 	}
 	sbx_strings_sort_unique(ways);
+}
+
+void covers_list(struct supervisor *self, struct sbx_strings *ways)
+{
+	struct watcher *watcher = &self->watcher;
+
+	if (!watcher->shared.count)
+		pick_covers(watcher);
+	list_ways(&watcher->shared, &watcher->covers, ways);
 }
 
 static int call_runtime(const struct supervisor *self, const struct sbx_remount *request,
@@ -113,11 +115,15 @@ void covers_restore(struct supervisor *self, const struct sbx_strings *paths)
 
 void covers_add(struct supervisor *self, struct sbx_mounts *mounts, const char *being)
 {
+	SBX_AUTO(sbx_strings) ways = { 0 };
+
 	SBX_EACH(mount, mounts)
 		mount->optional = true;
 	mount_all(self, &(struct sbx_remount){ *mounts }, being);
 	SBX_EACH(mount, mounts)
 		remember(&self->watcher, mount);
+	list_ways(&self->watcher.shared, mounts, &ways);
+	watcher_add_ways(self, &ways);
 }
 
 bool covers_have(const struct supervisor *self, const char *path, bool hiding)

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "workspace/covers.h"
 
 #define MAX_PATHS 1024
 /* Whole walks take at most this share of the time. */
@@ -110,12 +111,20 @@ static void hide_in_context(struct supervisor *self, const struct site *site,
 	findings_hide_secrets(self, site, &masks.mounts);
 }
 
+static void add_git_settings(const struct site *site, struct sbx_hazards *hazards)
+{
+	SBX_AUTO(sbx_covers) covers = { 0 };
+
+	sbx_covers_add(&covers, site->path,
+	               &(struct sbx_hazards){ .repositories = hazards->repositories }, true);
+	SBX_EACH(cover, &covers)
+		sbx_strings_add(&hazards->secrets, cover->path);
+}
+
 static void act_on_part(struct supervisor *self, struct site *site, struct sbx_hazards *hazards)
 {
-	/* As at the start, a repository's config counts among the secrets of a context folder. */
 	if (site->kind == SITE_CONTEXT && !sbx_equal(site->path, sbx_record_project(&self->record)))
-		SBX_EACH(repository, &hazards->repositories)
-			*SBX_PUSH(&hazards->secrets) = sbx_path_join(*repository, "config");
+		add_git_settings(site, hazards);
 	site->has_links |= hazards->linked_files.count || hazards->linked_folders.count;
 	findings_sift_secrets(self, site, &hazards->secrets);
 	findings_hide_sockets(self, site, &hazards->endpoints);

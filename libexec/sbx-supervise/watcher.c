@@ -167,8 +167,21 @@ static void start_daemon(struct supervisor *self)
 		start_again(self);
 		return;
 	}
+	fcntl(watcher->daemon.child.in, F_SETFL, O_NONBLOCK);
 	watcher->reports.fd = watcher->daemon.child.out;
 	loop_watch(self, watcher->reports.fd, on_reports);
+}
+
+void watcher_add_ways(struct supervisor *self, const struct sbx_strings *ways)
+{
+	const struct sbx_child *daemon = &self->watcher.daemon.child;
+	const struct sbx_watch_request more = { .ways = *ways };
+	struct sbx_error ignored;
+
+	/* Waiting for it could be waiting for ourselves. The next one is told of them all. */
+	if (ways->count && daemon->pid > 0 &&
+	    sbx_shape_write(&sbx_watch_request_shape, &more, daemon->in, &ignored) < 0)
+		kill(daemon->pid, SIGKILL);
 }
 
 void watcher_await(struct supervisor *self)

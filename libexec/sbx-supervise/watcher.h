@@ -47,7 +47,8 @@ struct watcher {
 	pid_t init;
 	struct sbx_view view;
 	struct sbx_mounts plan;   /* the start's */
-	struct sbx_mounts covers; /* those that lie on the host's files */
+	struct sbx_strings shared; /* where that shows the host's files, sorted */
+	struct sbx_mounts covers; /* the mounts that lie on those */
 	struct sbx_gitdir gitdir;
 	struct {
 		SBX_LIST(struct site);
@@ -69,6 +70,8 @@ void watcher_await(struct supervisor *self);
 void watcher_stop(struct supervisor *self);
 /* Stops the sandbox unless the project is still at its path, where the stages look for it. */
 bool watcher_has_project(struct supervisor *self);
+/* Tells sbx-watchd of further covers. */
+void watcher_add_ways(struct supervisor *self, const struct sbx_strings *ways);
 /* A notice, unless the same was given before, or very many. */
 SBX_PRINTF(2) void watcher_say(struct supervisor *self, const char *format, ...);
 

@@ -171,14 +171,12 @@ static void look_from(struct watcher *self, const char *path, struct look look)
 		look_into(self, folder, path, look);
 }
 
-/* Watches each folder from `top` down that leads to a cover. */
-static void watch_ways(struct watcher *self, const char *top)
+void watch_ways(struct watcher *self, const struct sbx_strings *ways)
 {
 	SBX_AUTO(sbx_strings) folders = { 0 };
 
-	SBX_EACH(way, &self->request.ways)
-		if (sbx_path_within(*way, top) && !sbx_equal(*way, top))
-			*SBX_PUSH(&folders) = sbx_path_parent(*way);
+	SBX_EACH(way, ways)
+		*SBX_PUSH(&folders) = sbx_path_parent(*way);
 	sbx_strings_sort_unique(&folders);
 	SBX_EACH(path, &folders) {
 		SBX_AUTO_FD int folder = open_folder(*path);
@@ -186,13 +184,24 @@ static void watch_ways(struct watcher *self, const char *top)
 		if (folder >= 0)
 			watch(self, folder, *path, ROLE_WAY);
 	}
+}
+
+/* Something new lies at `top`, and the folders in it need watches before the covers go back. */
+static void renew_ways(struct watcher *self, const char *top)
+{
+	SBX_AUTO(sbx_strings) below = { 0 };
+
+	SBX_EACH(way, &self->request.ways)
+		if (sbx_path_within(*way, top) && !sbx_equal(*way, top))
+			sbx_strings_add(&below, *way);
+	watch_ways(self, &below);
 	note_replaced(self, top);
 }
 
 void look_everywhere(struct watcher *self, int64_t since_ms)
 {
 	self->blind = false;
-	watch_ways(self, "/");
+	renew_ways(self, "/");
 	SBX_EACH(gitdir, &self->request.gitdirs)
 		look_from(self, *gitdir, (struct look){ ROLE_GITDIR, since_ms });
 	SBX_EACH(tree, &self->request.trees)
@@ -231,7 +240,7 @@ static void take_event(struct watcher *self, const struct inotify_event *event)
 	SBX_AUTO_FREE char *path = sbx_path_join(above, event->name);
 
 	if ((event->mask & ARRIVALS) && sbx_sorted_has(&self->request.ways, path))
-		watch_ways(self, path);
+		renew_ways(self, path);
 	for (enum role role = ROLE_TREE; role < ROLE_WAY; role <<= 1)
 		if (folder->roles & role)
 			follow(self, above, role, event);

@@ -1,6 +1,6 @@
 /*
  * sbx-watchd - report changes in the folders that a sandbox shares with the host
- * Input:  one line, a request of workspace/watch.h; it runs until the input ends.
+ * Input:  a line for each request of workspace/watch.h; it runs until the input ends.
  * Output: a line for each report.
  * Trust:  a sandbox chose every name. It reads no file and changes nothing.
  */
@@ -8,7 +8,6 @@
 
 #include "base/clock.h"
 #include "confine/daemon.h"
-#include "json/lines.h"
 
 #include <poll.h>
 #include <sys/inotify.h>
@@ -27,9 +26,8 @@ struct schedule {
 
 static int read_request(struct watcher *self, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_lines) input = { .fd = STDIN_FILENO };
 	const char *line;
-	int found = sbx_lines_wait(&input, &line, err);
+	int found = sbx_lines_wait(&self->input, &line, err);
 
 	if (found <= 0)
 		return found < 0 ? -1 : sbx_fail(err, "usage", "the request must be one line");
@@ -40,6 +38,24 @@ static int read_request(struct watcher *self, struct sbx_error *err)
 	sbx_strings_sort_unique(&self->request.ways);
 	self->urgent = sbx_globs_new(&self->request.urgent);
 	self->notable = sbx_globs_new(&self->request.notable);
+	return 0;
+}
+
+/* Acts on the further requests that have been read. */
+static int add_ways(struct watcher *self, struct sbx_error *err)
+{
+	for (const char *line; (line = sbx_lines_next(&self->input));) {
+		SBX_AUTO(sbx_watch_request) more = { 0 };
+
+		if (sbx_shape_parse(&sbx_watch_request_shape, line, strlen(line), &more, err) < 0)
+			return sbx_prefix(err, "the request to sbx-watchd");
+		sbx_strings_add_all(&self->request.ways, &more.ways);
+		sbx_strings_sort_unique(&self->request.ways);
+		watch_ways(self, &more.ways);
+		/* One may have been replaced before it was known here. */
+		SBX_EACH(way, &more.ways)
+			note_replaced(self, *way);
+	}
 	return 0;
 }
 
@@ -104,13 +120,16 @@ static int serve(struct watcher *self, struct sbx_error *err)
 	for (look(self, &schedule);;) {
 		struct pollfd slots[] = { { STDIN_FILENO, POLLIN }, { self->inotify, POLLIN } };
 
-		if (is_due(self->due_ms) && send_report(self, err) < 0)
+		if (add_ways(self, err) < 0 || (is_due(self->due_ms) && send_report(self, err) < 0))
 			return -1;
 		if (SBX_RETRY(poll(slots, SBX_COUNT(slots),
 		                   patience_ms(self->due_ms, schedule.look_ms))) < 0)
 			return sbx_fail_errno(err, "wait for changes");
-		if (slots[0].revents)
-			return 0;
+
+		int more = slots[0].revents ? sbx_lines_fill(&self->input, err) : 1;
+
+		if (more <= 0)
+			return more;
 		if (slots[1].revents)
 			listen_once(self, &schedule);
 		if (is_due(schedule.look_ms))
@@ -120,7 +139,7 @@ static int serve(struct watcher *self, struct sbx_error *err)
 
 static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sbx_error *err)
 {
-	static struct watcher self = { .inotify = -1 };
+	static struct watcher self = { .input.fd = STDIN_FILENO, .inotify = -1 };
 
 	if (read_request(&self, err) < 0 || confine(&self, err) < 0)
 		return -1;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "glob/glob.h"
 #include "workspace/watch.h"
+#include "json/lines.h"
 
 /* Why a folder is watched. One may be for several reasons. */
 enum role {
@@ -19,6 +20,7 @@ struct folder {
 };
 
 struct watcher {
+	struct sbx_lines input;
 	struct sbx_watch_request request;
 	struct sbx_globs *urgent, *notable;
 	int inotify;             /* -1 if the kernel has none for us */
@@ -33,6 +35,8 @@ struct watcher {
 
 /* Watches every folder, and notes what has changed since then. */
 void look_everywhere(struct watcher *self, int64_t since_ms);
+/* Watches the folder that each of them lies in. */
+void watch_ways(struct watcher *self, const struct sbx_strings *ways);
 /* Reads the events that are waiting. Returns false if the kernel has dropped some. */
 bool take_events(struct watcher *self);
 

@@ -27,3 +27,14 @@ setup() {
 	assert_equal "$(find . ! -user 61235)" ""
 	assert_equal "$(git -c safe.directory="$PROJECT" log -1 --format=%s)" second
 }
+
+@test "a secret saved in a project that only another user may enter is hidden" {
+	mkdir below
+	chown -R 61235:61235 .
+	chmod 700 . below
+	run -0 sandbox create --name box
+	echo made-up >below/.env
+	eventually sandbox exec box -- test ! -s below/.env
+	sandbox stop box
+	assert_equal "$(<below/.env)" made-up
+}
