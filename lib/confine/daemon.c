@@ -106,7 +106,8 @@ static int drop_privilege(const struct sbx_daemon_rights *rights, struct sbx_err
 	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 }, held[SBX_COUNT(kept)];
 
 	if (rights->watches && syscall(SYS_capget, &header, held) == 0)
-		kept->permitted = kept->effective = held->effective & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
+		kept->permitted = kept->effective =
+			held->effective & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
 	/* A core dump would put credentials on the disk. */
 	if (syscall(SYS_capset, &header, kept) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
 		return sbx_fail_errno(err, "give up privilege");

@@ -3,7 +3,8 @@
 #include "store/sorted.h"
 
 int sbx_aside_add(struct sbx_record *record, const struct sbx_strings *paths,
-                  const struct sbx_interval *span, enum sbx_aside_cause cause, struct sbx_error *err)
+                  const struct sbx_interval *span, enum sbx_aside_cause cause,
+                  struct sbx_error *err)
 {
 	const struct sbx_aside aside = { *paths, *span, cause };
 

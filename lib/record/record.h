@@ -103,7 +103,7 @@ struct sbx_record {
 	int64_t job_status;
 	struct {
 		SBX_LIST(struct sbx_stint);
-	} stints; /* oldest first; a stored record has at least one */
+	} stints;               /* oldest first; a stored record has at least one */
 	bool accepts_sensitive; /* as of its last start */
 	struct {
 		SBX_LIST(struct sbx_aside);

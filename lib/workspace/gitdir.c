@@ -18,8 +18,7 @@ SBX_SHAPE(sbx_gitdir_request,
 SBX_SHAPE(sbx_gitdir, SBX_STRUCT_LIST(sbx_gitdir, mounts, sbx_mount),
           SBX_BYTES_LIST(sbx_gitdir, environment), SBX_BYTES_LIST(sbx_gitdir, masked),
           SBX_BYTES_LIST(sbx_gitdir, guarded, .sparse = true), SBX_BYTES_LIST(sbx_gitdir, notices),
-          SBX_BYTES_LIST(sbx_gitdir, gitdirs),
-          SBX_TEXT(sbx_gitdir, state));
+          SBX_BYTES_LIST(sbx_gitdir, gitdirs), SBX_TEXT(sbx_gitdir, state));
 
 SBX_SHAPE(sbx_committed, SBX_BYTES_LIST(sbx_committed, paths));
 

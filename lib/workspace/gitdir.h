@@ -21,7 +21,7 @@ struct sbx_gitdir_request {
 	struct {
 		SBX_LIST(struct sbx_neighbour);
 	} neighbours; /* for `prepare`: the repositories that these have made are hidden */
-	struct sbx_strings paths;  /* for `committed` */
+	struct sbx_strings paths; /* for `committed` */
 };
 SBX_SHAPED(sbx_gitdir_request)
 

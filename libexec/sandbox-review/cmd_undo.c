@@ -28,8 +28,10 @@ const struct sbx_command cmd_undo = {
 	.name = "undo",
 	.usage = "[NAME] [OPTION...] [-- PATH...]",
 	.summary = "Put the project back as it was before a sandbox ran",
-	.examples = (const char *const[]){ "sandbox undo myapp-7f3a --preview",
-	                                   "sandbox undo myapp-7f3a --yes", "sandbox undo myapp-7f3a -- package.json src/legacy", NULL },
+	.examples =
+		(const char *const[]){ "sandbox undo myapp-7f3a --preview",
+	                               "sandbox undo myapp-7f3a --yes",
+	                               "sandbox undo myapp-7f3a -- package.json src/legacy", NULL },
 	.options = options,
 	.flags_size = sizeof(struct revert_flags),
 	.max_words = 1,

@@ -60,8 +60,8 @@ static int take_step(struct job *job, struct sbx_restore_request request, struct
 	request.preview = false;
 	if ((job->direction == UNDO &&
 	     sbx_aside_add(&job->record, &request.paths,
-	                   &(struct sbx_interval){ request.to, plan.files.before }, SBX_ASIDE_UNDONE,
-	                   err) < 0) ||
+	                   &(struct sbx_interval){ request.to, plan.files.before },
+	                   SBX_ASIDE_UNDONE, err) < 0) ||
 	    sbx_record_restore(&job->record, &request, &outcome.files, err) < 0 ||
 	    refuse_conflicts(job, &outcome.files, err) < 0)
 		return -1;
@@ -103,7 +103,8 @@ static void intersect(const struct sbx_strings *first, const struct sbx_strings 
 	SBX_EACH(one, first)
 		SBX_EACH(other, second)
 			if (sbx_path_within(*one, *other) || sbx_path_within(*other, *one))
-				sbx_strings_add(both, strlen(*one) > strlen(*other) ? *one : *other);
+				sbx_strings_add(both,
+				                strlen(*one) > strlen(*other) ? *one : *other);
 	sbx_strings_sort_unique(both);
 }
 
@@ -146,7 +147,8 @@ int redo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_erro
 		if (taken < 0)
 			return -1;
 		steps += taken;
-		sbx_strings_add_all(aside->cause == SBX_ASIDE_UNDONE ? &undone : &accepted, &chosen);
+		sbx_strings_add_all(aside->cause == SBX_ASIDE_UNDONE ? &undone : &accepted,
+		                    &chosen);
 	}
 	if (job->flags->preview)
 		return steps;

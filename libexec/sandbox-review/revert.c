@@ -83,8 +83,7 @@ static int restore_git(const struct job *job, bool preview, struct sbx_carried *
 	return sbx_stage_call(&sbx_gitdir_restore, &request, git, err);
 }
 
-int refuse_conflicts(const struct job *job, const struct sbx_restored *files,
-                            struct sbx_error *err)
+int refuse_conflicts(const struct job *job, const struct sbx_restored *files, struct sbx_error *err)
 {
 	const struct sbx_strings *paths = &files->conflicts;
 
@@ -323,7 +322,8 @@ int revert(const char *name, const struct sbx_strings *paths, enum direction dir
 	if (sbx_record_load(name, &job.record, err) < 0)
 		return -1;
 	if (sbx_record_is_pulled_from(&job.record) && (paths->count || flags->accept_sensitive))
-		return sbx_fail(err, "usage", "%s works on a copy, and an apply is taken back whole", name);
+		return sbx_fail(err, "usage",
+		                "%s works on a copy, and an apply is taken back whole", name);
 	if (sbx_record_is_pulled_from(&job.record))
 		return revert_apply(&job, err);
 	if (job.record.workspace == SBX_WORKSPACE_READ_ONLY && !sbx_record_has_pending(&job.record))

@@ -19,8 +19,9 @@ struct revert_flags {
 extern const struct sbx_option revert_options[];
 
 /* With `paths`, as the user typed them, it changes only those files, and no ref. */
-SBX_MUST_CHECK int revert(const char *name, const struct sbx_strings *paths, enum direction direction,
-                          const struct revert_flags *flags, struct sbx_error *err);
+SBX_MUST_CHECK int revert(const char *name, const struct sbx_strings *paths,
+                          enum direction direction, const struct revert_flags *flags,
+                          struct sbx_error *err);
 
 /* What revert.c and paths.c share. */
 

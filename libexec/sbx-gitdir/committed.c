@@ -46,10 +46,9 @@ static int history_has(const struct repo *repo, const struct state *refs, const 
 	SBX_AUTO(sbx_buffer) found = { 0 };
 
 	list_tips(refs, &tips);
-	if (tips.length &&
-	    SBX_GIT(&repo->git, &tips, &found, err, "log", "--stdin", "--root", "--max-count=1",
-	            "--full-history", "--no-renames", "--no-follow", "--no-show-signature",
-	            "--format=%H", find, "--", path) < 0)
+	if (tips.length && SBX_GIT(&repo->git, &tips, &found, err, "log", "--stdin", "--root",
+	                           "--max-count=1", "--full-history", "--no-renames", "--no-follow",
+	                           "--no-show-signature", "--format=%H", find, "--", path) < 0)
 		return -1;
 	return found.length > 0;
 }

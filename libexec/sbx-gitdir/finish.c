@@ -70,7 +70,7 @@ static void identify_all(const struct site *site, const struct sbx_strings *path
 
 /* One failure must not spare the others, so *err keeps it and the work goes on. */
 int quarantine_new(const struct site *site, const struct session *session,
-                          const struct sbx_strings *repositories, struct sbx_error *err)
+                   const struct sbx_strings *repositories, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	int result = 0;

@@ -72,7 +72,8 @@ static int quarantine_unexpected(const struct site *site, const struct landmarks
 
 	SBX_EACH(landmark, guarded)
 		if (!landmark->identity || sbx_after(landmark->identity, "link "))
-			result |= quarantine_impostor(site, landmark->path, landmark->identity, err);
+			result |=
+				quarantine_impostor(site, landmark->path, landmark->identity, err);
 	return result;
 }
 
@@ -148,7 +149,8 @@ static void judge(struct beat *beat, const char *secret, bool may_ask_git)
 	masks_exclude(&beat->excludes, path);
 }
 
-/* Keeps `git add -A` inside from staging a mask. One that is committed anyway is not carried out. */
+/* Keeps `git add -A` inside from staging a mask. One that is committed anyway is not carried out.
+ */
 static void exclude_inside(const struct beat *beat)
 {
 	SBX_AUTO_FD int bundle = open(beat->bundle, O_PATH | O_CLOEXEC);

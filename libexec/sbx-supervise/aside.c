@@ -78,8 +78,9 @@ int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *ru
 		return -1;
 
 	/* Whatever has changed since the snapshot of a moment ago is in the one that this takes. */
-	struct sbx_restore_request request = { .from = run->after, .to = run->before,
-		                               .paths = paths, .force = true };
+	struct sbx_restore_request request = {
+		.from = run->after, .to = run->before, .paths = paths, .force = true
+	};
 
 	if (sbx_record_restore(record, &request, &restored, err) < 0)
 		return -1;

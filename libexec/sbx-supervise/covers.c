@@ -89,9 +89,10 @@ static void mount_all(struct supervisor *self, const struct sbx_remount *request
 		loop_stop(self, err.message);
 	}
 	SBX_EACH(mount, &made.mounts)
-		watcher_say(self, "%s is %s%s", sbx_path_within(mount->target, project) ?: mount->target,
+		watcher_say(self, "%s is %s%s",
+		            sbx_path_within(mount->target, project) ?: mount->target,
 		            shows_host(mount) || mount->kind == SBX_MOUNT_WRITABLE ? "protected"
-		                                                                    : "hidden",
+		                                                                   : "hidden",
 		            being);
 }
 

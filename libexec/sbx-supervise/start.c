@@ -7,7 +7,6 @@
 #include "init/client.h"
 #include "record/live.h"
 
-
 struct start {
 	struct sbx_stage runtime, authority;
 	struct workspace workspace;

@@ -234,8 +234,9 @@ SBX_MUST_CHECK int set_sensitive_aside(struct sbx_record *record, const struct s
 SBX_MUST_CHECK int cover_project(struct supervisor *self, const struct sbx_view *view,
                                  const struct sbx_hazards *hazards, const struct sbx_gitdir *gitdir,
                                  struct sbx_mounts *mounts, struct sbx_error *err);
-SBX_MUST_CHECK int cover_links(struct supervisor *self, const char *folder, const struct sbx_hazards *hazards,
-                               struct sbx_mounts *mounts, struct sbx_error *err);
+SBX_MUST_CHECK int cover_links(struct supervisor *self, const char *folder,
+                               const struct sbx_hazards *hazards, struct sbx_mounts *mounts,
+                               struct sbx_error *err);
 SBX_MUST_CHECK int cover_grants(struct supervisor *self, const struct sbx_view *view,
                                 const struct sbx_gitdir *gitdir, struct sbx_mounts *mounts,
                                 struct sbx_error *err);

@@ -39,7 +39,8 @@ void sync_soon(struct supervisor *self)
 	if (sync->wanted || !watcher_has_project(self))
 		return;
 	if (sbx_stage_start(&sync->stage, &sbx_gitdir_sync, NULL, &err) < 0) {
-		watcher_say(self, "commits are carried out only when the run ends: %s", err.message);
+		watcher_say(self, "commits are carried out only when the run ends: %s",
+		            err.message);
 		return;
 	}
 	ask_gitdir(&sync->stage, &self->record, &(struct sbx_hazards){ 0 },

@@ -41,7 +41,8 @@ static void call_out(struct supervisor *self, const struct sbx_strings *notable)
 
 		if (relative && sbx_record_is_live_mount(record))
 			watcher_say(self, "%s has changed, and opening the folder can run it%s",
-			            relative, is_set_aside ? "; the end of the run sets it aside" : "");
+			            relative,
+			            is_set_aside ? "; the end of the run sets it aside" : "");
 	}
 }
 
@@ -95,7 +96,8 @@ static void on_reports(struct supervisor *self, int fd)
 	for (const char *line; (line = sbx_lines_next(&watcher->reports));) {
 		SBX_AUTO(sbx_watch_report) report = { 0 };
 
-		if (sbx_shape_parse(&sbx_watch_report_shape, line, strlen(line), &report, &err) == 0)
+		if (sbx_shape_parse(&sbx_watch_report_shape, line, strlen(line), &report, &err) ==
+		    0)
 			act_on(self, &report);
 		else if (sbx_stage_parse_error(line, strlen(line), &err))
 			watcher_say(self, "sbx-watchd: %s", err.message);
@@ -161,7 +163,8 @@ static void start_daemon(struct supervisor *self)
 	watcher->started_ms = sbx_clock_ms(CLOCK_MONOTONIC);
 	if (prepare_request(self, &request, &err) < 0 ||
 	    sbx_stage_start(&watcher->daemon, &sbx_watch, NULL, &err) < 0 ||
-	    sbx_shape_write(&sbx_watch_request_shape, &request, watcher->daemon.child.in, &err) < 0) {
+	    sbx_shape_write(&sbx_watch_request_shape, &request, watcher->daemon.child.in, &err) <
+	            0) {
 		sbx_stage_release(&watcher->daemon);
 		watcher_say(self, "sbx-watchd: %s", err.message);
 		start_again(self);
@@ -191,7 +194,8 @@ void watcher_await(struct supervisor *self)
 
 void watcher_stop(struct supervisor *self)
 {
-	/* The kernel takes milliseconds to close an inotify descriptor, so nobody waits for that. */
+	/* The kernel takes milliseconds to close an inotify descriptor, so nobody waits for that.
+	 */
 	if (self->watcher.daemon.child.pid > 0)
 		kill(self->watcher.daemon.child.pid, SIGKILL);
 	survey_stop(self);

@@ -20,9 +20,9 @@ enum site_kind {
 struct site {
 	char *path;
 	enum site_kind kind;
-	struct sbx_strings changed; /* relative; yet to be surveyed */
+	struct sbx_strings changed;       /* relative; yet to be surveyed */
 	struct sbx_strings seemed_linked; /* to the outside, in the last whole walk */
-	bool has_links;             /* only a whole walk can tell where they lead */
+	bool has_links;                   /* only a whole walk can tell where they lead */
 };
 
 /* One walk of what has changed in a site, and then one patrol of sbx-gitdir. */
@@ -46,9 +46,9 @@ struct watcher {
 	int64_t since_ms; /* from before the first walk, by the clock that stamps files */
 	pid_t init;
 	struct sbx_view view;
-	struct sbx_mounts plan;   /* the start's */
+	struct sbx_mounts plan;    /* the start's */
 	struct sbx_strings shared; /* where that shows the host's files, sorted */
-	struct sbx_mounts covers; /* the mounts that lie on those */
+	struct sbx_mounts covers;  /* the mounts that lie on those */
 	struct sbx_gitdir gitdir;
 	struct {
 		SBX_LIST(struct site);
@@ -100,8 +100,7 @@ void findings_hide_secrets(struct supervisor *self, const struct site *site,
                            struct sbx_mounts *masks);
 void findings_hide_sockets(struct supervisor *self, const struct site *site,
                            const struct sbx_strings *endpoints);
-void findings_pin_links(struct supervisor *self, struct site *site,
-                        struct sbx_hazards *hazards);
+void findings_pin_links(struct supervisor *self, struct site *site, struct sbx_hazards *hazards);
 
 /* sync.c */
 

@@ -57,7 +57,8 @@ static int open_folder(const char *path)
 	for (size_t i = 0; folder >= 0 && i < names.count; i++) {
 		SBX_AUTO_FD int above = folder;
 
-		folder = openat(above, names.items[i], O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+		folder = openat(above, names.items[i],
+		                O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	}
 	return folder;
 }
@@ -74,12 +75,14 @@ static void watch(struct watcher *self, int folder, const char *path, enum role 
 		remember(self, added, path, role);
 	} else if (errno != EACCES) {
 		self->blind = true;
-		note_trouble(self,
-		             "changes to files are noticed only after a second or more, because the "
-		             "kernel's limit fs.inotify.max_user_%s is reached",
-		             self->inotify < 0 ? "instances" : "watches");
+		note_trouble(
+			self,
+			"changes to files are noticed only after a second or more, because the "
+			"kernel's limit fs.inotify.max_user_%s is reached",
+			self->inotify < 0 ? "instances" : "watches");
 	} else if (role == ROLE_TREE) {
-		note_trouble(self, "%s may not be listed, so it is looked at only when the run ends",
+		note_trouble(self,
+		             "%s may not be listed, so it is looked at only when the run ends",
 		             path);
 	}
 }
@@ -123,7 +126,8 @@ struct look {
 
 static void look_into(struct watcher *self, int folder, const char *path, struct look look);
 
-/* A folder's own time tells of any new name in it, but only its birth or move makes all of it new. */
+/* A folder's own time tells of any new name in it, but only its birth or move makes all of it new.
+ */
 static void look_at(struct watcher *self, int folder, const char *path, struct look look)
 {
 	const char *name = sbx_path_name(path);
