@@ -12,13 +12,25 @@
 
 #include "egress/certificate.h"
 #include "egress/egress.h"
-#include "host/host.h"
+#include "egress/requests.h"
 
+#include <arpa/inet.h>
 #include <openssl/pem.h>
 
 #define VALID_DAYS 3650
-#define ONE_IPV4 "255.255.255.255"
-#define ONE_IPV6 "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"
+
+static void permit_range(const struct sbx_host_pattern *range, struct sbx_buffer *out)
+{
+	bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&range->base.address);
+	char text[INET6_ADDRSTRLEN];
+	struct in6_addr mask;
+
+	memset(&mask, UINT8_MAX, sizeof(mask));
+	mask = sbx_address_prefix(&mask, range->prefix_bits);
+	inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &mask.s6_addr32[is_ipv4 ? 3 : 0], text,
+	          sizeof(text));
+	sbx_buffer_addf(out, ",permitted;IP:%s/%s", range->base.host, text);
+}
 
 /* A kind of name that no constraint mentions is unlimited, so both kinds always get one. */
 static int constrain(const struct sbx_strings *hosts, struct sbx_buffer *out, struct sbx_error *err)
@@ -27,17 +39,16 @@ static int constrain(const struct sbx_strings *hosts, struct sbx_buffer *out, st
 
 	sbx_buffer_add_text(out, "critical");
 	SBX_EACH(host, hosts) {
-		struct sbx_destination to;
+		struct sbx_host_pattern pattern;
 
-		if (sbx_destination_parse(*host, strlen(*host), 443, &to, err) < 0)
+		if (sbx_host_pattern_parse(*host, &pattern, err) < 0)
 			return -1;
-		if (to.is_address)
-			sbx_buffer_addf(out, ",permitted;IP:%s/%s", to.host,
-			                IN6_IS_ADDR_V4MAPPED(&to.address) ? ONE_IPV4 : ONE_IPV6);
+		if (pattern.base.is_address)
+			permit_range(&pattern, out);
 		else
-			sbx_buffer_addf(out, ",permitted;DNS:%s", to.host);
-		has_address |= to.is_address;
-		has_name |= !to.is_address;
+			sbx_buffer_addf(out, ",permitted;DNS:%s", pattern.base.host);
+		has_address |= pattern.base.is_address;
+		has_name |= !pattern.base.is_address;
 	}
 	if (!has_name)
 		sbx_buffer_add_text(out, ",permitted;DNS:invalid");
@@ -85,15 +96,17 @@ static int issue(const void *input, void *reply, struct sbx_error *err)
 {
 	const struct sbx_ca_request *request = input;
 	SBX_AUTO(sbx_buffer) constraints = { 0 };
+	bool is_limited = !sbx_strings_has(&request->hosts, SBX_ANY);
 
-	if (constrain(&request->hosts, &constraints, err) < 0)
+	if (is_limited && constrain(&request->hosts, &constraints, err) < 0)
 		return -1;
+	sbx_strings_add_all(&((struct sbx_ca *)reply)->hosts, &request->hosts);
 
 	SBX_AUTO_FREE char *name = sbx_format("sandbox %.50s CA", request->sandbox);
 	const struct sbx_extension extensions[] = {
 		{ NID_basic_constraints, "critical,CA:TRUE,pathlen:0" },
 		{ NID_key_usage, "critical,keyCertSign,cRLSign" },
-		{ NID_name_constraints, constraints.data },
+		{ NID_name_constraints, constraints.data } /* with no value, the list ends here */,
 		{ 0 },
 	};
 	EVP_PKEY *key = make_key();

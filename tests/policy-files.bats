@@ -195,8 +195,8 @@ edits() {
 	write_pack open </dev/null
 	run -0 sandbox pack list
 	[[ ${lines[0]} == "balanced  balanced  sha256:"* ]]
-	[[ ${lines[3]} == "bad "*"pack.yaml:3: netwrok: unknown key" ]]
-	[[ ${lines[4]} == "good "*Ours && ${lines[5]} == "open "*"hidden by"* ]]
+	[[ ${lines[4]} == "bad "*"pack.yaml:3: netwrok: unknown key" ]]
+	[[ ${lines[5]} == "good "*Ours && ${lines[6]} == "open "*"hidden by"* ]]
 	assert_equal "$(sandbox pack list -o json | jq '[.packs[] | select(.error)] | length')" 2
 }
 

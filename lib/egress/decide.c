@@ -200,3 +200,12 @@ struct sbx_decision sbx_decide(const struct sbx_rules *rules,
 	decision.unlisted_port = !port_is_listed(&question);
 	return decision;
 }
+
+bool sbx_rules_choose(const struct sbx_rules *rules, const struct sbx_destination *destination)
+{
+	const struct question question = { rules, destination };
+
+	return is_chosen(&question, SBX_SEARCH_ALL) ||
+	       find(&question, &rules->unblocked, SBX_SEARCH_ALL) ||
+	       find(&question, &rules->credentials, SBX_SEARCH_ALL);
+}

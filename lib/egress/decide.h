@@ -26,6 +26,9 @@ struct sbx_decision sbx_decide(const struct sbx_rules *rules,
                                const struct sbx_destination *destination,
                                const struct in6_addr *answer);
 
+/* True if a person's own entry names it. The lists that we ship, and an open network, do not. */
+bool sbx_rules_choose(const struct sbx_rules *rules, const struct sbx_destination *destination);
+
 /* For people; the caller frees both. The remedy is the command that lifts a refusal, or NULL. */
 SBX_NEVER_NULL char *sbx_decision_reason(const struct sbx_decision *decision);
 SBX_MUST_CHECK char *sbx_decision_remedy(const struct sbx_decision *decision,

@@ -12,9 +12,11 @@ SBX_SHAPE(sbx_credential, SBX_TEXT(sbx_credential, name, .required = true),
 SBX_SHAPE(sbx_ca_request, SBX_TEXT(sbx_ca_request, sandbox, .required = true),
           SBX_TEXT_LIST(sbx_ca_request, hosts, .required = true));
 
-SBX_SHAPE(sbx_ca, SBX_TEXT(sbx_ca, certificate), SBX_TEXT(sbx_ca, key));
+SBX_SHAPE(sbx_ca, SBX_TEXT(sbx_ca, certificate), SBX_TEXT(sbx_ca, key),
+          SBX_TEXT_LIST(sbx_ca, hosts));
 
 SBX_SHAPE(sbx_egress_config, SBX_TEXT(sbx_egress_config, sandbox, .required = true),
+          SBX_BYTES(sbx_egress_config, project), SBX_BYTES_LIST(sbx_egress_config, masked),
           SBX_STRUCT(sbx_egress_config, policy, sbx_policy),
           SBX_STRUCT_LIST(sbx_egress_config, credentials, sbx_credential),
           SBX_STRUCT(sbx_egress_config, grant, sbx_grant),

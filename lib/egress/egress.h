@@ -22,12 +22,13 @@ struct sbx_credentials {
 
 struct sbx_ca_request {
 	char *sandbox;
-	struct sbx_strings hosts; /* each "name:port"; the authority can vouch for no others */
+	struct sbx_strings hosts; /* patterns, or "*"; the authority can vouch for no others */
 };
 SBX_SHAPED(sbx_ca_request)
 
 struct sbx_ca {
-	char *certificate, *key; /* PEM; the key is never stored */
+	char *certificate, *key;  /* PEM; the key is never stored */
+	struct sbx_strings hosts; /* those of the request */
 };
 SBX_SHAPED(sbx_ca)
 
@@ -38,10 +39,12 @@ SBX_MUST_CHECK char *sbx_host_trust_file(void);
 
 struct sbx_egress_config {
 	char *sandbox;
+	char *project;
+	struct sbx_strings masked; /* in the project; only those of the first line count */
 	struct sbx_policy policy;
 	struct sbx_credentials credentials;
 	struct sbx_grant grant; /* only that of the first line counts */
-	struct sbx_ca ca;       /* empty without credentials */
+	struct sbx_ca ca;       /* empty without credentials and request rules */
 	bool attended;          /* somebody is there to answer an ask */
 };
 SBX_SHAPED(sbx_egress_config)

@@ -11,6 +11,10 @@ static const struct {
 	{ "admin_allow_only", "it is not among the hosts that your administrator allows" },
 	{ "network_denied", "network.mode is deny" },
 	{ "ip_literal", "it is an address, and an open network admits only names" },
+	{ "read_only",
+	  "the host is in requests.read_only, and requests.allow has no entry for it" },
+	{ "unclear_path",
+	  "its path has a dot segment or an escape that could hide it from requests.block" },
 	{ "not_allowlisted", "it is not on the allow list" },
 };
 

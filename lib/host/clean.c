@@ -106,17 +106,35 @@ static int check_form(const char *text, struct sbx_error *err)
 	return 0;
 }
 
+static const psl_ctx_t *public_suffixes(struct sbx_error *err)
+{
+	static psl_ctx_t *suffixes;
+	__auto_type latest = suffixes ? NULL : LOAD(LIBPSL, psl_latest, err);
+
+	if (latest && !(suffixes = latest(NULL)))
+		sbx_error_set(err, "unsupported", "the list of public suffixes is not installed");
+	return suffixes;
+}
+
+const char *sbx_name_domain(const char *name)
+{
+	static __typeof__(psl_registrable_domain) *find;
+	struct sbx_error ignored;
+	const psl_ctx_t *suffixes = public_suffixes(&ignored);
+
+	if (suffixes && !find)
+		find = LOAD(LIBPSL, psl_registrable_domain, &ignored);
+	return (find ? find(suffixes, name) : NULL) ?: name;
+}
+
 /* Only registries' suffixes count: a company's own, like githubusercontent.com, can be allowed. */
 static int check_not_public_suffix(const char *domain, struct sbx_error *err)
 {
-	static psl_ctx_t *suffixes;
-	__auto_type latest = LOAD(LIBPSL, psl_latest, err);
+	const psl_ctx_t *suffixes = public_suffixes(err);
 	__auto_type is_suffix = LOAD(LIBPSL, psl_is_public_suffix2, err);
 
-	if (!latest || !is_suffix)
+	if (!suffixes || !is_suffix)
 		return -1;
-	if (!suffixes && !(suffixes = latest(NULL)))
-		return sbx_fail(err, "unsupported", "the list of public suffixes is not installed");
 	if (is_suffix(suffixes, domain, PSL_TYPE_ICANN))
 		return sbx_fail(err, "bad_host",
 		                "'*.%s' covers a public suffix, where anyone can register a name; "

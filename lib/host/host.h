@@ -43,6 +43,9 @@ static inline const char *sbx_name_parent(const char *name)
 	return dot ? dot + 1 : NULL;
 }
 
+/* The end of `name` that one owner registered. It loads a library; for one thread at a time. */
+const char *sbx_name_domain(const char *name);
+
 enum sbx_host_class {
 	SBX_HOST_INTERNAL, /* loopback, link-local, cloud metadata, multicast, reserved */
 	SBX_HOST_PRIVATE,  /* private ranges and intranet names */

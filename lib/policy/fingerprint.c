@@ -1,6 +1,7 @@
 #include "policy/policy.h"
 
 #include "base/digest.h"
+#include "egress/requests.h"
 
 static void add_list(struct sbx_buffer *text, const struct sbx_strings *list)
 {
@@ -22,6 +23,7 @@ static void add_resources(struct sbx_buffer *text, const struct sbx_policy *poli
 
 char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 {
+	SBX_AUTO(sbx_strings) ruled_hosts = { 0 };
 	const struct sbx_strings *lists[] = {
 		&policy->workspace.masks,
 		&policy->workspace.unmask,
@@ -34,9 +36,11 @@ char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 		&policy->env.pass,
 		&policy->env.set,
 		&policy->credential_sources,
+		&ruled_hosts,
 	};
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
+	sbx_request_rules_hosts(policy, &ruled_hosts);
 	sbx_buffer_addf(&text, "%u %d %d ", policy->workspace.mode, policy->workspace.snapshot,
 	                policy->harness.yolo);
 	add_resources(&text, policy);

@@ -6,10 +6,11 @@
 #include "base/places.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "egress/decide.h"
+#include "egress/requests.h"
 
 struct check_flags {
 	bool write;
+	const char *method;
 	struct subject_flags subject;
 	struct sbx_report_flags report;
 };
@@ -44,10 +45,47 @@ static char *absolute(const char *word)
 	return sbx_path_join(*word == '/' || !here ? "" : here, word);
 }
 
-static int check_host(const struct sbx_policy *policy, const char *word, struct finding *finding,
-                      struct sbx_error *err)
+static void describe(const struct sbx_decision *decision, const struct sbx_destination *to,
+                     struct finding *finding)
 {
-	SBX_AUTO_FREE char *clean = sbx_host_pattern_clean(word, SBX_PATTERN_EXACT, err);
+	finding_release(finding);
+	*finding = (struct finding){
+		.subject = sbx_destination_format(to),
+		.allowed = decision->allowed,
+		.code = sbx_strdup(decision->code),
+		.key = sbx_strdup(decision->key),
+		.rule = sbx_strdup(decision->rule),
+		.reason = sbx_decision_reason(decision),
+		.remedy = sbx_decision_remedy(decision, to),
+	};
+}
+
+/* Amends the finding on a host that is allowed. */
+static int check_request(const struct sbx_policy *policy, const struct sbx_destination *to,
+                         const char *method, const char *path, struct finding *finding,
+                         struct sbx_error *err)
+{
+	struct sbx_request_rules *rules = sbx_request_rules_new(policy, err);
+
+	if (!rules)
+		return -1;
+
+	struct sbx_decision decision = sbx_decide_request(rules, to, method, path);
+
+	if (decision.key)
+		describe(&decision, to, finding);
+	sbx_replace(&finding->subject, sbx_format("%s %s%s", method, finding->subject, path));
+	sbx_request_rules_free(rules);
+	return 0;
+}
+
+/* With a method, a path may follow the host. */
+static int check_host(const struct sbx_policy *policy, const char *method, const char *word,
+                      struct finding *finding, struct sbx_error *err)
+{
+	const char *path = strchrnul(word, method && !strstr(word, "://") ? '/' : '\0');
+	SBX_AUTO_FREE char *host = sbx_strndup(word, path - word);
+	SBX_AUTO_FREE char *clean = sbx_host_pattern_clean(host, SBX_PATTERN_EXACT, err);
 	struct sbx_destination to;
 
 	if (!clean || sbx_destination_parse(clean, strlen(clean), SBX_HTTPS_PORT, &to, err) < 0)
@@ -60,17 +98,11 @@ static int check_host(const struct sbx_policy *policy, const char *word, struct 
 
 	struct sbx_decision decision = sbx_decide(rules, &to, NULL);
 
-	*finding = (struct finding){
-		.subject = sbx_destination_format(&to),
-		.allowed = decision.allowed,
-		.code = sbx_strdup(decision.code),
-		.key = sbx_strdup(decision.key),
-		.rule = sbx_strdup(decision.rule),
-		.reason = sbx_decision_reason(&decision),
-		.remedy = sbx_decision_remedy(&decision, &to),
-	};
+	describe(&decision, &to, finding);
 	sbx_rules_free(rules);
-	return 0;
+	return method && finding->allowed
+	               ? check_request(policy, &to, method, *path ? path : "/", finding, err)
+	               : 0;
 }
 
 static void print(const struct finding *finding)
@@ -92,7 +124,8 @@ static int run(const void *given, const struct sbx_arguments *arguments, struct 
 {
 	const struct check_flags *flags = given;
 	const char *word = arguments->words.items[0];
-	SBX_AUTO_FREE char *path = flags->write || is_path(word) ? absolute(word) : NULL;
+	SBX_AUTO_FREE char *path =
+		!flags->method && (flags->write || is_path(word)) ? absolute(word) : NULL;
 	SBX_AUTO(sbx_policy_request) request = { 0 };
 	SBX_AUTO(sbx_explanation) explanation = { 0 };
 	SBX_AUTO(finding) finding = { 0 };
@@ -102,7 +135,7 @@ static int run(const void *given, const struct sbx_arguments *arguments, struct 
 	    sbx_stage_call(&sbx_policy_explain, &request, &explanation, err) < 0)
 		return -1;
 	if (path ? check_path(policy, request.project, path, flags->write, &finding, err) < 0
-	         : check_host(policy, word, &finding, err) < 0)
+	         : check_host(policy, flags->method, word, &finding, err) < 0)
 		return -1;
 
 	const struct sbx_origin *origin = origin_of(&explanation, finding.key, finding.rule);
@@ -115,6 +148,8 @@ static int run(const void *given, const struct sbx_arguments *arguments, struct 
 
 static const struct sbx_option options[] = {
 	{ "write", 0, NULL, "ask whether a path can be written", SBX_INTO(check_flags, write) },
+	{ "method", 0, "METHOD", "ask about a request to HOST[:PORT]/PATH",
+	  SBX_INTO(check_flags, method) },
 	SBX_OPTION_GROUP(check_flags, subject, subject_options),
 	SBX_OPTION_GROUP(check_flags, report, sbx_report_options),
 	{ 0 },
@@ -124,8 +159,10 @@ const struct sbx_command check_command = {
 	.name = "policy check",
 	.usage = "HOST[:PORT]|PATH [OPTIONS]",
 	.summary = "Say whether a sandbox can reach a host or a path, and by which rule",
-	.examples = (const char *const[]){ "sandbox policy check github.com:22",
-	                                   "sandbox policy check --write ~/.kube/config", NULL },
+	.examples =
+		(const char *const[]){ "sandbox policy check github.com:22",
+	                               "sandbox policy check --method POST api.github.com/gists",
+	                               "sandbox policy check --write ~/.kube/config", NULL },
 	.options = options,
 	.flags_size = sizeof(struct check_flags),
 	.min_words = 1,

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "egress/decide.h"
 #include "egress/lists.h"
+#include "egress/requests.h"
+#include "host/set.h"
 
 static const char *const formats[] = { "openshell", NULL };
 
@@ -19,7 +21,7 @@ struct export
 	struct conversion conversion;
 	const struct sbx_policy *policy;
 	struct sbx_rules *rules;
-	struct sbx_strings candidates, blocked;
+	struct sbx_strings candidates, blocked, ruled;
 	struct sbx_strings endpoints; /* each a line of YAML */
 };
 
@@ -29,6 +31,7 @@ static void export_release(struct export *export)
 	sbx_rules_free(export->rules);
 	sbx_strings_release(&export->candidates);
 	sbx_strings_release(&export->blocked);
+	sbx_strings_release(&export->ruled);
 	sbx_strings_release(&export->endpoints);
 }
 
@@ -60,6 +63,7 @@ static int gather(struct export *export, struct sbx_error *err)
 	sbx_strings_add_all(&export->candidates, &policy->admin.egress_allow_only);
 	SBX_EACH(binding, &policy->credentials)
 		sbx_strings_add_all(&export->candidates, &binding->hosts);
+	sbx_request_rules_hosts(policy, &export->ruled);
 	sbx_strings_add_all(&export->blocked, &policy->egress.block);
 	sbx_strings_add_all(&export->blocked, &policy->admin.egress_block);
 	if (add_shipped(SBX_HOSTS_ALLOW, &policy->egress.lists, &export->candidates, err) < 0 ||
@@ -99,6 +103,31 @@ static void add_open_port(const struct export *export, const struct sbx_host_pat
 		sbx_strings_add(ports, number);
 }
 
+static bool lies_in(const struct sbx_host_pattern *inner, const struct sbx_host_pattern *outer)
+{
+	SBX_AUTO(sbx_host_set) set = { 0 };
+	struct sbx_host_pattern any_port = *outer;
+
+	any_port.base.port = 0;
+	sbx_host_set_add(&set, &any_port, "");
+	return sbx_equal(inner->base.host, outer->base.host) ||
+	       sbx_host_set_find(&set, &inner->base, SBX_SEARCH_ALL);
+}
+
+static bool has_request_rules(const struct export *export, const char *entry,
+                              const struct sbx_host_pattern *pattern)
+{
+	struct sbx_host_pattern ruled;
+	struct sbx_error err;
+
+	SBX_EACH(host, &export->ruled)
+		if (sbx_host_pattern_parse(*host, &ruled, &err) == 0 &&
+		    (lies_in(pattern, &ruled) || lies_in(&ruled, pattern)))
+			return true;
+	return sbx_strings_has(&export->ruled, SBX_ANY) &&
+	       !sbx_strings_has(&export->policy->egress.harness_hosts, entry);
+}
+
 static bool can_be_written(struct export *export, const char *entry,
                            const struct sbx_host_pattern *pattern)
 {
@@ -107,6 +136,9 @@ static bool can_be_written(struct export *export, const char *entry,
 		                 entry);
 		return false;
 	}
+	if (has_request_rules(export, entry, pattern) &&
+	    !conversion_may_widen(&export->conversion, entry, "its rules on requests"))
+		return false;
 
 	const char *exception = pattern->subdomains ? exception_to(export, pattern) : NULL;
 	SBX_AUTO_FREE char *limit = exception ? sbx_format("the block on %s", exception) : NULL;
@@ -169,6 +201,10 @@ static void report_the_rest(struct export *export)
 		  "workspace.masks: nothing is hidden in the files that you upload" },
 		{ policy->filesystem.deny_read.count || policy->admin.deny_read.count, wider,
 		  "deny_read: nothing is hidden in the files that you upload" },
+		{ policy->egress.block_large_uploads, wider,
+		  "egress.block_large_uploads: no upload is cut" },
+		{ policy->credentials.count && !policy->requests.foreign_tokens, wider,
+		  "requests.foreign_tokens: a host may be sent any token" },
 		{ blocks_addresses(export), wider,
 		  "egress.block: an allowed name may resolve to a blocked address" },
 	};

@@ -3,6 +3,7 @@
 #include "asks.h"
 #include "corporate.h"
 #include "events.h"
+#include "guard.h"
 #include "ports.h"
 
 #include <pthread.h>
@@ -123,6 +124,8 @@ void connection_report(const struct connection *connection, const struct sbx_err
 
 static int check_again(const struct connection *connection, struct sbx_error *err)
 {
+	if (connection->is_tunnel && guard_tunnel(&connection->route.to, err) < 0)
+		return -1;
 	return connection->crossing.port ? ports_check(&connection->crossing, err)
 	                                 : route_check(&connection->route, err);
 }

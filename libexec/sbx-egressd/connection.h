@@ -3,7 +3,7 @@
 
 #include "egress/ports.h"
 #include "host/loopback.h"
-#include "route.h"
+#include "uploads.h"
 
 #include <sys/queue.h>
 
@@ -17,6 +17,8 @@ struct connection {
 	struct route route;
 	bool reached; /* by that route */
 	_Atomic int64_t sent_bytes, received_bytes;
+	struct meter meter;
+	_Atomic bool is_tunnel; /* we read none of what it carries */
 	_Atomic bool is_cut;
 
 	/* Keeps the connection upstream open between requests; both go with the route. */

@@ -1,6 +1,8 @@
 /* libcurl speaks to the server. It follows no redirect, and a transfer has no time limit. */
 #include "forward.h"
 
+#include "masked.h"
+
 #include <limits.h>
 
 #define CONTINUE "HTTP/1.1 100 Continue\r\n\r\n"
@@ -16,6 +18,7 @@ struct transfer {
 
 	struct curl_slist *addresses, *fields;
 	struct sbx_buffer head; /* of the reply, so far */
+	struct sbx_buffer held; /* of the request's body: searched, and not yet sent */
 	bool owes_continue;
 	bool starved; /* the upload is paused until the client sends more */
 	bool client_finished;
@@ -29,6 +32,7 @@ static void transfer_release(struct transfer *transfer)
 	curl_slist_free_all(transfer->addresses);
 	curl_slist_free_all(transfer->fields);
 	sbx_buffer_release(&transfer->head);
+	sbx_buffer_release(&transfer->held);
 }
 
 static int on_connected(void *data, SBX_UNUSED char *peer, SBX_UNUSED char *local,
@@ -89,12 +93,38 @@ static ssize_t read_body(struct transfer *transfer, char *bytes, size_t capacity
 	return length;
 }
 
+/* The same, with its end kept back until what follows shows that no masked key starts there. */
+static ssize_t read_searched(struct transfer *transfer, char *bytes, size_t capacity)
+{
+	const struct http_body *body = &transfer->request->body;
+	struct sbx_buffer *held = &transfer->held;
+
+	while (held->length <= LEAKS_HOLD_BYTES && body->state != HTTP_BODY_DONE) {
+		ssize_t got = read_body(transfer, bytes, capacity);
+
+		if (got < 0 || transfer->starved)
+			return got;
+		sbx_buffer_add(held, bytes, got);
+		if (leaks_check(masked_keys(), held->data, held->length, held->length - got,
+		                transfer->err) < 0)
+			return -1;
+	}
+
+	size_t clear = held->length - (body->state == HTTP_BODY_DONE ? 0 : LEAKS_HOLD_BYTES);
+	size_t length = SBX_MIN(clear, capacity);
+
+	if (length)
+		memcpy(bytes, held->data, length);
+	sbx_buffer_consume(held, length);
+	return (ssize_t)length;
+}
+
 static size_t on_upload(char *bytes, SBX_UNUSED size_t one, size_t capacity, void *data)
 {
 	struct transfer *transfer = data;
-	ssize_t length = read_body(transfer, bytes, capacity);
+	ssize_t length = (masked_keys() ? read_searched : read_body)(transfer, bytes, capacity);
 
-	if (length < 0) {
+	if (length < 0 || uploads_charge(&transfer->connection->meter, length, transfer->err) < 0) {
 		transfer->failed = true;
 		return CURL_READFUNC_ABORT;
 	}

@@ -12,6 +12,7 @@
 #include "events.h"
 #include "init/listener.h"
 #include "keeper.h"
+#include "masked.h"
 #include "names.h"
 #include "ports.h"
 #include "reply.h"
@@ -98,6 +99,7 @@ static int start(struct sbx_lines *configs, struct sbx_error *err)
 
 	HOLD_SETTINGS(settings);
 
+	masked_read(&settings->config);
 	if (keeper_start(&settings->config.grant, err) < 0 || confine(err) < 0)
 		return -1;
 	return open_doors(err);

@@ -23,6 +23,7 @@ struct flow {
 	struct stream *source, *sink;
 	struct filter filter;
 	_Atomic int64_t *count;
+	struct connection *sender; /* whose upload this is, if it goes outward */
 	enum flow_state state;
 	struct sbx_buffer out;
 	bool has_pipe;
@@ -98,6 +99,16 @@ static enum flow_state pass_unread(struct flow *flow)
 	return drain(flow);
 }
 
+static bool may_send(const struct flow *flow, size_t bytes)
+{
+	struct sbx_error why;
+
+	if (!flow->sender || uploads_charge(&flow->sender->meter, bytes, &why) == 0)
+		return true;
+	connection_report(flow->sender, &why);
+	return false;
+}
+
 static enum flow_state fill(struct flow *flow)
 {
 	ssize_t got = flow->has_pipe ? move(flow->source->fd, flow->pipe[1], PIPE_BYTES)
@@ -107,6 +118,8 @@ static enum flow_state fill(struct flow *flow)
 		return errno == EAGAIN ? FLOW_NEEDS_INPUT : FLOW_SOURCE_FAILED;
 	if (got == 0)
 		return FLOW_ENDED;
+	if (!may_send(flow, got))
+		return FLOW_SOURCE_FAILED;
 	if (flow->has_pipe)
 		flow->piped_bytes = got;
 	else if (got == STREAM_READ_BYTES && !flow->filter.run && stream_is_bare(flow->source) &&
@@ -189,11 +202,13 @@ bool relay(struct connection *connection, struct stream *server, struct filter o
            struct filter inward_filter)
 {
 	struct stream *client = &connection->client;
-	SBX_AUTO(flow) outward = { client, server, outward_filter, &connection->sent_bytes };
+	SBX_AUTO(flow) outward = { client, server, outward_filter, &connection->sent_bytes,
+		                   connection };
 	SBX_AUTO(flow) inward = { server, client, inward_filter, &connection->received_bytes };
 
 	if (!connection->is_cut) {
-		outward.state = pass_unread(&outward);
+		outward.state = may_send(&outward, client->unread.length) ? pass_unread(&outward)
+		                                                          : FLOW_SOURCE_FAILED;
 		inward.state = pass_unread(&inward);
 	}
 	while (!connection->is_cut && !is_broken(&outward) && !is_broken(&inward) &&

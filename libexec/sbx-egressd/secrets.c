@@ -58,7 +58,7 @@ static void spell_base64(struct sbx_strings *spellings, const char *value, int o
 		sbx_strings_addf(spellings, "%.*s", end - first, text.data + first);
 }
 
-static void spell(struct sbx_strings *spellings, const char *value)
+void secrets_spell(struct sbx_strings *spellings, const char *value)
 {
 	SBX_AUTO(sbx_buffer) in_url = { 0 };
 
@@ -90,7 +90,7 @@ int secrets_add(struct secrets *secrets, const struct sbx_credential *credential
 			err, "bad_credential",
 			"%s is empty or holds a control character, so no request can carry it",
 			credential->name);
-	spell(&secrets->spellings, credential->value);
+	secrets_spell(&secrets->spellings, credential->value);
 	SBX_EACH(host, &credential->hosts) {
 		struct binding binding = { .credential = credential };
 
@@ -118,6 +118,23 @@ bool secrets_are_bound(const struct secrets *secrets, const struct sbx_destinati
 {
 	SBX_EACH(binding, &secrets->bindings)
 		if (binds(binding, to))
+			return true;
+	return false;
+}
+
+bool secrets_bind_host(const struct secrets *secrets, const char *host)
+{
+	SBX_EACH(binding, &secrets->bindings)
+		if (sbx_equal(binding->destination.host, host))
+			return true;
+	return false;
+}
+
+bool secrets_is_placeholder(const struct secrets *secrets, const struct sbx_destination *to,
+                            const char *text)
+{
+	SBX_EACH(binding, &secrets->bindings)
+		if (binds(binding, to) && sbx_equal(binding->credential->placeholder, text))
 			return true;
 	return false;
 }

@@ -22,6 +22,13 @@ SBX_MUST_CHECK int secrets_add(struct secrets *secrets, const struct sbx_credent
 void secrets_release(struct secrets *secrets);
 
 bool secrets_are_bound(const struct secrets *secrets, const struct sbx_destination *to);
+/* The same on any port. */
+bool secrets_bind_host(const struct secrets *secrets, const char *host);
+bool secrets_is_placeholder(const struct secrets *secrets, const struct sbx_destination *to,
+                            const char *text);
+
+/* Adds `value` as it is, as a URL and JSON escape it, and in base64. */
+void secrets_spell(struct sbx_strings *spellings, const char *value);
 
 /* Both append the text with the placeholders that are bound to `to` swapped for their values. */
 void secrets_swap_field(const struct secrets *secrets, const struct sbx_destination *to,

@@ -3,9 +3,10 @@
 #include "egress/certificate.h"
 #include "forward.h"
 #include "grant.h"
+#include "guard.h"
 #include "hello.h"
 #include "relay.h"
-#include "settings.h"
+#include "ruled.h"
 
 #include <openssl/err.h>
 
@@ -57,8 +58,17 @@ static int pass_on(const struct settings *settings, struct request *request, str
 
 	if (answered)
 		return answered;
+	if (guard_request(settings, reply->connection, request, err) < 0)
+		return -1;
 	return is_websocket(request) ? forward_websocket(request, reply, err)
 	                             : forward_http(request, reply, err);
+}
+
+/* No value goes to such a host, so its replies need no scrubbing, and may come compressed. */
+static bool is_only_ruled(const struct settings *settings, const struct sbx_destination *to)
+{
+	return sbx_request_rules_cover(settings->requests, to) &&
+	       !secrets_are_bound(&settings->secrets, to);
 }
 
 /* Answers a request that has been aimed. True if another may follow. */
@@ -70,7 +80,9 @@ static bool exchange(struct connection *connection, struct request *request)
 	bool secure = request->security == ROUTE_TLS;
 	struct sbx_error err;
 
-	request->secrets = secure ? &settings->secrets : &none;
+	request->secrets = secure && !is_only_ruled(settings, &connection->wanted)
+	                           ? &settings->secrets
+	                           : &none;
 	if (connection_admit(connection, !secure, &err) < 0 ||
 	    pass_on(settings, request, &reply, &err) < 0) {
 		refuse(connection, reply.has_begun ? LANGUAGE_NONE : LANGUAGE_HTTP, &err);
@@ -133,8 +145,11 @@ static enum filter_verdict screen_hello(void *state, struct sbx_buffer *in,
 	case HELLO_NAMELESS:
 		return FILTER_DONE;
 	case HELLO_NAMED:
-		return check_tls_name(screening->to, &name, screening->err) < 0 ? FILTER_REFUSE
-		                                                                : FILTER_DONE;
+		/* An address that is allowed must be no way around the rules for a name there. */
+		if (check_tls_name(screening->to, &name, screening->err) < 0 ||
+		    guard_tunnel(&name, screening->err) < 0)
+			return FILTER_REFUSE;
+		return FILTER_DONE;
 	default:
 		sbx_fail(screening->err, "malformed", "its TLS handshake is malformed");
 		return FILTER_REFUSE;
@@ -153,7 +168,10 @@ static int serve_tunnel(struct connection *connection, struct sbx_error *err)
 	SBX_AUTO(stream) server = { .fd = -1 };
 	struct screening screening = { &connection->wanted, err };
 
-	if (route_connect(&connection->route, ROUTE_PLAIN, &server, err) < 0)
+	/* In this order, new rules either are seen here or see this tunnel. */
+	connection->is_tunnel = true;
+	if (guard_tunnel(&connection->wanted, err) < 0 ||
+	    route_connect(&connection->route, ROUTE_PLAIN, &server, err) < 0)
 		return -1;
 	connection_reached(connection);
 	if (establish(connection) == 0 &&
@@ -173,8 +191,8 @@ static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_
 			return fail_abandoned(err);
 		sbx_error_set_tls(err, "agree on TLS with the program inside");
 		return sbx_hint(err,
-		                "for a host with a credential, it must speak HTTP/1.1 and trust "
-		                "the file that SSL_CERT_FILE names");
+		                "for a host with a credential or a request rule, it must speak "
+		                "HTTP/1.1 and trust the file that SSL_CERT_FILE names");
 	}
 
 	const char *text = SSL_get_servername(client->tls, TLSEXT_NAMETYPE_host_name);
@@ -186,14 +204,19 @@ static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_
 	return 0;
 }
 
-/* `context` is NULL unless the destination has a credential. */
+/* `context` is NULL unless the destination has a credential or a request rule. */
 static void serve_opened(struct connection *connection, SSL_CTX *context)
 {
 	struct stream *client = &connection->client;
 	struct sbx_error err;
 
-	if (establish(connection) < 0 ||
-	    (!client->unread.length && stream_read(client, stream_deadline(IDLE_SECONDS)) <= 0))
+	if (establish(connection) < 0)
+		return;
+	if (ruled_await_greeting(client, &connection->wanted, &err) < 0) {
+		refuse(connection, LANGUAGE_NONE, &err);
+		return;
+	}
+	if (!client->unread.length && stream_read(client, stream_deadline(IDLE_SECONDS)) <= 0)
 		return;
 	if (context && client->unread.data[0] == HELLO_FIRST_BYTE &&
 	    open_tls(connection, context, &err) < 0)
@@ -210,17 +233,36 @@ static enum language guess_language(const struct connection *connection)
 	return connection->wanted.port == HTTPS_PORT ? LANGUAGE_TLS : LANGUAGE_NONE;
 }
 
-static void serve_destination(struct connection *connection)
+static int serve_admitted(struct connection *connection, struct sbx_error *err)
 {
 	HOLD_SETTINGS(settings);
-	bool bound = secrets_are_bound(&settings->secrets, &connection->wanted);
-	bool plain_http = connection->wanted.port == HTTP_PORT;
-	struct sbx_error err;
-	int result = connection_admit(connection, plain_http, &err);
+	const struct sbx_destination *to = &connection->wanted;
 
-	if (result == 0 && (bound || plain_http))
-		serve_opened(connection, bound ? settings->server : NULL);
-	else if (result < 0 || serve_tunnel(connection, &err) < 0)
+	if (uploads_open(&connection->meter, &connection->route, err) < 0)
+		return -1;
+	if (secrets_are_bound(&settings->secrets, to)) {
+		serve_opened(connection, settings->server);
+	} else if (to->port == HTTP_PORT) {
+		serve_opened(connection, NULL);
+	} else if (sbx_request_rules_cover(settings->requests, to)) {
+		SSL_CTX *context = ruled_server(&settings->config.ca, to, err);
+
+		if (!context)
+			return -1;
+		serve_opened(connection, context);
+		SSL_CTX_free(context);
+	} else {
+		return serve_tunnel(connection, err);
+	}
+	return 0;
+}
+
+static void serve_destination(struct connection *connection)
+{
+	struct sbx_error err;
+
+	if (connection_admit(connection, connection->wanted.port == HTTP_PORT, &err) < 0 ||
+	    serve_admitted(connection, &err) < 0)
 		refuse(connection, guess_language(connection), &err);
 }
 

@@ -34,6 +34,7 @@ void settings_drop(struct settings **held)
 	secrets_release(&settings->secrets);
 	if (settings->rules)
 		sbx_rules_free(settings->rules);
+	sbx_request_rules_free(settings->requests);
 	sbx_egress_config_release(&settings->config);
 	free(settings);
 }
@@ -56,7 +57,8 @@ static int load(struct settings *settings, const char *line, struct sbx_error *e
 	if (sbx_shape_parse(&sbx_egress_config_shape, line, strlen(line), config, err) < 0)
 		return sbx_prefix(err, "the config of sbx-egressd");
 	settings->rules = sbx_rules_new(&config->policy, err);
-	if (!settings->rules)
+	settings->requests = settings->rules ? sbx_request_rules_new(&config->policy, err) : NULL;
+	if (!settings->requests)
 		return -1;
 	/* One that cannot be used must not take the whole network with it. */
 	SBX_EACH(credential, &config->credentials) {

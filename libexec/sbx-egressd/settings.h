@@ -2,12 +2,14 @@
 #pragma once
 
 #include "egress/decide.h"
+#include "egress/requests.h"
 #include "tls.h"
 #include "json/lines.h"
 
 struct settings {
 	struct sbx_egress_config config;
 	struct sbx_rules *rules;
+	struct sbx_request_rules *requests;
 	struct secrets secrets;
 	SSL_CTX *server; /* NULL without credentials */
 	_Atomic unsigned holders;

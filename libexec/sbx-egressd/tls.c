@@ -76,21 +76,24 @@ static int read_authority(const struct sbx_ca *ca, struct identity *authority,
 	               : sbx_fail_tls(err, "read the sandbox's certificate authority");
 }
 
+static char *certified_name(const struct sbx_destination *host)
+{
+	return sbx_format("%s:%s", host->is_address ? "IP" : "DNS", host->host);
+}
+
 static char *list_hosts(const struct secrets *secrets)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 
 	SBX_EACH(binding, &secrets->bindings)
-		sbx_strings_addf(&names, "%s:%s", binding->destination.is_address ? "IP" : "DNS",
-		                 binding->destination.host);
+		*SBX_PUSH(&names) = certified_name(&binding->destination);
 	sbx_strings_sort_unique(&names);
 	return sbx_strings_join(&names, ",");
 }
 
-static int make_identity(const struct identity *authority, const struct secrets *secrets,
+static int make_identity(const struct identity *authority, const char *hosts,
                          struct identity *server, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *hosts = list_hosts(secrets);
 	const struct sbx_extension extensions[] = {
 		{ NID_basic_constraints, "critical,CA:FALSE" },
 		{ NID_key_usage, "critical,digitalSignature" },
@@ -140,14 +143,29 @@ static SSL_CTX *make_context(const struct identity *server, struct sbx_error *er
 	return context;
 }
 
-SSL_CTX *tls_make_server(const struct sbx_ca *ca, const struct secrets *secrets,
-                         struct sbx_error *err)
+static SSL_CTX *make_server(const struct sbx_ca *ca, const char *hosts, struct sbx_error *err)
 {
 	SBX_AUTO(identity) authority = { 0 };
 	SBX_AUTO(identity) server = { 0 };
 
 	if (read_authority(ca, &authority, err) < 0 ||
-	    make_identity(&authority, secrets, &server, err) < 0)
+	    make_identity(&authority, hosts, &server, err) < 0)
 		return NULL;
 	return make_context(&server, err);
+}
+
+SSL_CTX *tls_make_server(const struct sbx_ca *ca, const struct secrets *secrets,
+                         struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *hosts = list_hosts(secrets);
+
+	return make_server(ca, hosts, err);
+}
+
+SSL_CTX *tls_make_server_for(const struct sbx_ca *ca, const struct sbx_destination *host,
+                             struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *name = certified_name(host);
+
+	return make_server(ca, name, err);
 }

@@ -14,3 +14,7 @@ void tls_use_trust(CURL *curl);
 /* A server for all the hosts that have a credential. The caller frees it. */
 SBX_MUST_CHECK SSL_CTX *tls_make_server(const struct sbx_ca *ca, const struct secrets *secrets,
                                         struct sbx_error *err);
+/* The same for one host. */
+SBX_MUST_CHECK SSL_CTX *tls_make_server_for(const struct sbx_ca *ca,
+                                            const struct sbx_destination *host,
+                                            struct sbx_error *err);

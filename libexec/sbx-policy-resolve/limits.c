@@ -33,6 +33,11 @@ const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *s
 	if (setting == SBX_SETTING(workspace.unmask) &&
 	    is_listed(limits, SBX_SETTING(workspace.masks)))
 		return LIMIT(locked)->key;
+	/* The rules on requests have exceptions, and "*" in them leaves the provider out. */
+	if (IS_AMONG(setting, SBX_SETTING(requests.allow), SBX_SETTING(egress.harness_hosts)) &&
+	    (is_listed(limits, SBX_SETTING(requests.read_only)) ||
+	     is_listed(limits, SBX_SETTING(requests.block))))
+		return LIMIT(locked)->key;
 	if (opens_hosts && !limits->admin.allow_unblock)
 		return LIMIT(allow_unblock)->key;
 	if (setting == SBX_SETTING(ports.host) && limits->admin.min_profile == SBX_PROFILE_STRICT)
@@ -44,6 +49,7 @@ const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *s
 	if (limits->admin.required_pack &&
 	    IS_AMONG(setting, SBX_SETTING(pack), SBX_SETTING(network.mode),
 	             SBX_SETTING(harness.yolo), SBX_SETTING(workspace.mode),
+	             SBX_SETTING(requests.allow), SBX_SETTING(requests.foreign_tokens),
 	             SBX_SETTING(mcp.import), SBX_SETTING(egress.feeds), SBX_SETTING(egress.ports)))
 		return LIMIT(required_pack)->key;
 	return NULL;

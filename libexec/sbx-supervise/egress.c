@@ -36,6 +36,8 @@ static int send_config(struct supervisor *self, struct sbx_error *err)
 {
 	struct sbx_egress_config config = {
 		.sandbox = self->record.name,
+		.project = self->record.recipe.request.project,
+		.masked = self->session.masked,
 		.policy = self->launch.policy,
 		.credentials = self->launch.credentials,
 		.grant = self->launch.grant,

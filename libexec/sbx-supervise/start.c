@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/places.h"
 #include "base/random.h"
+#include "egress/requests.h"
 #include "init/client.h"
 #include "record/live.h"
 
@@ -131,10 +132,11 @@ static int ask_for_authority(struct supervisor *self, struct start *start, struc
 {
 	SBX_AUTO(sbx_ca_request) request = { .sandbox = sbx_strdup(self->record.name) };
 
-	if (self->launch.credentials.count == 0)
-		return 0;
+	sbx_request_rules_hosts(&self->launch.policy, &request.hosts);
 	SBX_EACH(credential, &self->launch.credentials)
 		sbx_strings_add_all(&request.hosts, &credential->hosts);
+	if (!request.hosts.count)
+		return 0;
 	if (sbx_stage_start(&start->authority, &sbx_ca_issue, NULL, err) < 0)
 		return -1;
 	sbx_stage_send(&start->authority, &request);

@@ -140,6 +140,25 @@ class Web(BaseHTTPRequestHandler):
         head, _, body = reply.partition(b"\r\n\r\n")
         self.send(body, **dict(line.split(": ") for line in head.decode().splitlines()))
 
+    def get_npm(self):
+        """A registry with the one package in $NETWORK/tiny.tgz, and no advisories."""
+        tarball = f"https://{self.headers['Host']}/npm/tiny.tgz"
+        version = {"name": "tiny", "version": "1.0.0", "dist": {"tarball": tarball}}
+        package = {"name": "tiny", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": version}}
+        if self.path.endswith(".tgz"):
+            return self.send((NETWORK / "tiny.tgz").read_bytes())
+        self.send(json.dumps(package if self.path == "/npm/tiny" else {}).encode())
+
+    def get_lfs(self):
+        """Large files, kept in $NETWORK/lfs."""
+        if self.command == "GET":
+            return self.send((NETWORK / self.path[1:]).read_bytes())
+        asked = json.loads(self.body) if self.path.endswith("/batch") else {"objects": []}
+        for entry in asked["objects"]:
+            link = f"https://{self.headers['Host']}/lfs/{entry['oid']}"
+            entry["actions"] = {asked["operation"]: {"href": link}}
+        self.send(json.dumps(asked).encode(), Content_Type="application/vnd.git-lfs+json")
+
     def get_release(self):
         """Lets one of the replies that pause go on."""
         released.release()

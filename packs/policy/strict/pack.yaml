@@ -8,6 +8,8 @@ approvals:
 egress:
   ports: [443]
   large_upload_mb: 5
+requests:
+  foreign_tokens: false
 workspace:
   mode: copy
   max_upload_mb: 200

@@ -1,0 +1,31 @@
+/* Finding the keys of masked files in what a sandbox sends. Nothing here does I/O. */
+#pragma once
+
+#include "base/error.h"
+#include "base/list.h"
+
+/*
+ * How much of a stream to keep back until more has come, so that a key is whole before its start
+ * leaves. It is fixed: if it depended on the bytes, a sandbox could guess a key one byte at a time.
+ */
+#define LEAKS_HOLD_BYTES SBX_KIB
+
+/* A zeroed one finds nothing. Threads may search one together. */
+struct leaks {
+	struct sbx_strings files;
+	struct {
+		SBX_LIST(struct needle);
+	} needles;
+	uint8_t *filter; /* true at the hash of each needle's end */
+	uint64_t multiplier;
+};
+
+/* Learns the keys in a file's text. False if there was no room for all of them. */
+bool leaks_add_file(struct leaks *leaks, const char *path, const char *text);
+/* Call it once, before any search. */
+void leaks_seal(struct leaks *leaks);
+void leaks_release(struct leaks *leaks);
+
+/* Fails with "masked_secret" if a key ends after the first `searched` bytes. */
+SBX_MUST_CHECK int leaks_check(const struct leaks *leaks, const char *bytes, size_t length,
+                               size_t searched, struct sbx_error *err);
