@@ -55,7 +55,7 @@ for change in json.load(sys.stdin)["changes"]:
 
 @test "a large new dependency folder is one change" {
 	begin_run
-	mkdir node_modules && seq 200 | split -l 1 - node_modules/
+	mkdir node_modules && seq 12 | split -l 1 - node_modules/
 	end_run
 	review_run
 	assert_equal "$(reply '.changes[] | .path, .folder, .flags[].kind')" 'node_modules true dependencies'

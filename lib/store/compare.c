@@ -3,7 +3,7 @@
 #include "base/path.h"
 
 /* A dependency folder that comes or goes with more entries than this is listed as one change. */
-#define GENERATED_MAX_LISTED 100
+#define GENERATED_MAX_LISTED 10
 
 static const struct sbx_entry absent;
 
