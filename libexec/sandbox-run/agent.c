@@ -2,14 +2,6 @@
 
 #include "cli/output.h"
 
-bool agent_is_headless(const struct sbx_harness *harness, const struct sbx_strings *arguments)
-{
-	SBX_EACH(argument, arguments)
-		if (sbx_strings_has(&harness->args.headless_marks, *argument))
-			return true;
-	return false;
-}
-
 /* How many words the option at `words` takes up, or 0 if it is none. */
 static size_t option_size(const struct sbx_harness *harness, char *const *words)
 {
@@ -18,6 +10,16 @@ static size_t option_size(const struct sbx_harness *harness, char *const *words)
 	if (strchr(words[0], '=') || sbx_strings_has(&harness->args.switches, words[0]))
 		return 1;
 	return words[1] && *words[1] != '-' ? 2 : 1;
+}
+
+/* The value of an option is no mark: a profile may well be called "review". */
+bool agent_is_headless(const struct sbx_harness *harness, const struct sbx_strings *arguments)
+{
+	for (char **words = arguments->items; words && *words && !sbx_equal(*words, "--");
+	     words += option_size(harness, words) ?: 1)
+		if (sbx_strings_has(&harness->args.headless_marks, *words))
+			return true;
+	return false;
 }
 
 static bool has_option(const struct sbx_strings *words, const char *option)

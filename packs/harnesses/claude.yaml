@@ -63,11 +63,14 @@ args:
   headless_marks: [-p, --print]
   resume: [--continue]
   switches: [--dangerously-skip-permissions, --allow-dangerously-skip-permissions, --bare, --verbose,
-    --safe-mode, --ide, --chrome, --no-chrome, --strict-mcp-config, --disable-slash-commands]
+    --safe-mode, --ide, --chrome, --no-chrome, --strict-mcp-config, --disable-slash-commands,
+    --restricted, --brief, --ax-screen-reader, --allow-account-switch,
+    --exclude-dynamic-system-prompt-sections]
   transient: [-p, --print, -c, --continue, -r, --resume, --session-id, --fork-session, --from-pr,
     --output-format, --input-format, --json-schema, --max-turns, --max-budget-usd, -w, --worktree,
     --include-partial-messages, --no-session-persistence, -v, --version, -h, --help,
-    --settings, --mcp-config]
+    --settings, --mcp-config, --bg, --background, --cloud, --teleport, --desktop, --tmux,
+    --include-hook-events, --replay-user-messages, --forward-subagent-text]
   # Not mcp, plugin or doctor: they work on the project's settings, and start the servers there.
   on_host: [-v, --version, -h, --help, auth, setup-token, install, update, upgrade]
   model: --model
