@@ -263,3 +263,140 @@ is_stopped() {
 	press Enter
 	await_screen status=0
 }
+
+@test "without a name, a command takes the sandbox that it can mean, from below too" {
+	mkdir below
+	sandbox run --name spent -- touch file
+	sandbox run toy --keep --name box --prompt first
+	run -0 env -C below sandbox connect --prompt second
+	sandbox create --name busy
+	assert_equal "$(env -C below sandbox exec -- printenv SANDBOX_NAME)" busy
+	run -0 sandbox stop
+	assert_equal "$output" 'Stopped busy.'
+	run -2 env -C below sandbox delete --yes
+	assert_contains "$output" 'no sandbox'
+}
+
+SAVER='trap "sleep 0.2; echo saved | tee saved; exit" TERM; touch ready; sleep 600 & wait'
+
+@test "stop lets a detached run save its work" {
+	sandbox run --detach --name box -- sh -c "$SAVER"
+	eventually test -e ready
+	sandbox stop --yes box
+	run -0 sandbox logs box
+	assert_equal "${lines[0]}" saved
+	assert_contains "$output" interrupted
+	run -0 sandbox review box
+	assert_contains "$output" 'A saved'
+}
+
+@test "a timeout lets a run save its work, and ends one that ignores it" {
+	run -124 sandbox run --timeout 2s -- sh -c "(trap '' TERM; exec sleep 600) & $SAVER"
+	assert_equal "$(<saved)" saved
+}
+
+@test "exec --timeout ends the command, and not the sandbox" {
+	sandbox create --name box
+	run -124 sandbox exec box --timeout 0.3s -- sleep 600
+	run -1 sandbox exec box -- pgrep sleep
+	run -5 sandbox exec box --timeout 1h -- sh -c 'exit 5'
+	run -2 sandbox exec box --timeout soon -- true
+}
+
+@test "list does not wait for a suspended supervisor, and stop ends it" {
+	sandbox create --name box
+	kill -STOP "$(supervisor_of box)"
+	run timeout 20 sandbox list
+	timeout 20 sandbox stop --yes box || kill -CONT "$(supervisor_of box)"
+	assert_contains "$output" 'box does not answer'
+	assert_equal "$status" 0
+	is_stopped box
+}
+
+@test "restart leaves running what it could not start again" {
+	TOKEN=made-up sandbox create --name box --credential TOKEN=api.example.org
+	run -1 sandbox restart box
+	assert_contains "$output" '$TOKEN, which is not set'
+	is_running box
+	run -1 sandbox start box --new-snapshot
+	assert_contains "$output" 'sandbox restart box --new-snapshot'
+}
+
+@test "scripts that share a scope may all start at once" {
+	for worker in 1 2 3 4; do
+		for turn in a b; do sandbox run --scope shared -- touch $worker$turn; done 3>&- &
+		workers+=($!)
+	done
+	wait "${workers[@]}"
+	assert_equal "$(echo *)" '1a 1b 2a 2b 3a 3b 4a 4b'
+}
+
+@test "a detached run is not called finished because another one is" {
+	name=$(sandbox run --scope shared --detach -- sleep 600)
+	sandbox run --scope shared --detach -- echo brief
+	eventually eval '[[ $(sandbox status $name -o json | jq .detached) == 1 ]]'
+	run -0 sandbox logs "$name"
+	assert_contains "$output" 'still going'
+}
+
+@test "the value of an option does not make a run headless" {
+	sed -i 's/headless: \[task\],/& headless_marks: [task],/' "$CONFIG/harnesses/toy.yaml"
+	assert_equal "$(sandbox run toy --model task -p x 2>/dev/null)" 'toy[task --model task x] run 1'
+	assert_equal "$(sandbox run toy -p x -- task 2>/dev/null)" 'toy[task x] run 1'
+}
+
+# Holds every call of a stage up while ~/hold exists. ~/held appears once one waits.
+hold_stage() {
+	mkdir -p "$HOME/helpers"
+	cat >"$HOME/helpers/sbx-$1" <<-END
+		#!/bin/sh
+		while [ -e $HOME/hold ]; do touch $HOME/held; sleep 0.02; done
+		exec $BUILD/libexec/sandbox/sbx-$1 "\$@"
+	END
+	chmod +x "$HOME/helpers/sbx-$1"
+	export SANDBOX_HELPER_PATH=$HOME/helpers
+}
+
+has_no_sandbox() {
+	[[ -z $(ls -A "$STATE/sandboxes" 2>/dev/null) ]]
+}
+
+@test "an interrupt at any stage of a start leaves no sandbox" {
+	for stage in policy-resolve snapshot gitdir runtime-native; do
+		rm -rf "$HOME/helpers" "$HOME/held"
+		hold_stage $stage
+		touch "$HOME/hold"
+		sandbox create --name box 3>&- &
+		eventually test -e "$HOME/held"
+		[[ $stage == policy-resolve ]] || eventually test -d "$STATE/sandboxes/box"
+		kill $!
+		wait $! || assert_equal $? 143
+		rm "$HOME/hold"
+		eventually has_no_sandbox
+	done
+	sandbox create --name box
+	run ! has_no_sandbox
+}
+
+@test "an interrupt during setup_command deletes the new sandbox" {
+	echo 'setup_command: echo >~/began; exec sleep 600' | write_config
+	for command in 'create' 'run --keep toy --prompt task'; do
+		# shellcheck disable=SC2086 # several words
+		sandbox $command --name box 3>&- &
+		eventually test -e "$STATE/sandboxes/box/home/began"
+		kill $!
+		wait $! || assert_equal $? 130
+		has_no_sandbox
+	done
+}
+
+@test "a command waits for a sandbox whose work is still being gathered" {
+	hold_stage snapshot
+	sandbox run --detach --name box -- sh -c 'until [ -e go ]; do sleep 0.02; done'
+	eventually eval '! pgrep -P "$(supervisor_of box)" sbx-snapshot'
+	touch "$HOME/hold" go
+	eventually test -e "$HOME/held"
+	(sleep 3 && rm "$HOME/hold") 3>&- &
+	run -0 sandbox review box
+	assert_contains "$output" 'A go'
+}

@@ -360,7 +360,8 @@ all_gone() {
 	mkdir below ../beside
 	start_waiting true
 	run -1 env -C below sandbox run -- true
-	assert_contains "$output" 'box is at work in this folder'
+	assert_contains "$output" 'box is running in a folder above this one'
+	assert_contains "$output" "'sandbox connect box', or end it with 'sandbox stop box'"
 	env -C ../beside sandbox run -- true
 	kill "$runner"
 	finish_runner

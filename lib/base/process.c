@@ -222,8 +222,24 @@ static void drop_from_variable(const char *variable, const char *distrusted)
 		sbx_bug("out of memory");
 }
 
+const char *sbx_program_user_path(void)
+{
+	static char *path;
+
+	if (!path)
+		path = sbx_strdup(getenv("PATH") ? getenv("PATH") : "");
+	return path;
+}
+
+void sbx_program_restore_path(void)
+{
+	if (*sbx_program_user_path() && setenv("PATH", sbx_program_user_path(), 1) < 0)
+		sbx_bug("out of memory");
+}
+
 void sbx_program_distrust(const char *folder)
 {
+	sbx_program_user_path(); /* while it is whole */
 	drop_from_variable("PATH", folder);
 	drop_from_variable("SANDBOX_HELPER_PATH", folder);
 }

@@ -56,3 +56,7 @@ SBX_MUST_CHECK char *sbx_program_find(const char *name, const char *search_path)
  * every relative entry, so that neither we nor our children run a program from it.
  */
 void sbx_program_distrust(const char *folder);
+/* PATH as it was before any of that, which is what a sandbox is to get. */
+const char *sbx_program_user_path(void);
+/* Goes back to it, for a command that is about to hand over to one that starts a sandbox. */
+void sbx_program_restore_path(void);

@@ -2,7 +2,11 @@
 
 #include "record/record.h"
 
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+
+#define ASK_PATIENCE_SECONDS 2
 
 static const char *const verbs[] = {
 	"join",  "attach", "set_up", "leave", "detach", "stop", "ask",
@@ -129,12 +133,30 @@ int sbx_control_query(int connection, const struct sbx_control_message *message,
 
 int sbx_control_ask(const char *sandbox, struct sbx_session *state, struct sbx_error *err)
 {
+	static const struct timeval patience = { .tv_sec = ASK_PATIENCE_SECONDS };
 	SBX_AUTO_FD int connection = sbx_control_connect(sandbox, err);
 
 	if (connection < 0)
 		return sbx_equal(err->code, "not_running") ? 0 : -1;
-	return sbx_control_query(connection, &(struct sbx_control_message){ SBX_CONTROL_ASK },
-	                         state, err);
+	setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+
+	int answered = sbx_control_query(
+		connection, &(struct sbx_control_message){ SBX_CONTROL_ASK }, state, err);
+
+	if (answered >= 0 || err->number != EAGAIN)
+		return answered;
+	sbx_fail(err, "no_answer", "the supervisor of %s does not answer", sandbox);
+	return sbx_hint(err, "'sandbox stop %s' ends it", sandbox);
+}
+
+/* Somebody may have suspended it. */
+static void wake_supervisor(int connection)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 0)
+		kill(peer.pid, SIGCONT);
 }
 
 int sbx_control_stop(const char *sandbox, struct sbx_error *err)
@@ -144,6 +166,7 @@ int sbx_control_stop(const char *sandbox, struct sbx_error *err)
 
 	if (connection < 0)
 		return sbx_equal(err->code, "not_running") ? 0 : -1;
+	wake_supervisor(connection);
 	/* If this fails, the supervisor is on its way out already. */
 	if (sbx_control_say(connection, SBX_CONTROL_STOP, err) == 0)
 		while (SBX_RETRY(read(connection, &ignored, 1)) > 0)

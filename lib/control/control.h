@@ -82,7 +82,7 @@ SBX_MUST_CHECK int sbx_control_receive(int connection, struct sbx_control_messag
 /* Sends a message that is answered with STATE. Returns 1, 0 if the supervisor has gone, or -1. */
 SBX_MUST_CHECK int sbx_control_query(int connection, const struct sbx_control_message *message,
                                      struct sbx_session *state, struct sbx_error *err);
-/* Returns 1 with the state of a running sandbox, 0 if it is not running, or -1. */
+/* Returns 1 with the state of a running sandbox, 0 if it is not running, or -1 ("no_answer"). */
 SBX_MUST_CHECK int sbx_control_ask(const char *sandbox, struct sbx_session *state,
                                    struct sbx_error *err);
 /* Returns 1 once a running sandbox has stopped, 0 if it was not running, or -1. */

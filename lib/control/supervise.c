@@ -1,5 +1,6 @@
 #include "control/supervise.h"
 
+#include "control/control.h"
 #include "record/live.h"
 
 static const char *const undo_points[] = { "auto", "new", "old", NULL };
@@ -39,11 +40,32 @@ static int settle(const char *name, struct sbx_error *err)
 	                      &settled, err);
 }
 
+/* True while its work is being gathered, which takes as long as the project is large. */
+static bool is_stopping(const char *name)
+{
+	SBX_AUTO(sbx_record) record = { 0 };
+	struct sbx_error why;
+	SBX_AUTO_FD int connection = sbx_control_connect(name, &why);
+
+	return connection < 0 && sbx_record_load(name, &record, &why) == 0 && record.live;
+}
+
+static int take_lock(const char *name, enum sbx_lock_wait wait, struct sbx_error *err)
+{
+	int lock;
+
+	do
+		lock = sbx_record_lock(name, wait, err);
+	while (lock < 0 && wait == SBX_LOCK_BRIEFLY && sbx_equal(err->code, "busy") &&
+	       is_stopping(name));
+	return lock;
+}
+
 int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_record *record,
                         struct sbx_error *err)
 {
 	for (;;) {
-		SBX_AUTO_FD int lock = sbx_record_lock(name, wait, err);
+		SBX_AUTO_FD int lock = take_lock(name, wait, err);
 
 		sbx_record_release(record);
 		if (lock < 0 || sbx_record_load(name, record, err) < 0)
@@ -86,7 +108,10 @@ int sbx_sandbox_claim_project(const struct sbx_record *record, struct sbx_error 
 		SBX_AUTO_FD int lock = sbx_sandbox_acquire(other, SBX_LOCK_TRY, &theirs, &why);
 
 		if (lock < 0 && sbx_equal(why.code, "busy"))
-			return sbx_hint(err, "wait for it to end, or run 'sandbox stop %s'", other);
+			return sbx_hint(
+				err,
+				"join it with 'sandbox connect %s', or end it with 'sandbox stop %s'",
+				other, other);
 		if (lock < 0 && !sbx_equal(why.code, "no_sandbox")) {
 			*err = why;
 			return sbx_prefix(err, "%s was cut short in this folder", other);

@@ -47,7 +47,7 @@ extern const struct sbx_call sbx_supervise_settle;
 
 /*
  * Locks a sandbox that is not running and loads its record, with its work gathered. Returns the
- * lock, or fails with "busy".
+ * lock, or fails with "busy". SBX_LOCK_BRIEFLY also outwaits one that is on its way down.
  */
 SBX_MUST_CHECK int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait,
                                        struct sbx_record *record, struct sbx_error *err);

@@ -92,12 +92,12 @@ int sbx_init_make_sockets(int control, struct sbx_fds *sockets, struct sbx_error
 	return 0;
 }
 
-int sbx_init_stop(int control, int pidfd, struct sbx_error *err)
+int sbx_init_stop(int control, int pidfd, int grace_ms, struct sbx_error *err)
 {
 	/* Its answer comes sooner than its exit, which waits for the namespaces to be torn down. */
 	if (becomes_ready(control, POLLOUT, 0) &&
-	    sbx_init_send(control, SBX_INIT_STOP, 0, NULL) == 0 &&
-	    becomes_ready(control, POLLIN, STOP_PATIENCE_MS) &&
+	    sbx_init_send(control, SBX_INIT_STOP, grace_ms, NULL) == 0 &&
+	    becomes_ready(control, POLLIN, grace_ms + STOP_PATIENCE_MS) &&
 	    sbx_init_receive(control, NULL).kind == SBX_INIT_STOP)
 		return 0;
 	if ((pidfd_send_signal(pidfd, SIGKILL, NULL, 0) < 0 && errno != ESRCH) ||

@@ -9,6 +9,9 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
+/* How long a process may take over a signal that is meant to end it. */
+#define SBX_GRACE_MS 3000
+
 /* The control socket. Closing it ends the sandbox. */
 
 /* Waits until sbx-init is confined, and takes its listeners and a pidfd for it. */
@@ -19,8 +22,11 @@ SBX_MUST_CHECK int sbx_init_open_channel(int control, struct sbx_error *err);
 /* Gets what sbx_loopback_sockets() makes inside. */
 SBX_MUST_CHECK int sbx_init_make_sockets(int control, struct sbx_fds *sockets,
                                          struct sbx_error *err);
-/* Kills every process inside, and returns once none is left. sbx-init then exits. */
-SBX_MUST_CHECK int sbx_init_stop(int control, int pidfd, struct sbx_error *err);
+/*
+ * Kills every process inside, and returns once none is left. sbx-init then exits. With a grace,
+ * they first get SIGTERM and that long to obey it.
+ */
+SBX_MUST_CHECK int sbx_init_stop(int control, int pidfd, int grace_ms, struct sbx_error *err);
 
 /* A channel. Closing it hangs up on the process, if that still runs. */
 

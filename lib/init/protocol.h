@@ -21,7 +21,7 @@ enum sbx_init_kind {
 	SBX_INIT_GO,      /* gate: whether to fix the cores; with a Landlock ruleset, if any */
 	SBX_INIT_READY,   /* control, out: the version; with the listeners and then a pidfd */
 	SBX_INIT_CHANNEL, /* control, in: with the channel */
-	SBX_INIT_STOP,    /* control, in; and out again once no process is left */
+	SBX_INIT_STOP,    /* control, in: the grace in ms; out again once no process is left */
 	SBX_INIT_SPAWN,   /* channel, in: the length of a packed process, which follows in chunks */
 	SBX_INIT_SPAWNED, /* channel, out: with the terminal or stdin and stdout, then any stderr */
 	SBX_INIT_SIGNAL,  /* channel, in: the signal */

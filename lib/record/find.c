@@ -1,6 +1,7 @@
 /* Finding sandboxes by their project. */
 #include "record/record.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 void sbx_records_release(struct sbx_records *records)
@@ -46,36 +47,75 @@ int sbx_record_find(const char *project, struct sbx_records *records, struct sbx
 	return 0;
 }
 
-static int list_here(struct sbx_strings *names, struct sbx_error *err)
+/* Those of the current folder or else, with `or_above`, of the nearest one that has any. */
+static int find_here(bool or_above, struct sbx_records *records, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *here = getcwd(NULL, 0);
-	SBX_AUTO(sbx_records) records = { 0 };
+	SBX_AUTO_FREE char *folder = getcwd(NULL, 0);
 
-	if (!here)
+	if (!folder)
 		return sbx_fail_errno(err, "find the current folder");
-	if (sbx_record_find(here, &records, err) < 0)
-		return -1;
-	SBX_EACH(record, &records)
-		sbx_strings_add(names, record->name);
+	do {
+		if (sbx_record_find(folder, records, err) < 0)
+			return -1;
+		sbx_replace(&folder, sbx_path_parent(folder));
+	} while (or_above && !records->count && strlen(folder) > 1);
 	return 0;
+}
+
+typedef bool preference(const struct sbx_record *record);
+
+static char *choose(const struct sbx_strings *words, preference *is_preferred,
+                    struct sbx_error *err)
+{
+	SBX_AUTO(sbx_records) records = { 0 };
+	SBX_AUTO(sbx_strings) all = { 0 };
+	SBX_AUTO(sbx_strings) preferred = { 0 };
+
+	if (words->count)
+		return sbx_strdup(words->items[0]);
+	if (find_here(is_preferred != NULL, &records, err) < 0)
+		return NULL;
+	SBX_EACH(record, &records) {
+		sbx_strings_add(&all, record->name);
+		if (is_preferred && is_preferred(record))
+			sbx_strings_add(&preferred, record->name);
+	}
+
+	const struct sbx_strings *names = preferred.count ? &preferred : &all;
+
+	if (names->count == 1)
+		return sbx_strdup(names->items[0]);
+
+	SBX_AUTO_FREE char *choices = sbx_strings_join(names, ", ");
+
+	sbx_fail(err, "usage", "this folder has %s",
+	         names->count ? "several sandboxes" : "no sandbox");
+	sbx_hint(err, "name one%s%s", names->count ? ": " : " of those that 'sandbox list' shows",
+	         choices);
+	return NULL;
 }
 
 char *sbx_record_choose(const struct sbx_strings *words, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_strings) names = { 0 };
+	return choose(words, NULL, err);
+}
 
-	if (words->count)
-		return sbx_strdup(words->items[0]);
-	if (list_here(&names, err) < 0)
-		return NULL;
-	if (names.count == 1)
-		return sbx_strdup(names.items[0]);
+static bool is_usable(const struct sbx_record *record)
+{
+	return !record->removed;
+}
 
-	SBX_AUTO_FREE char *choices = sbx_strings_join(&names, ", ");
+char *sbx_record_choose_usable(const struct sbx_strings *words, struct sbx_error *err)
+{
+	return choose(words, is_usable, err);
+}
 
-	sbx_fail(err, "usage", "this folder has %s",
-	         names.count ? "several sandboxes" : "no sandbox");
-	sbx_hint(err, "name one%s%s", names.count ? ": " : " of those that 'sandbox list' shows",
-	         choices);
-	return NULL;
+static bool is_running(const struct sbx_record *record)
+{
+	return record->live;
+}
+
+char *sbx_record_choose_running(const struct sbx_strings *words, struct sbx_error *err)
+{
+	return choose(words, is_running, err);
 }

@@ -32,6 +32,13 @@ static bool is_at_or_above(const char *lineage, const char *other)
 	return memmem(other, strlen(other), lineage, strcspn(lineage, ">") + 1);
 }
 
+static const char *relation(const char *theirs, const char *ours)
+{
+	if (!is_at_or_above(theirs, ours))
+		return "a folder below this one";
+	return is_at_or_above(ours, theirs) ? "this folder" : "a folder above this one";
+}
+
 int sbx_live_lock(struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_STATE, REGISTER);
@@ -59,8 +66,8 @@ int sbx_live_claim(const char *sandbox, const char *project, char **other, struc
 		else if (readlinkat(folder, *name, theirs, sizeof(theirs) - 1) > 0 &&
 		         (is_at_or_above(theirs, ours.data) || is_at_or_above(ours.data, theirs))) {
 			sbx_replace(other, sbx_strdup(*name));
-			return sbx_fail(err, "folder_in_use",
-			                "the sandbox %s is at work in this folder", *name);
+			return sbx_fail(err, "folder_in_use", "the sandbox %s is running in %s",
+			                *name, relation(theirs, ours.data));
 		}
 	}
 	if (symlinkat(ours.data, folder, sandbox) < 0)

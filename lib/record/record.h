@@ -186,6 +186,14 @@ SBX_MUST_CHECK int sbx_record_find(const char *project, struct sbx_records *reco
                                    struct sbx_error *err);
 /* The first of `words`, or else the one sandbox of the current folder. The caller frees it. */
 SBX_MUST_CHECK char *sbx_record_choose(const struct sbx_strings *words, struct sbx_error *err);
+/*
+ * The same for commands that destroy nothing: they also look in the folders above, and if some
+ * sandboxes are more than an undo point, or running, only those count.
+ */
+SBX_MUST_CHECK char *sbx_record_choose_usable(const struct sbx_strings *words,
+                                              struct sbx_error *err);
+SBX_MUST_CHECK char *sbx_record_choose_running(const struct sbx_strings *words,
+                                               struct sbx_error *err);
 
 /*
  * Sends a started sbx_snapshot_take its request. Without `store` it only walks. `stint` is the one

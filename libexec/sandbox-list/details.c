@@ -105,7 +105,9 @@ static void print_life(const struct summary *summary)
 {
 	const char *state = state_names[summary->state], *ending = summary->details.ending;
 
-	if (summary->state == STATE_RUNNING)
+	if (summary->state == STATE_RUNNING && !summary->sessions && !summary->detached)
+		print_field("state", SBX_GREEN, "%s", state);
+	else if (summary->state == STATE_RUNNING)
 		print_field("state", SBX_GREEN,
 		            "%s, with %" PRId64 " attached and %" PRId64 " detached", state,
 		            summary->sessions, summary->detached);

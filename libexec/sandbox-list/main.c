@@ -4,7 +4,6 @@
  *        removed here, never read.
  */
 #include "commands.h"
-#include "removal.h"
 
 int main(int argc, char **argv)
 {
@@ -13,6 +12,5 @@ int main(int argc, char **argv)
 		&cmd_config_save, &cmd_config_list, &cmd_config_restore, NULL,
 	};
 
-	user_path = sbx_strdup(getenv("PATH"));
 	return sbx_command_main(argc, argv, commands);
 }

@@ -5,8 +5,6 @@
 #include "cli/sibling.h"
 #include "record/live.h"
 
-char *user_path;
-
 void list_losses(const struct sandbox *sandbox, struct sbx_strings *losses)
 {
 	if (sandbox->damage)
@@ -54,8 +52,7 @@ int alter_sandbox(const char *name, alteration *alter, const void *context, stru
 	sbx_close(&lock);
 	if (!was_running)
 		return 0;
-	if (user_path)
-		setenv("PATH", user_path, true);
+	sbx_program_restore_path();
 
 	int status = sbx_run_sibling("start", name, NULL, err);
 

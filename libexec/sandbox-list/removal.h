@@ -3,9 +3,6 @@
 
 #include "survey.h"
 
-/* PATH as it was before any project was distrusted: a sandbox that starts again gets all of it. */
-extern char *user_path;
-
 /* Adds a phrase for each thing of worth that deleting the sandbox would lose. */
 void list_losses(const struct sandbox *sandbox, struct sbx_strings *losses);
 bool has_losses(const struct sandbox *sandbox);

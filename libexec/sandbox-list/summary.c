@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "base/clock.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 
@@ -84,11 +85,14 @@ static enum config compare(const struct sbx_record *record, struct todays *cache
 
 static void ask_supervisor(struct sbx_session *session, struct summary *summary)
 {
-	struct sbx_error ignored;
+	struct sbx_error err;
+	int answered = sbx_control_ask(summary->name, session, &err);
 
-	/* One that does not answer is on its way up or down, and so not idle. */
+	if (answered < 0)
+		sbx_warn("%s%s%s", err.message, *err.hint ? "; " : "", err.hint);
+	/* One that takes no connection is on its way up or down, and so not idle. */
 	summary->idle_since_ms = 0;
-	if (sbx_control_ask(summary->name, session, &ignored) <= 0)
+	if (answered <= 0)
 		return;
 	summary->sessions = session->attached;
 	summary->detached = session->detached;

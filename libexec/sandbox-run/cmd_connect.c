@@ -34,10 +34,10 @@ static int choose_process(struct session *session, const char *name,
 	                name);
 }
 
-static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
+static int attempt(const struct connect_flags *flags, const struct sbx_arguments *arguments,
+                   struct sbx_error *err)
 {
-	const struct connect_flags *flags = parsed;
-	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+	SBX_AUTO_FREE char *name = sbx_record_choose_usable(&arguments->words, err);
 	SBX_AUTO(session) session = SESSION_INIT;
 
 	session.prompt = flags->prompt;
@@ -50,6 +50,17 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	    launch_resume(&session.launch, name, NULL, err) < 0)
 		return -1;
 	return session_run(&session, err);
+}
+
+static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	struct contest contest = { 0 };
+	int status;
+
+	do
+		status = attempt(flags, arguments, err);
+	while (status < 0 && should_try_again(&contest, err));
+	return status;
 }
 
 // clang-format off

@@ -4,9 +4,13 @@
 
 #include "base/path.h"
 #include "cli/output.h"
+#include "policy/setting.h"
+
+#include <signal.h>
+#include <time.h>
 
 struct exec_flags {
-	const char *workdir;
+	const char *workdir, *timeout;
 	bool tty, no_tty;
 };
 
@@ -19,6 +23,45 @@ static int check_flags(const struct exec_flags *flags, const struct sbx_argument
 	if (flags->tty && flags->no_tty)
 		return sbx_fail(err, "usage", "--tty contradicts --no-tty");
 	return 0;
+}
+
+static int read_timeout(const char *text, struct timespec *timeout, struct sbx_error *err)
+{
+	double seconds = 0;
+
+	if (text && (sbx_amount_duration(text, &seconds, err) < 0 || seconds < 0.001))
+		return sbx_fail(err, "usage", "--timeout takes a time such as 90s or 5m, not '%s'",
+		                text);
+	seconds = SBX_MIN(seconds, INT32_MAX);
+	timeout->tv_sec = (time_t)seconds;
+	timeout->tv_nsec = (long)((seconds - (double)timeout->tv_sec) * 1e9);
+	return 0;
+}
+
+/* The timer sends us SIGTERM, which the relay passes on and enforces. */
+static int relay_within(struct timespec timeout, struct handle *handle,
+                        const struct relay_request *request, struct sbx_error *err)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM };
+	struct itimerspec left = { .it_value = timeout };
+	sigset_t term;
+	timer_t timer;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+	sigprocmask(SIG_BLOCK, &term, NULL);
+	signal(SIGTERM, SIG_DFL);
+	if (timer_create(CLOCK_MONOTONIC, &event, &timer) < 0 ||
+	    timer_settime(timer, 0, &left, NULL) < 0)
+		return sbx_fail_errno(err, "set a timer");
+
+	int status = relay_process(handle, request, err);
+
+	timer_gettime(timer, &left);
+	if (status < 0 || left.it_value.tv_sec || left.it_value.tv_nsec)
+		return status;
+	sbx_warn("the command ran out of time");
+	return SBX_STATUS_TIMED_OUT;
 }
 
 static int connect_to(struct session *session, const char *name, struct sbx_error *err)
@@ -39,11 +82,13 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 	const struct exec_flags *flags = parsed;
 	const char *workdir = flags->workdir ? flags->workdir : "";
 	SBX_AUTO(session) session = SESSION_INIT;
+	struct timespec timeout;
 
-	if (check_flags(flags, arguments, err) < 0)
+	if (check_flags(flags, arguments, err) < 0 ||
+	    read_timeout(flags->timeout, &timeout, err) < 0)
 		return -1;
 
-	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+	SBX_AUTO_FREE char *name = sbx_record_choose_running(&arguments->words, err);
 
 	if (!name || connect_to(&session, name, err) < 0)
 		return -1;
@@ -59,7 +104,8 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 		.process.directory = directory,
 		.process.terminal = flags->tty || (!flags->no_tty && relay_has_terminal()),
 	};
-	int status = relay_process(&session.handle, &request, err);
+	int status = flags->timeout ? relay_within(timeout, &session.handle, &request, err)
+	                            : relay_process(&session.handle, &request, err);
 
 	if (status < 0)
 		status = report_spawn_failure(err);
@@ -78,6 +124,7 @@ const struct sbx_command cmd_exec = {
 	.examples = (const char *const[]){ "sandbox exec myapp-7f3a -- npm test", NULL },
 	.options = (const struct sbx_option[]){
 		{ "workdir", 0, "DIR", "where to run it; by default, the project", SBX_INTO(exec_flags, workdir) },
+		{ "timeout", 0, "TIME", "end the command after this long, with status 124", SBX_INTO(exec_flags, timeout) },
 		{ "tty", .help = "give it a terminal even if we have none", SBX_INTO(exec_flags, tty) },
 		{ "no-tty", .help = "give it no terminal even if we have one", SBX_INTO(exec_flags, no_tty) },
 		{ 0 },

@@ -101,7 +101,7 @@ static int enter(struct session *session, const struct run_flags *flags, struct 
 	SBX_AUTO_FREE char *existing = NULL;
 
 	launch->may_offer_login = session->terminal && !flags->yes && sbx_can_ask();
-	launch_distrust(launch, launch->order.recipe.request.project);
+	sbx_program_distrust(launch->order.recipe.request.project);
 	if (flags->scope != SCOPE_SESSION
 	            ? find_scoped(session, flags->scope, &existing, err) < 0
 	            : may_offer && offer_to_resume(&launch->order.recipe, &existing, err) < 0)
@@ -113,9 +113,9 @@ static int enter(struct session *session, const struct run_flags *flags, struct 
 	return recipe_create(session, err);
 }
 
-static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
+static int attempt(const struct run_flags *flags, const struct sbx_arguments *arguments,
+                   struct sbx_error *err)
 {
-	const struct run_flags *flags = parsed;
 	SBX_AUTO(session) session = SESSION_INIT;
 
 	session.prompt = flags->prompt;
@@ -136,6 +136,18 @@ static int run(const void *parsed, const struct sbx_arguments *arguments, struct
 
 	if (status >= 0)
 		prune_if_due(&session);
+	return status;
+}
+
+static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
+{
+	const struct run_flags *flags = parsed;
+	struct contest contest = { 0 };
+	int status;
+
+	do
+		status = attempt(flags, arguments, err);
+	while (status < 0 && flags->scope != SCOPE_SESSION && should_try_again(&contest, err));
 	return status;
 }
 

@@ -17,19 +17,13 @@ const struct sbx_option start_options[] = {
 };
 // clang-format on
 
-int start_command(const struct start_flags *flags, const struct sbx_arguments *arguments,
-                  bool stop_first, struct sbx_error *err)
+static int start(const char *name, const struct start_flags *flags, bool stop_first,
+                 struct sbx_error *err)
 {
 	SBX_AUTO(session) session = SESSION_INIT;
 	struct sbx_launch *order = &session.launch.order;
 
-	if (flags->new_snapshot && flags->no_snapshot)
-		return sbx_fail(err, "usage", "--new-snapshot contradicts --no-snapshot");
-
-	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
-
-	if (!name || (stop_first && stop_sandbox(name, flags->yes, err) < 0))
-		return -1;
+	session.launch.replaces = stop_first;
 	order->stay = true;
 	session.launch.refresh = flags->refresh;
 	if (flags->new_snapshot || flags->no_snapshot)
@@ -37,9 +31,34 @@ int start_command(const struct start_flags *flags, const struct sbx_arguments *a
 
 	int started = launch_resume(&session.launch, name, NULL, err);
 
-	if (started == 0)
-		sbx_line(stderr, SBX_PLAIN, "%s is running already.", name);
-	return started <= 0 ? started : session_start_only(&session, err);
+	if (started)
+		return started < 0 ? -1 : session_start_only(&session, err);
+	if (order->undo_point != SBX_UNDO_POINT_AUTO) {
+		sbx_fail(err, "busy", "%s is running already, and its undo point stays", name);
+		return sbx_hint(err, "to move it: sandbox restart %s --%s-snapshot", name,
+		                flags->new_snapshot ? "new" : "no");
+	}
+	sbx_line(stderr, SBX_PLAIN, "%s is running already. Go in: sandbox connect %s", name, name);
+	return 0;
+}
+
+int start_command(const struct start_flags *flags, const struct sbx_arguments *arguments,
+                  bool stop_first, struct sbx_error *err)
+{
+	struct contest contest = { 0 };
+	int status;
+
+	if (flags->new_snapshot && flags->no_snapshot)
+		return sbx_fail(err, "usage", "--new-snapshot contradicts --no-snapshot");
+
+	SBX_AUTO_FREE char *name = sbx_record_choose_usable(&arguments->words, err);
+
+	if (!name || (stop_first && !flags->yes && confirm_stop(name, err) < 0))
+		return -1;
+	do
+		status = start(name, flags, stop_first, err);
+	while (status < 0 && should_try_again(&contest, err));
+	return status;
 }
 
 static int run(const void *flags, const struct sbx_arguments *arguments, struct sbx_error *err)

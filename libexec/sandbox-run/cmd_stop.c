@@ -10,11 +10,11 @@ struct stop_flags {
 	bool yes;
 };
 
-static int confirm(const char *name, struct sbx_error *err)
+int confirm_stop(const char *name, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_session) state = { 0 };
 
-	if (sbx_control_ask(name, &state, err) < 0)
+	if (sbx_control_ask(name, &state, err) < 0 && !sbx_equal(err->code, "no_answer"))
 		return -1;
 	if (!state.detached)
 		return 0;
@@ -25,10 +25,12 @@ static int confirm(const char *name, struct sbx_error *err)
 	return sbx_confirm(err, "%s has a detached run that is still going. Interrupt it?", name);
 }
 
-int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
+/* Returns 1 if it was running, 0 if not, or -1. */
+static int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_record) record = { 0 };
-	int was_running = !assume_yes && confirm(name, err) < 0 ? -1 : sbx_control_stop(name, err);
+	int was_running =
+		!assume_yes && confirm_stop(name, err) < 0 ? -1 : sbx_control_stop(name, err);
 
 	if (was_running < 0)
 		return -1;
@@ -42,7 +44,7 @@ int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err)
 
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *name = sbx_record_choose(&arguments->words, err);
+	SBX_AUTO_FREE char *name = sbx_record_choose_running(&arguments->words, err);
 	int was_running =
 		name ? stop_sandbox(name, ((const struct stop_flags *)parsed)->yes, err) : -1;
 

@@ -5,5 +5,5 @@
 extern const struct sbx_command cmd_run, cmd_create, cmd_connect, cmd_exec;
 extern const struct sbx_command cmd_start, cmd_stop, cmd_restart, cmd_login, cmd_logout;
 
-/* Stops a sandbox, asking first if that interrupts a detached run. Returns 1 if it was running. */
-SBX_MUST_CHECK int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err);
+/* Asks, or warns, if stopping the sandbox would interrupt a detached run. */
+SBX_MUST_CHECK int confirm_stop(const char *name, struct sbx_error *err);

@@ -4,20 +4,13 @@
 #include "cli/output.h"
 #include "control/control.h"
 
-void launch_distrust(struct launch *launch, const char *project)
-{
-	if (launch->order.search_path)
-		return;
-	launch->order.search_path = sbx_strdup(getenv("PATH") ? getenv("PATH") : "");
-	sbx_program_distrust(project);
-}
-
 int launch_begin(struct launch *launch, const char *project, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_fds) theirs = { 0 };
 	int ends[2];
 
-	launch_distrust(launch, project);
+	sbx_program_distrust(project);
+	sbx_replace(&launch->order.search_path, sbx_strdup(sbx_program_user_path()));
 	if (sbx_socket_pair(ends) < 0)
 		return sbx_fail_errno(err, "make a socket");
 	launch->connection = ends[0];
@@ -100,6 +93,8 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	resolution.policy = (struct sbx_policy){ 0 };
 	if (credentials_gather(launch, err) < 0)
 		return -1;
+	if (launch->replaces && sbx_control_stop(launch->order.name, err) < 0)
+		return -1;
 	sbx_stage_send(&launch->supervisor, &launch->order);
 	return 0;
 }
@@ -143,6 +138,8 @@ int launch_resume(struct launch *launch, const char *name, const char *harness,
 	sbx_replace(&launch->order.name, sbx_strdup(name));
 	if (launch->refresh && refresh_copy(name, err) < 0)
 		return -1;
+	if (launch->replaces)
+		return restart(launch, harness, err) < 0 ? -1 : 1;
 	launch->connection = sbx_control_connect(name, err);
 	if (launch->connection >= 0)
 		return 0;

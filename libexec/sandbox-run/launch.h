@@ -13,6 +13,7 @@ struct launch {
 	struct sbx_stage resolver, supervisor;
 	bool refresh;   /* the copy of a sandbox that is resumed */
 	int connection; /* to the supervisor, whether or not we started it */
+	bool replaces;  /* the running sandbox, which stops only once the order is complete */
 };
 
 #define LAUNCH_INIT                                                                                \
@@ -20,9 +21,6 @@ struct launch {
 		.connection = -1                                                                   \
 	}
 
-/* Before any stage is started: see sbx_program_distrust(). The sandbox still gets the whole PATH.
- */
-void launch_distrust(struct launch *launch, const char *project);
 /* Starts the stages, which load while the caller fills in the rest of the order. */
 SBX_MUST_CHECK int launch_begin(struct launch *launch, const char *project, struct sbx_error *err);
 /* Resolves the policy, confirms what a limit lowered unless `assume_yes`, and gives the order. */

@@ -7,8 +7,6 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 
-/* How long a process may take over a signal that is meant to end it. */
-#define GRACE_MS 3000
 /* How long a program gets to notice a size. */
 #define REDRAW_MS 50
 
@@ -118,7 +116,7 @@ static void on_signal(struct relay *relay)
 	relay->suspending |= signal == SIGTSTP;
 	relay->interrupted |= signal == SIGINT;
 	if (ends && !relay->kill_at_ms)
-		relay->kill_at_ms = sbx_clock_ms(CLOCK_MONOTONIC) + GRACE_MS;
+		relay->kill_at_ms = sbx_clock_ms(CLOCK_MONOTONIC) + SBX_GRACE_MS;
 }
 
 static void on_notice(struct relay *relay)

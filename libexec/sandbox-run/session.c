@@ -114,6 +114,8 @@ int session_set_up(struct session *session, struct sbx_error *err)
 
 	int status = relay_process(&session->handle, &request, err);
 
+	if (status == 128 + SIGINT || status == 128 + SIGTERM || status == 128 + SIGHUP)
+		return sbx_fail(err, "interrupted", "interrupted during setup_command");
 	if (status > 0) {
 		sbx_fail(err, "setup_failed", "setup_command ended with status %d", status);
 		return sbx_hint(err, "mend it; it runs again when %s next starts",
@@ -138,7 +140,11 @@ static int detach(struct session *session, struct sbx_error *err)
 {
 	const struct handle *handle = &session->handle;
 	const char *name = session_name(session);
-	struct sbx_control_message message = { SBX_CONTROL_DETACH, .modes = handle->modes };
+	struct sbx_control_message message = {
+		SBX_CONTROL_DETACH,
+		.session.log_offset_bytes = session->facts.log_offset_bytes,
+		.modes = handle->modes,
+	};
 	SBX_AUTO(sbx_control_message) reply = { 0 };
 	SBX_AUTO(sbx_fds) fds = { { handle->channel, handle->streams.terminal }, 2 };
 
@@ -166,7 +172,7 @@ bool session_timed_out(const struct session *session, int status)
 {
 	int64_t deadline_ms = session->facts.deadline_ms;
 
-	return status == 128 + SIGKILL && deadline_ms &&
+	return status >= 0 && status != RELAY_DETACHED && deadline_ms &&
 	       sbx_clock_ms(CLOCK_MONOTONIC) >= deadline_ms;
 }
 
@@ -243,7 +249,7 @@ static int choose_copy(const struct session *session, struct sbx_error *err)
 	if (session->terminal && !session->assume_yes && sbx_can_ask() &&
 	    sbx_ask("yn", "%s. Work on a copy? [Y/n]", err->message) == 'y')
 		return 0;
-	return sbx_hint(err, "pass --copy to work on a copy, or %s", err->hint);
+	return sbx_hint(err, "pass --copy to work on a copy, %s", err->hint);
 }
 
 static int begin(struct session *session, struct sbx_error *err)
@@ -255,7 +261,7 @@ static int begin(struct session *session, struct sbx_error *err)
 	if (session_join(session, verb, err) < 0 &&
 	    (choose_copy(session, err) < 0 || launch_on_copy(&session->launch, err) < 0 ||
 	     session_join(session, verb, err) < 0))
-		return -1;
+		return mark_if_contested(session, err);
 	if (session->harness.name && !sbx_equal(session->harness.name, session->facts.harness)) {
 		sbx_fail(err, "busy", "%s is running without %s", session_name(session),
 		         session->harness.title);
@@ -314,10 +320,14 @@ int session_start_only(struct session *session, struct sbx_error *err)
 		return -1;
 
 	int result = session_set_up(session, err);
+	int runs_on = session_leave(session, &ignored);
 
-	if (session_leave(session, &ignored) <= 0 && result == 0)
-		return fail_to_join(session, err);
-	return result;
+	if (result == 0)
+		return runs_on > 0 ? 0 : fail_to_join(session, err);
+	session->remove = session->launch.order.create && sbx_equal(err->code, "interrupted");
+	if (session->remove && runs_on == 0 && end_session(session, &ignored) < 0)
+		sbx_warn("%s", ignored.message);
+	return -1;
 }
 
 void session_release(struct session *session)

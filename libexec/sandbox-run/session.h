@@ -56,6 +56,15 @@ SBX_MUST_CHECK int session_run(struct session *session, struct sbx_error *err);
 SBX_MUST_CHECK int session_start_only(struct session *session, struct sbx_error *err);
 void session_release(struct session *session);
 
+/* contest.c: a command that lost a race for its sandbox, before anything ran, starts over. */
+struct contest {
+	int64_t began_ms;
+};
+
+/* For a failure to join. Returns -1. */
+int mark_if_contested(const struct session *session, struct sbx_error *err);
+bool should_try_again(struct contest *contest, const struct sbx_error *err);
+
 /* banner.c */
 void print_banner(const struct session *session);
 

@@ -181,7 +181,7 @@ static void check_agent(struct checkup *checkup, const char *name)
 	struct sbx_error err = { 0 };
 	bool defined = sbx_harness_load(name, &harness, &err) == 0;
 
-	if (defined && sbx_harness_check_installed(&harness, here_search_path(), &err) < 0)
+	if (defined && sbx_harness_check_installed(&harness, sbx_program_user_path(), &err) < 0)
 		found_error(checkup, name, OUTCOME_SKIP, &err);
 	else if (!defined || sbx_model_find(&harness, &model, &err) < 0)
 		found_error(checkup, name, OUTCOME_FAIL, &err);

@@ -40,7 +40,7 @@ static int choose_harnesses(const struct setup_flags *flags, struct sbx_strings 
 		SBX_AUTO(sbx_harness) harness = { 0 };
 
 		if (sbx_harness_load(*name, &harness, err) == 0 &&
-		    sbx_harness_check_installed(&harness, here_search_path(), err) == 0)
+		    sbx_harness_check_installed(&harness, sbx_program_user_path(), err) == 0)
 			sbx_strings_add(chosen, harness.name);
 		else if (named->count)
 			return -1;

@@ -31,14 +31,14 @@ static int run_inside(const struct sbx_harness *harness, const struct sbx_string
 {
 	SBX_AUTO_FREE char *program = sbx_place(SBX_PLACE_LIBEXEC, "sandbox-run");
 
-	here_restore_path();
+	sbx_program_restore_path();
 	return become(program, (const char *[]){ harness->name, "--", NULL }, arguments, err);
 }
 
 static int run_directly(const struct sbx_harness *harness, const struct sbx_strings *arguments,
                         struct sbx_error *err)
 {
-	here_restore_path();
+	sbx_program_restore_path();
 	return become(harness->command, NULL, arguments, err);
 }
 

@@ -14,21 +14,6 @@ char *here_project(void)
 	return SBX_TAKE(folder);
 }
 
-const char *here_search_path(void)
-{
-	static char *path;
-
-	if (!path)
-		path = sbx_strdup(getenv("PATH") ? getenv("PATH") : "");
-	return path;
-}
-
-void here_restore_path(void)
-{
-	if (*here_search_path() && setenv("PATH", here_search_path(), 1) < 0)
-		sbx_bug("out of memory");
-}
-
 /* Returns the project, or what stands in for one. The caller frees it. */
 static char *distrust_project(void)
 {
@@ -36,7 +21,6 @@ static char *distrust_project(void)
 
 	if (!project)
 		project = sbx_strdup(SBX_NO_PROJECT);
-	here_search_path();
 	sbx_program_distrust(project);
 	return project;
 }

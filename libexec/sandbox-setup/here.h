@@ -12,8 +12,3 @@ SBX_MUST_CHECK int here_policy(const char *harness, struct sbx_resolution *resol
 
 /* Takes this project, and all that any sandbox may write, out of PATH. */
 void here_distrust(void);
-
-/* PATH as the user has it, which is where a sandbox finds its agent. */
-const char *here_search_path(void);
-/* Makes that PATH again, for a program that the user asked for. */
-void here_restore_path(void);

@@ -78,7 +78,7 @@ int wrapper_add(const struct rc *rc, const char *name, struct sbx_error *err)
 	int changed;
 
 	if (sbx_harness_load(name, &harness, err) < 0 ||
-	    sbx_harness_check_installed(&harness, here_search_path(), err) < 0 ||
+	    sbx_harness_check_installed(&harness, sbx_program_user_path(), err) < 0 ||
 	    here_policy(harness.name, &resolution, err) < 0 ||
 	    (changed = rc_wrap(rc, &harness, err)) < 0)
 		return -1;

@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 
 #define DNS_PORT 53
+#define GRACE_STEP_MS 5
 
 static const struct {
 	int type;
@@ -117,8 +118,19 @@ static void send_sockets(int line)
 	sbx_init_send(line, SBX_INIT_SOCKETS, 0, &sockets);
 }
 
-static void stop_everything(void)
+/* It polls, since a handler would let the sandbox signal us. */
+static void ask_to_end(uint32_t grace_ms)
 {
+	kill(-1, SIGTERM);
+	kill(-1, SIGCONT);
+	for (uint32_t ms = 0; ms < grace_ms && waitpid(-1, NULL, WNOHANG) >= 0; ms += GRACE_STEP_MS)
+		usleep(GRACE_STEP_MS * 1000);
+}
+
+static void stop_everything(uint32_t grace_ms)
+{
+	if (grace_ms)
+		ask_to_end(grace_ms);
 	kill(-1, SIGKILL);
 	/* With SIGCHLD ignored, this returns once the last child is gone. */
 	while (wait(NULL) >= 0 || errno == EINTR)
@@ -126,7 +138,8 @@ static void stop_everything(void)
 	sbx_init_send(SBX_INIT_CONTROL_FD, SBX_INIT_STOP, 0, NULL);
 }
 
-static void serve(void)
+/* Returns the grace that the processes are to have. */
+static uint32_t serve(void)
 {
 	for (;;) {
 		SBX_AUTO(sbx_fds) fds = { 0 };
@@ -137,7 +150,7 @@ static void serve(void)
 		else if (request.kind == SBX_INIT_SOCKETS && fds.count == 1)
 			send_sockets(fds.items[0]);
 		else
-			return;
+			return request.kind == SBX_INIT_STOP ? request.value : 0;
 	}
 }
 
@@ -155,7 +168,6 @@ int main(int argc, char **argv)
 		sbx_init_send_failure(SBX_INIT_CONTROL_FD, &err);
 		return SBX_EXIT_ERROR;
 	}
-	serve();
-	stop_everything();
+	stop_everything(serve());
 	return SBX_EXIT_OK;
 }

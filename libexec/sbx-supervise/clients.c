@@ -75,9 +75,9 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 	}
 	if (is_first && !self->record.setup_command)
 		reply.session.setup_command = self->launch.policy.setup_command;
-	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &modes, &fds))
+	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &reply, &fds))
 		fds.items[fds.count++] = sbx_init_open_channel(self->init, err);
-	reply.modes = modes;
+	modes = reply.modes;
 	return fds.items[0] < 0 ? -1
 	                        : sbx_control_send(request->client->connection, &reply, &fds, err);
 }
@@ -103,7 +103,7 @@ static int on_leave(struct supervisor *self, struct request *request, struct sbx
 
 static int on_detach(struct supervisor *self, struct request *request, struct sbx_error *err)
 {
-	if (!adopt_job(self, request->message.modes, &request->fds))
+	if (!adopt_job(self, &request->message, &request->fds))
 		return sbx_fail(err, "bad_value", "nothing was handed over");
 	return on_leave(self, request, err);
 }
@@ -111,7 +111,7 @@ static int on_detach(struct supervisor *self, struct request *request, struct sb
 static int on_stop(struct supervisor *self, SBX_UNUSED struct request *request,
                    SBX_UNUSED struct sbx_error *err)
 {
-	loop_stop(self, "another command stopped it");
+	loop_stop_gently(self, "another command stopped it");
 	return 0;
 }
 

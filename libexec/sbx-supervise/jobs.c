@@ -62,6 +62,14 @@ static void end_job(struct supervisor *self, struct job *job)
 	free(ended.modes);
 }
 
+static bool has_logged_job(const struct supervisor *self)
+{
+	SBX_EACH(job, &self->jobs)
+		if (!job->modes)
+			return true;
+	return false;
+}
+
 static void on_progress(struct supervisor *self, int channel)
 {
 	struct sbx_progress progress = sbx_init_progress(channel);
@@ -72,7 +80,7 @@ static void on_progress(struct supervisor *self, int channel)
 	if (progress.state == SBX_PROCESS_STOPPED && sbx_init_signal(channel, SIGCONT, &gone) == 0)
 		return;
 	end_job(self, job);
-	if (is_logged) {
+	if (is_logged && !has_logged_job(self)) {
 		self->record.job = SBX_JOB_FINISHED;
 		self->record.job_status = progress.status;
 		save_record(self);
@@ -80,14 +88,18 @@ static void on_progress(struct supervisor *self, int channel)
 	stop_if_unused(self);
 }
 
-bool adopt_job(struct supervisor *self, const char *modes, struct sbx_fds *fds)
+bool adopt_job(struct supervisor *self, const struct sbx_control_message *handover,
+               struct sbx_fds *fds)
 {
+	const char *modes = handover->modes;
+
 	if (fds->count != (modes ? 2U : 3U))
 		return false;
 
 	struct job *job = SBX_PUSH(&self->jobs);
 
 	job->modes = sbx_strdup(modes);
+	job->log_offset_bytes = handover->session.log_offset_bytes;
 	job->channel = sbx_take_fd(&fds->items[0]);
 	loop_watch(self, job->channel, on_progress);
 	for (size_t i = 1; i < fds->count; i++) {
@@ -103,7 +115,7 @@ bool adopt_job(struct supervisor *self, const char *modes, struct sbx_fds *fds)
 	return true;
 }
 
-bool hand_job_over(struct supervisor *self, char **modes, struct sbx_fds *fds)
+bool hand_job_over(struct supervisor *self, struct sbx_control_message *reply, struct sbx_fds *fds)
 {
 	for (size_t i = self->jobs.count; i-- > 0;) {
 		if (!self->jobs.items[i].modes)
@@ -111,7 +123,8 @@ bool hand_job_over(struct supervisor *self, char **modes, struct sbx_fds *fds)
 
 		struct job job = withdraw(self, &self->jobs.items[i]);
 
-		*modes = job.modes;
+		reply->modes = job.modes;
+		reply->session.log_offset_bytes = job.log_offset_bytes;
 		*fds = (struct sbx_fds){ { job.channel, job.outputs.items[0] }, 2 };
 		return true;
 	}

@@ -129,7 +129,7 @@ static void on_timeout(struct supervisor *self)
 		self->record.job = SBX_JOB_FINISHED;
 		self->record.job_status = SBX_STATUS_TIMED_OUT;
 	}
-	loop_stop(self, reason);
+	loop_stop_gently(self, reason);
 }
 
 void limits_follow(struct supervisor *self)

@@ -2,6 +2,7 @@
 #include "supervisor.h"
 
 #include "base/clock.h"
+#include "init/client.h"
 
 #include <signal.h>
 #include <sys/epoll.h>
@@ -15,6 +16,12 @@ void loop_stop(struct supervisor *self, const char *reason)
 	if (!self->loop.stopping && reason)
 		sbx_replace(&self->record.ending, sbx_strdup(reason));
 	self->loop.stopping = true;
+}
+
+void loop_stop_gently(struct supervisor *self, const char *reason)
+{
+	self->loop.grace_ms = SBX_GRACE_MS;
+	loop_stop(self, reason);
 }
 
 void loop_watch(struct supervisor *self, int fd, handler *on_readable)
@@ -38,7 +45,7 @@ void loop_unwatch(struct supervisor *self, int fd)
 
 static void on_signal(struct supervisor *self, SBX_UNUSED int fd)
 {
-	loop_stop(self, "its supervisor was told to end");
+	loop_stop_gently(self, "its supervisor was told to end");
 }
 
 static void on_init_exit(struct supervisor *self, SBX_UNUSED int fd)

@@ -24,7 +24,7 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 {
 	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
 	sbx_close(&self->door);
-	if (sbx_init_stop(self->init, self->init_pidfd, err) < 0)
+	if (sbx_init_stop(self->init, self->init_pidfd, self->loop.grace_ms, err) < 0)
 		return -1;
 	cgroup_leave(self);
 	watcher_stop(self);

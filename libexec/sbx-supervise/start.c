@@ -8,6 +8,8 @@
 #include "init/client.h"
 #include "record/live.h"
 
+#include <poll.h>
+
 struct start {
 	struct sbx_stage runtime, authority;
 	struct workspace workspace;
@@ -121,6 +123,13 @@ static int open_record(struct supervisor *self, struct sbx_error *err)
 	copy_strings(&record->unmask, &policy->workspace.unmask);
 	copy_strings(&record->review, &policy->workspace.review);
 	return workspace_claim(self, err);
+}
+
+static int check_still_wanted(struct sbx_error *err)
+{
+	if (poll(&(struct pollfd){ FIRST_CONNECTION, POLLRDHUP }, 1, 0) > 0)
+		return sbx_fail(err, "interrupted", "interrupted before the sandbox started");
+	return 0;
 }
 
 int await_stage(struct sbx_stage *stage, void *reply, struct sbx_error *err)
@@ -254,7 +263,7 @@ static int build_sandbox(struct supervisor *self, struct start *start, struct sb
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0 ||
 	    await_stage(&start->runtime, &started, err) < 0 ||
 	    sbx_init_await(self->init, &self->egress.listeners, &self->init_pidfd, err) < 0 ||
-	    limits_impose(self, (pid_t)started.pid, err) < 0)
+	    limits_impose(self, (pid_t)started.pid, err) < 0 || check_still_wanted(err) < 0)
 		return -1;
 	SBX_EACH(entry, &start->workspace.gitdir.environment)
 		set_entry(self, *entry);

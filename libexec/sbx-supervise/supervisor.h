@@ -43,6 +43,7 @@ struct loop {
 		SBX_LIST(handler *);
 	} handlers; /* by descriptor */
 	bool stopping;
+	int grace_ms; /* for what still runs then */
 };
 
 struct watched_name {
@@ -97,8 +98,9 @@ struct client {
 /* A process that runs with nobody attached. */
 struct job {
 	int channel;
-	struct sbx_fds outputs; /* its terminal, or its stdout and stderr */
-	char *modes;            /* of its terminal; NULL if it has none */
+	struct sbx_fds outputs;   /* its terminal, or its stdout and stderr */
+	char *modes;              /* of its terminal; NULL if it has none */
+	int64_t log_offset_bytes; /* of the session that let it go, which the next one carries on */
 };
 
 struct workspace_stages {
@@ -155,6 +157,8 @@ void loop_after(struct supervisor *self, enum timer timer, int64_t delay_ms, act
 action save_record;
 /* `reason` is for the record, or NULL if the sandbox is simply no longer needed. */
 void loop_stop(struct supervisor *self, const char *reason);
+/* The same, but what runs inside gets a moment to save its work. */
+void loop_stop_gently(struct supervisor *self, const char *reason);
 
 /* clients.c: the commands that are connected. */
 handler admit_client;
@@ -164,9 +168,10 @@ void stop_if_unused(struct supervisor *self);
 
 /* jobs.c */
 /* Takes the descriptors of a DETACH message. Returns false if they are not a job's. */
-bool adopt_job(struct supervisor *self, const char *modes, struct sbx_fds *fds);
+bool adopt_job(struct supervisor *self, const struct sbx_control_message *handover,
+               struct sbx_fds *fds);
 /* Moves the newest job that has a terminal into a reply, or returns false. */
-bool hand_job_over(struct supervisor *self, char **modes, struct sbx_fds *fds);
+bool hand_job_over(struct supervisor *self, struct sbx_control_message *reply, struct sbx_fds *fds);
 void end_jobs(struct supervisor *self);
 
 /* limits.c */

@@ -20,6 +20,33 @@ setup_file() {
 	OPENAI_API_KEY='' agent_works_headless codex authorization "Bearer $REAL_KEY"
 }
 
+@test "Codex takes its own exec, and resumes that conversation" {
+	run -0 on_client sandbox run codex --keep --name box -- exec --color never 'do the task' </dev/null
+	assert_contains "$output" MOCK_DONE
+	: >"$MODEL_LOG"
+	run -0 on_client sandbox connect box --prompt again -- resume --last </dev/null
+	assert_contains "$(tool_results | head -1)" SANDBOX_NAME=box
+}
+
+@test "Codex survives Ctrl-Z and a detach, and the summary covers the whole session" {
+	agent_terminal_open
+	type_line 'sandbox run codex --name box'
+	await_screen 'OpenAI Codex'
+	tell_agent 'do the task'
+	await_screen MOCK_DONE
+	press C-z
+	await_screen Stopped
+	type_line 'clear; fg'
+	await_screen 'Ask Codex'
+	press "C-\\"
+	await_screen Detached
+	type_line 'clear; sandbox connect'
+	await_screen 'Ask Codex'
+	tell_agent /exit
+	await_screen '[K]eep'
+	assert_summary "$(screen)"
+}
+
 @test "with --safe, Codex does not act unasked" {
 	run on_client sandbox run codex --safe --prompt 'do the task' -- --yolo </dev/null
 	assert_contains "$output" 'dropped --yolo'

@@ -97,7 +97,7 @@ static int run_plan(char **argv, struct sbx_error *err)
 
 	int status = run(control, argv + (mounts || terminal ? 4 : 2), err);
 
-	return status < 0 || sbx_init_stop(control, pidfd, err) < 0 ? -1 : status;
+	return status < 0 || sbx_init_stop(control, pidfd, 0, err) < 0 ? -1 : status;
 }
 
 int main(int argc, char **argv)
