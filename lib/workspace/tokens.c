@@ -2,11 +2,13 @@
 #include "workspace/tokens.h"
 
 #include <ctype.h>
+#include <endian.h>
 
 #define KEY_LABEL "PRIVATE KEY"
 #define KEY_MIN_LINE_BYTES 60
 #define KEY_MAX_PREAMBLE_BYTES 200
 #define TOKEN_MIN_BYTES 20
+#define WINDOW_BYTES 64
 
 static const struct format {
 	const char *prefix;
@@ -64,10 +66,46 @@ static bool is_token(const char *word, size_t length)
 	return false;
 }
 
-/* Looks backwards from where a token that began at `start` would end, and so skips most bytes. */
+typedef uint8_t lanes __attribute__((vector_size(16)));
+
+/* One bit for each of 16 bytes that is in a word, the first lowest. */
+static uint64_t word_bits(const uint8_t *text)
+{
+	const uint64_t top_bits = 0x8080808080808080, gather = 0x0002040810204081;
+	uint64_t halves[2];
+	lanes bytes;
+
+	memcpy(&bytes, text, sizeof(bytes));
+	bytes = (lanes)(((lanes)((bytes | 0x20) - 'a') < 26) | ((lanes)(bytes - '0') < 10) |
+	                (bytes == '_') | (bytes == '-'));
+	memcpy(halves, &bytes, sizeof(halves));
+	return (le64toh(halves[0]) & top_bits) * gather >> 56 |
+	       (le64toh(halves[1]) & top_bits) * gather >> 56 << 8;
+}
+
+/* Whether a word of TOKEN_MIN_BYTES lies in the window. Most have none, and this takes no branch.
+ */
+static bool has_long_word(const uint8_t *window)
+{
+	uint64_t bits = word_bits(window) | word_bits(window + 16) << 16 |
+	                word_bits(window + 32) << 32 | word_bits(window + 48) << 48;
+
+	bits &= bits >> 1;
+	bits &= bits >> 2;
+	bits &= bits >> 4;
+	bits &= bits >> 8;
+	return bits & bits >> (TOKEN_MIN_BYTES - 16);
+}
+
+/* Where a window has one, it looks backwards from where a token at `start` would end. */
 static bool has_token_word(const uint8_t *text, size_t length)
 {
 	for (size_t start = 0; start + TOKEN_MIN_BYTES <= length;) {
+		if (start + WINDOW_BYTES <= length && !has_long_word(text + start)) {
+			start += WINDOW_BYTES - TOKEN_MIN_BYTES + 1;
+			continue;
+		}
+
 		size_t end = start + TOKEN_MIN_BYTES, at = end;
 
 		while (at > start && in_word[text[at - 1]])
