@@ -249,3 +249,18 @@ bring_back() {
 	assert_equal "$(subjects)" first
 	assert_equal "$(git ls-files)" README.md
 }
+
+@test "a repository too deep for the walk does not run under git status" {
+	make_repository
+	deep=$(printf 'd/%.0s' {1..130})sub
+	mkdir -p "mine/$deep" && make_marker "$PWD/marker"
+	run -0 inside "git init -q $deep; git -C $deep commit -q --allow-empty -m sub
+		git add $deep 2>/dev/null; git -C $deep config core.fsmonitor $PWD/marker"
+	git status >/dev/null
+	[[ ! -e $HOME/ran && -d mine/$deep ]]
+	assert_contains "$output" "too deep to be searched"
+	aside=$(find d -name 'd.quarantined-*')
+	mv "$aside" "${aside%.quarantined-*}"
+	git status >/dev/null
+	[[ -e $HOME/ran ]]
+}

@@ -115,3 +115,16 @@ assert_withheld() {
 	run -0 inside "$search"
 	refute_contains "$output" canary
 }
+
+@test "a copy never sees a secret that is staged after it was made" {
+	make_repository
+	git gc -q && commit loose
+	inside true --copy --name box --keep
+	echo canary >.env && git add .env
+	sandbox start box
+	run -0 sandbox exec box -- sh -ec "$DUMP; git fsck"
+	sandbox stop box
+	assert_contains "$output" loose
+	refute_contains "$output" canary
+	[[ -z $(find "$STATE" -name '*.shelf') ]]
+}

@@ -11,6 +11,8 @@ SBX_SHAPE(sbx_gitdir_request,
           SBX_BYTES(sbx_gitdir_request, cache, .required = true),
           SBX_BYTES_LIST(sbx_gitdir_request, secrets),
           SBX_BYTES_LIST(sbx_gitdir_request, repositories),
+          SBX_BYTES_LIST(sbx_gitdir_request, too_deep, .sparse = true),
+          SBX_BOOL(sbx_gitdir_request, frozen, .sparse = true),
           SBX_BYTES_LIST(sbx_gitdir_request, denied), SBX_TEXT_LIST(sbx_gitdir_request, masks),
           SBX_TEXT_LIST(sbx_gitdir_request, unmask),
           SBX_BYTES_LIST(sbx_gitdir_request, paths, .sparse = true));

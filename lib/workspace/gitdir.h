@@ -15,9 +15,10 @@ struct sbx_gitdir_request {
 	char *sandbox;
 	char *folder; /* the sandbox's own, made on demand; only what `prepare` mounts is exposed */
 	char *cache;  /* the project's own, shared by its sandboxes, made on demand */
-	struct sbx_strings secrets, repositories; /* from the walk just made; see sbx_hazards */
+	struct sbx_strings secrets, repositories, too_deep; /* the sbx_hazards of a new walk */
 	struct sbx_strings denied; /* for `prepare`: masked like secrets, even if as committed */
 	struct sbx_strings masks, unmask; /* for `prepare`, to judge what is staged or stashed */
+	bool frozen; /* for `prepare`: objects that the user adds later stay out of sight */
 	struct {
 		SBX_LIST(struct sbx_neighbour);
 	} neighbours; /* for `prepare`: the repositories that these have made are hidden */

@@ -8,7 +8,9 @@ const char *const sbx_severity_names[] = { "info", "medium", "high", "critical",
 
 SBX_SHAPE(sbx_hazards, SBX_BYTES_LIST(sbx_hazards, secrets), SBX_BYTES_LIST(sbx_hazards, endpoints),
           SBX_BYTES_LIST(sbx_hazards, linked_files), SBX_BYTES_LIST(sbx_hazards, linked_folders),
-          SBX_BYTES_LIST(sbx_hazards, repositories), SBX_BYTES_LIST(sbx_hazards, set_id_files));
+          SBX_BYTES_LIST(sbx_hazards, repositories),
+          SBX_BYTES_LIST(sbx_hazards, too_deep, .sparse = true),
+          SBX_BYTES_LIST(sbx_hazards, set_id_files));
 
 SBX_SHAPE(sbx_take_request, SBX_BYTES(sbx_take_request, notes),
           SBX_BYTES(sbx_take_request, project, .required = true),

@@ -10,6 +10,7 @@ struct sbx_hazards {
 	struct sbx_strings linked_files;   /* hard-linked to somewhere outside */
 	struct sbx_strings linked_folders; /* dependency folders that hold such files */
 	struct sbx_strings repositories;   /* each .git but the project's own, and bare layouts */
+	struct sbx_strings too_deep;       /* folders that may hold any of these, unseen */
 	struct sbx_strings set_id_files;   /* that run as their owner or group */
 };
 SBX_SHAPED(sbx_hazards)

@@ -68,6 +68,14 @@ static void identify_all(const struct site *site, const struct sbx_strings *path
 	state_sort(found);
 }
 
+static bool is_new(const struct site *site, const struct session *session, const char *path)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, path);
+	SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, absolute);
+
+	return identity ? !sbx_strings_has(&session->known, identity) : errno != ENOENT;
+}
+
 /* One failure must not spare the others, so *err keeps it and the work goes on. */
 int quarantine_new(const struct site *site, const struct session *session,
                    const struct sbx_strings *repositories, struct sbx_error *err)
@@ -78,14 +86,10 @@ int quarantine_new(const struct site *site, const struct session *session,
 	sbx_strings_add_all(&paths, repositories);
 	sbx_strings_add(&paths, ".git");
 	sbx_strings_sort_unique(&paths);
-	for (size_t i = paths.count; i-- > 0;) {
-		SBX_AUTO_FREE char *identity = identify_in_project(site, paths.items[i]);
-		bool is_new =
-			identity ? !sbx_strings_has(&session->known, identity) : errno != ENOENT;
-
-		if (is_new && quarantine_repository(site, paths.items[i], err) < 0)
+	for (size_t i = paths.count; i-- > 0;)
+		if (is_new(site, session, paths.items[i]) &&
+		    quarantine_repository(site, paths.items[i], err) < 0)
 			result = -1;
-	}
 	if (is_bare_layout(site->project) && quarantine_repository(site, "", err) < 0)
 		result = -1;
 	return result;
@@ -203,8 +207,13 @@ static int end_session(struct site *site, const struct session *session,
 	SBX_AUTO(state) found = { 0 };
 	struct sbx_error failure;
 	int64_t state;
-	int result = quarantine_new(site, session, &request->repositories, &failure);
+	int result = 0;
 
+	/* These come first: the others may rename a folder above them. */
+	SBX_EACH(path, &request->too_deep)
+		if (is_new(site, session, *path))
+			result |= quarantine_unsearched(site, *path, &failure);
+	result |= quarantine_new(site, session, &request->repositories, &failure);
 	identify_all(site, &request->repositories, &found);
 	if (load_endings(site, session, &found, &endings, err) < 0)
 		return -1;

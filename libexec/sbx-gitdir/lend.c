@@ -112,16 +112,16 @@ static int restock(const struct repo *repo, const struct state *refs, int shelf,
 	return sbx_stored_save(&stored_catalogue, path, &wanted, SBX_ATOMIC_ONLY, err);
 }
 
-static int link_packs(int shelf, const char *folder, struct sbx_error *err)
+static int link_files(int from, const char *prefix, const char *folder, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	if (sbx_folder_make(folder, err) < 0 || sbx_folder_list(shelf, ".", &names, err) < 0)
+	if (sbx_folder_make(folder, err) < 0 || sbx_folder_list(from, ".", &names, err) < 0)
 		return -1;
 	SBX_EACH(name, &names) {
 		SBX_AUTO_FREE char *path = sbx_path_join(folder, *name);
 
-		if (sbx_after(*name, PACK_PREFIX) && linkat(shelf, *name, AT_FDCWD, path, 0) < 0 &&
+		if (sbx_after(*name, prefix) && linkat(from, *name, AT_FDCWD, path, 0) < 0 &&
 		    errno != EEXIST)
 			return sbx_fail_errno(err, "create %s", path);
 	}
@@ -140,7 +140,7 @@ int lend_history(const struct repo *repo, const struct state *refs, const char *
 
 	if (shelf < 0 || restock(repo, refs, shelf, folder, err) < 0)
 		return -1;
-	return link_packs(shelf, packs, err);
+	return link_files(shelf, PACK_PREFIX, packs, err);
 }
 
 /* Not for the shelf: what is harmless under this sandbox's masks may be secret under the next's. */
@@ -167,11 +167,50 @@ static int lend_uncommitted(const struct sowing *sowing, struct sbx_error *err)
 	return objects_pack_into(repo, &git, "--indexed-objects", &revisions, packs, err);
 }
 
+/* Loose objects sort first, so one that git packs meanwhile is not missed. */
+static int link_objects(const struct repo *repo, const char *lent, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *objects = sbx_path_join(repo->common, "objects");
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	if (sbx_folder_list(AT_FDCWD, objects, &names, err) < 0)
+		return -1;
+	SBX_EACH(name, &names) {
+		SBX_AUTO_FREE char *source = sbx_path_join(objects, *name);
+		SBX_AUTO_FREE char *folder = sbx_path_join(lent, *name);
+		SBX_AUTO_FD int from = open(source, O_PATH | O_CLOEXEC);
+
+		if ((strlen(*name) == 2 || sbx_equal(*name, "pack")) &&
+		    link_files(from, "", folder, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* The files of a nested repository are walked, and a second name would make each a hazard. */
+static bool may_link_objects(const struct repo *repo)
+{
+	SBX_AUTO_FREE char *own = sbx_path_join(repo->site->project, ".git");
+	SBX_AUTO_FREE char *chain = sbx_path_join(repo->common, "objects/info/alternates");
+
+	return access(chain, F_OK) < 0 && (sbx_path_within(repo->common, own) ||
+	                                   !sbx_path_within(repo->common, repo->site->project));
+}
+
 int sow_lending(struct sowing *sowing, struct sbx_error *err)
 {
+	const struct repo *repo = sowing->repo;
+	SBX_AUTO_FREE char *lent = sbx_path_join(sowing->bundle, LENT);
+	bool has_secrets = sowing->seed->vetted;
+
+	sowing->seed->vetted |= repo->site->frozen;
 	if (!sowing->seed->vetted)
 		return 0;
-	if (lend_history(sowing->repo, &sowing->base, sowing->bundle, err) < 0)
+	/* Without secrets every object will do, as of now. Links fail between two disks. */
+	if (!has_secrets && may_link_objects(repo) && link_objects(repo, lent, err) == 0)
+		return 0;
+	if (sbx_tree_remove(AT_FDCWD, lent, err) < 0 ||
+	    lend_history(repo, &sowing->base, sowing->bundle, err) < 0)
 		return -1;
 	return lend_uncommitted(sowing, err);
 }

@@ -32,8 +32,9 @@ static int check_paths(const struct sbx_strings *paths, struct sbx_error *err)
 static int enter_run(struct site *site, const struct sbx_gitdir_request *request,
                      struct sbx_error *err)
 {
-	if (check_paths(&request->secrets, err) < 0 || check_paths(&request->paths, err) < 0 ||
-	    check_paths(&request->repositories, err) < 0 || check_paths(&request->denied, err) < 0)
+	if (check_paths(&request->secrets, err) < 0 || check_paths(&request->too_deep, err) < 0 ||
+	    check_paths(&request->paths, err) < 0 || check_paths(&request->repositories, err) < 0 ||
+	    check_paths(&request->denied, err) < 0)
 		return -1;
 	return enter(site, request->cache, err);
 }

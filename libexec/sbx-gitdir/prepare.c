@@ -160,6 +160,14 @@ static int add_bare(struct preparation *work, const char *path, struct sbx_error
 	return 0;
 }
 
+/* For what is hidden inside, and so needs no other protection. */
+static void note_known(struct preparation *work, const char *path)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(work->site->project, path);
+
+	*SBX_PUSH(&work->session.known) = sbx_file_identity(AT_FDCWD, absolute) ?: sbx_strdup("");
+}
+
 static int by_depth(const void *a, const void *b)
 {
 	return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
@@ -180,8 +188,7 @@ static int add_nested(struct preparation *work, const struct sbx_gitdir_request 
 
 		if (is_within_any(*path, &request->secrets) ||
 		    is_within_any(*path, &request->denied))
-			*SBX_PUSH(&work->session.known) =
-				sbx_file_identity(AT_FDCWD, entry) ?: sbx_strdup("");
+			note_known(work, *path);
 		else if (!sbx_equal(sbx_path_name(*path), ".git"))
 			sbx_strings_add(bare, *path);
 		else if (add_checkout(work, top, err) < 0)
@@ -227,6 +234,7 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	}
 	top = site_find_top(site);
 	site->denied = &request->denied;
+	site->frozen = request->frozen;
 	site->masks = &request->masks;
 	site->unmask = &request->unmask;
 	sbx_strings_add_all(&work.secrets, &request->secrets);
@@ -239,6 +247,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	SBX_EACH(path, &bare)
 		if (add_bare(&work, *path, err) < 0)
 			return -1;
+	SBX_EACH(path, &request->too_deep)
+		note_known(&work, *path);
 	hide_secrets(&work, &work.secrets);
 	SBX_EACH(guarded, &work.session.guarded)
 		sbx_strings_add(&reply->guarded, guarded->path);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 
 #define SUFFIX ".quarantined"
+/* Leaves room for the suffix in a name of any length. */
+#define NAME_KEPT_BYTES 200
 
 static bool exists(int at, const char *name)
 {
@@ -77,16 +79,16 @@ char *identify_in_project(const struct site *site, const char *path)
 }
 
 /* Returns the suffix that `name` got. */
-static char *set_aside(int folder, const char *name, struct sbx_error *err)
+static char *set_aside(int folder, const char *name, bool at_random, struct sbx_error *err)
 {
 	SBX_AUTO_FD int writable = enter(folder, ".", S_IRWXU);
 	SBX_AUTO_FREE char *unique = sbx_random_hex(8);
-	SBX_AUTO_FREE char *aside = sbx_format("%s" SUFFIX, name);
+	SBX_AUTO_FREE char *aside = sbx_format("%.*s" SUFFIX, NAME_KEPT_BYTES, name);
 
-	if (exists(folder, aside))
-		sbx_replace(&aside, sbx_format("%s" SUFFIX "-%s", name, unique));
+	if (at_random || exists(folder, aside))
+		sbx_replace(&aside, sbx_format("%.*s" SUFFIX "-%s", NAME_KEPT_BYTES, name, unique));
 	if (renameat(writable, name, writable, aside) == 0)
-		return sbx_strdup(aside + strlen(name));
+		return sbx_strdup(aside + strnlen(name, NAME_KEPT_BYTES));
 	sbx_fail_errno(err, "quarantine %s", name);
 	return NULL;
 }
@@ -128,13 +130,13 @@ int quarantine_repository(const struct site *site, const char *path, struct sbx_
 		return -1;
 	/* Without a HEAD it is no repository; without its name, `git init` does not revive it. */
 	if (sbx_equal(inner.path, head) && exists(inner.folder, "HEAD")) {
-		if (!(head_suffix = set_aside(inner.folder, "HEAD", err)))
+		if (!(head_suffix = set_aside(inner.folder, "HEAD", false, err)))
 			return sbx_prefix(err, "%s", path);
 		if (!bare)
 			ignore_all(inner.folder);
 	}
 	if (!bare && sbx_equal(outer.path, path) && exists(outer.folder, ".git") &&
-	    !(suffix = set_aside(outer.folder, ".git", err)))
+	    !(suffix = set_aside(outer.folder, ".git", false, err)))
 		return sbx_prefix(err, "%s", path);
 	if (suffix)
 		add_way_back(&command, path, suffix);
@@ -146,6 +148,24 @@ int quarantine_repository(const struct site *site, const char *path, struct sbx_
 			"quarantined the new repository %s, whose config and hooks git would "
 			"run; once you trust them: %s",
 			*path ? path : "in the project's folder", command.data);
+	return 0;
+}
+
+int quarantine_unsearched(const struct site *site, const char *path, struct sbx_error *err)
+{
+	SBX_AUTO(spot) spot = { .folder = -1 };
+
+	if (spot_find(&spot, site, path, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *suffix = set_aside(spot.folder, sbx_path_name(spot.path), true, err);
+
+	if (!suffix)
+		return -1;
+	sbx_strings_addf(site->notices,
+	                 "a new folder below %.*s is too deep to be searched for repositories, so "
+	                 "its name now ends in %s; run no git in it",
+	                 (int)strcspn(path, "/"), path, suffix);
 	return 0;
 }
 
@@ -165,7 +185,7 @@ int quarantine_impostor(const struct site *site, const char *path, const char *i
 	    (sbx_equal(spot.path, path) ? sbx_equal(found, identity) : !sbx_after(found, "link ")))
 		return 0;
 
-	SBX_AUTO_FREE char *suffix = set_aside(spot.folder, name, err);
+	SBX_AUTO_FREE char *suffix = set_aside(spot.folder, name, false, err);
 
 	if (!suffix)
 		return -1;

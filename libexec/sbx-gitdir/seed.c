@@ -145,7 +145,8 @@ static char *describe_context(const struct site *site, const struct sbx_strings 
 	SBX_AUTO_FREE char *variables = config_context();
 	struct sbx_buffer text = { 0 };
 
-	sbx_buffer_addf(&text, "%s\n%s%s\n", SBX_VERSION, variables, site->project);
+	sbx_buffer_addf(&text, "%s %d\n%s%s\n", SBX_VERSION, site->frozen, variables,
+	                site->project);
 	for (size_t i = 0; i < SBX_COUNT(lists); i++) {
 		SBX_AUTO_FREE char *joined = sbx_strings_join(lists[i], "//");
 

@@ -10,6 +10,7 @@ struct site {
 	char *scratch;        /* see site_scratch() */
 	bool as_other_user;
 	const struct sbx_strings *denied, *masks, *unmask; /* in `prepare` */
+	bool frozen;                                       /* likewise */
 	struct sbx_strings *notices;
 };
 

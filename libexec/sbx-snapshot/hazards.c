@@ -111,6 +111,8 @@ static void report_node(struct report *report, const struct node *node)
 		report_links(report, node);
 	if (facts->marks & SBX_REPOSITORY)
 		add(&hazards->repositories, node);
+	if (facts->flags & NODE_TOO_DEEP)
+		add(&hazards->too_deep, node);
 	if (!node->count)
 		return;
 	if (!inner.holding && ((facts->marks & SBX_GENERATED) || is_git_entry(node)))

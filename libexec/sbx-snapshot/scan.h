@@ -27,6 +27,7 @@ enum {
 	NODE_IN_GENERATED = 1 << 8, /* below a dependency or build folder */
 	NODE_SECRET = 1 << 9,
 	NODE_LINKED_OUTSIDE = 1 << 10,
+	NODE_TOO_DEEP = 1 << 11, /* sealed for that reason */
 };
 
 /* What is known of a name. The cache keeps it from one walk to the next. */

@@ -88,8 +88,8 @@ static bool cache_answers(const struct scan *scan, const struct premises *now)
 static void forget_conclusions(struct scan *scan)
 {
 	for (struct node *node = &scan->root; node; node = node_next(node)) {
-		node->facts.flags &=
-			NODE_CONTENT_FACTS | NODE_SOURCE | NODE_RACY | NODE_SEALED | NODE_GONE;
+		node->facts.flags &= NODE_CONTENT_FACTS | NODE_SOURCE | NODE_RACY | NODE_SEALED |
+		                     NODE_GONE | NODE_TOO_DEEP;
 		node->facts.marks &= SBX_IN_PIECES;
 	}
 }

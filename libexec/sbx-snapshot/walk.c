@@ -197,7 +197,9 @@ static int visit(struct scan *scan, struct node *folder, struct sbx_error *err)
 	SBX_AUTO_FREE char *path = node_path(folder);
 	int cause = EACCES;
 
-	if (!is_too_deep(folder, path)) {
+	if (is_too_deep(folder, path)) {
+		folder->facts.flags |= NODE_TOO_DEEP;
+	} else {
 		int result = read_folder(scan, folder, path);
 
 		if (result < 0 && errno == EACCES) {
