@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # sandbox run without a terminal.
 # shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+# shellcheck disable=SC2030,SC2031,SC2094 # each test is a subshell; cmp only reads
 
 load helpers/common
 load helpers/admin

@@ -95,6 +95,7 @@ pane_is() {
 
 @test "a sandbox cannot set the clipboard" {
 	term set -g set-clipboard on
+	# shellcheck disable=SC2028
 	echo 'printf "\033]52;c;cGxhbnRlZA==\a"; echo "sent-$1"' >clip.sh
 	type_line 'sandbox run -- sh clip.sh 1; sandbox run -- sh clip.sh 2 </dev/null'
 	await_screen sent-2

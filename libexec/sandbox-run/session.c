@@ -239,8 +239,8 @@ static int choose_copy(const struct session *session, struct sbx_error *err)
 
 	if (!order->create || order->policy.workspace.mode != SBX_WORKSPACE_MOUNT)
 		return -1;
-	if (sbx_equal(err->code, "needs_copy") &&
-	    strstr(err->message, order->recipe.request.project)) {
+	if (strstr(err->message, order->recipe.request.project) &&
+	    sbx_equal(err->code, "needs_copy")) {
 		sbx_warn("working on a copy: %s", err->message);
 		return 0;
 	}

@@ -11,8 +11,16 @@ terminal_open() {
 	await_screen 'host$'
 }
 
+session_is_empty() {
+	! pgrep --session "$1" --runstates D,R,S,T >/dev/null
+}
+
+# It waits for the hang-up to end what ran there, which would still write while the test is removed.
 terminal_close() {
-	[[ ! -S $BATS_TEST_TMPDIR/tmux ]] || term kill-server 2>/dev/null || true
+	local shell
+	shell=$(term display -p '#{pane_pid}' 2>/dev/null) || return 0
+	term kill-server 2>/dev/null || true
+	[[ -z $shell ]] || eventually session_is_empty "$shell"
 }
 
 screen() {
