@@ -3,7 +3,8 @@
 
 A refresh token works once, and a second use ends the whole login, as with real issuers. Every
 secret that it hands out contains REALTOKEN. Any other path needs an access token that is valid.
-GET /control/lifetime/SECONDS sets how long the next ones last, and /control/expire ends them all.
+GET /control/lifetime/SECONDS sets how long the next ones last, /control/expire ends them all, and
+/control/accept/KEY makes a key of the test's count as one.
 """
 
 import base64
@@ -117,6 +118,8 @@ class Handler(mock_model.Handler):
             return self.token(entry)
         if path.startswith("/control/lifetime/"):
             ISSUER.lifetime = int(path.rpartition("/")[2])
+        elif path.startswith("/control/accept/"):
+            ISSUER.access[path.rpartition("/")[2]] = float("inf")
         elif path == "/control/expire":
             ISSUER.access.clear()
         elif ISSUER.access.get(bearer, 0) < time.time():

@@ -24,6 +24,7 @@ struct sbx_key {
 	char *remedy;
 
 	char *api_url, *global_api_url; /* unless it is the harness's; the second in that region */
+	char *second_url;               /* that it goes to as well */
 	struct sbx_key_region region;
 	struct sbx_strings hosts;     /* of a key that is to no model */
 	struct sbx_strings env, pass; /* variables that go with it: NAME=VALUE, and the host's */

@@ -49,8 +49,8 @@ static int use_login(const struct sbx_harness *harness, enum sbx_grant_kind kind
 	model->grant.remedy = sbx_format("sandbox login %s", harness->name);
 	model->host = host_of(login->api_url, "login.api_url", err);
 	if (model->host)
-		model->issuer_host = host_of(login->issuer.token_url, "login.issuer", err);
-	return model->issuer_host ? 0 : -1;
+		model->second_host = host_of(login->issuer.token_url, "login.issuer", err);
+	return model->second_host ? 0 : -1;
 }
 
 static char *find_region(const struct sbx_key_region *region, const char *setting,
@@ -101,7 +101,11 @@ static int aim_key(const struct sbx_harness *harness, const struct sbx_key *key,
 
 	describe_environment(key, region, &model->environment);
 	model->host = host_of(url, is_gateway ? harness->api_url_variable : "api_url", err);
-	return model->host ? 0 : -1;
+	if (!model->host || !key->second_url)
+		return model->host ? 0 : -1;
+	sbx_replace(&url, sbx_text_replace(key->second_url, "{{region}}", region));
+	model->second_host = host_of(url, "second_url", err);
+	return model->second_host ? 0 : -1;
 }
 
 /* Returns 1, 0 if the user has no such key, or -1. */
@@ -223,7 +227,7 @@ void sbx_model_release(struct sbx_model *model)
 	free(model->llm);
 	free(model->origin);
 	free(model->host);
-	free(model->issuer_host);
+	free(model->second_host);
 	free(model->key);
 	sbx_grant_release(&model->grant);
 	sbx_strings_release(&model->environment);

@@ -22,7 +22,7 @@ struct sbx_model {
 	char *variable;           /* NULL without a credential, like the rest */
 	char *llm;                /* its provider, if that has a name */
 	char *origin;             /* where it was found, and who is billed */
-	char *host, *issuer_host; /* "name:port"; only a login has the second */
+	char *host, *second_host; /* "name:port"; the second may be NULL */
 	char *key;                /* NULL if it is supplied, or has a grant */
 	struct sbx_grant grant;
 	struct sbx_strings environment;

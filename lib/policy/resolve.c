@@ -17,7 +17,7 @@ SBX_SHAPE(sbx_policy_request,
 	SBX_BYTES(sbx_policy_request, program, .sparse = true),
 	SBX_TEXT(sbx_policy_request, model_key),
 	SBX_TEXT(sbx_policy_request, model_host),
-	SBX_TEXT(sbx_policy_request, issuer_host),
+	SBX_TEXT(sbx_policy_request, second_host),
 	SBX_BYTES_LIST(sbx_policy_request, overlays, .sparse = true),
 	SBX_STRUCT_LIST(sbx_policy_request, flags, sbx_flag_setting, .sparse = true));
 

@@ -37,7 +37,7 @@ struct sbx_policy_request {
 	char *program;     /* the first word of a plain command, or NULL */
 	char *model_key;   /* the variable that holds the model's key, or NULL */
 	char *model_host;  /* "name:port", where that key goes */
-	char *issuer_host; /* the same, where a login is renewed; or NULL */
+	char *second_host; /* another, such as a login's issuer; or NULL */
 	struct sbx_strings overlays;
 	struct {
 		SBX_LIST(struct sbx_flag_setting);

@@ -56,7 +56,7 @@ static bool request_binding(struct launch *launch)
 
 	sbx_replace(&request->model_key, sbx_strdup(key));
 	sbx_replace(&request->model_host, sbx_strdup(host));
-	sbx_replace(&request->issuer_host, sbx_strdup(ours_to_bind ? model->issuer_host : NULL));
+	sbx_replace(&request->second_host, sbx_strdup(ours_to_bind ? model->second_host : NULL));
 	return changes;
 }
 

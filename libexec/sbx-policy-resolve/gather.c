@@ -91,7 +91,7 @@ static int bind_model_key(const struct resolver *resolver, bool providers, struc
                           const char *place, struct sbx_error *err)
 {
 	const struct sbx_policy_request *request = resolver->request;
-	const char *hosts[] = { request->model_host, request->issuer_host, NULL };
+	const char *hosts[] = { request->model_host, request->second_host, NULL };
 
 	for (const char **host = hosts; request->model_key && *host; host++) {
 		SBX_AUTO_FREE char *pair = sbx_format("%s=%s", request->model_key, *host);

@@ -20,6 +20,7 @@ keys:
     variable: AWS_BEARER_TOKEN_BEDROCK
     chosen_by: CLAUDE_CODE_USE_BEDROCK
     api_url: https://bedrock-runtime.{{region}}.amazonaws.com
+    second_url: https://bedrock.{{region}}.amazonaws.com # lists the models
     region: {setting: true, from: [AWS_REGION, AWS_DEFAULT_REGION], otherwise: us-east-1}
     env: [CLAUDE_CODE_USE_BEDROCK=1, "AWS_REGION={{region}}"]
   - llm: vertex

@@ -8,7 +8,8 @@ load ../helpers/issuer
 setup_file() {
 	network_start
 	issuer_start 'api.anthropic.com platform.claude.com claude.com claude.ai auth.openai.com chatgpt.com
-		oauth2.googleapis.com us-east5-aiplatform.googleapis.com' \
+		oauth2.googleapis.com us-east5-aiplatform.googleapis.com
+		bedrock.us-west-2.amazonaws.com bedrock-runtime.us-west-2.amazonaws.com bedrock-mantle.us-west-2.api.aws' \
 		'env; cat ~/.claude/.credentials.json ~/.codex/auth.json; grep -rhas "REALTOKE[N]" /proc/[0-9]*/environ /proc/[0-9]*/cmdline /run /tmp ~/.c* .; true'
 	export MODEL_LOG=$ISSUER_LOG
 }
@@ -121,4 +122,32 @@ offers_login() {
 	assert_contains "$output" MOCK_DONE
 	assert_contains "$(jq -r 'select(.reply) | .path' "$ISSUER_LOG")" /projects/demo/locations/us-east5/
 	refute_contains "$(tool_results)" REALTOKEN
+}
+
+@test "Claude Code logs in with a pasted code where no callback arrives" {
+	local page
+	issuer_setup
+	sed -i '/^exec/d' "$BROWSER"
+	agent_terminal_open
+	type_line 'sandbox login claude'
+	await_screen 'Paste code'
+	eventually test -s "$BATS_TEST_TMPDIR/pages"
+	page=$(<"$BATS_TEST_TMPDIR/pages")
+	type_line "$(on_client curl -so /dev/null -w '%{redirect_url}' "$page" | sed 's/.*code=//; s/&state=/#/')"
+	await_screen 'Logged in.'
+	run -0 task_in one claude
+	assert_contains "$output" MOCK_DONE
+}
+
+# The mock lacks the framing that Claude Code expects of Bedrock, so that run ends in an error.
+@test "both agents take a Bedrock key to the chosen region" {
+	issuer_setup
+	issuer_control "accept/$REAL_KEY"
+	export AWS_BEARER_TOKEN_BEDROCK=$REAL_KEY
+	run task_in one claude --llm bedrock --bedrock-region us-west-2
+	assert_contains "$output" '0 refused'
+	run -0 task_in two codex --llm bedrock --bedrock-region us-west-2
+	assert_equal "$(jq -r 'select(.method == "POST") | .headers | .host + " " + .authorization' "$ISSUER_LOG" | sort -u)" \
+		"bedrock-mantle.us-west-2.api.aws Bearer $REAL_KEY
+bedrock-runtime.us-west-2.amazonaws.com Bearer $REAL_KEY"
 }

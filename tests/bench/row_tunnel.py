@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import socket
-import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
+
+from rates import await_listener, check_at_least, median_rates, run_in_network
 
 SERVER = "load.example.com:443"
 ADDRESS = "203.0.113.30"
@@ -20,15 +18,10 @@ TUNNELS = 1000
 BULK_MIB = 512
 PORTS = {"sandbox": 61080, "tinyproxy": 8888, "squid": 3128}
 
-# The test suite's small internet. The name is in the hosts file, which spares the peers a lookup.
-IN_NETWORK = f"""
-bats_require_minimum_version() {{ :; }}
-source "$1/helpers/common.bash" && source "$1/helpers/network.bash"
-trap network_stop EXIT
-network_start
+# The name is in the hosts file, which spares the peers a lookup.
+SERVERS = f"""
 echo {ADDRESS} {SERVER.partition(":")[0]} >>"$NETWORK/hosts"
 network_serve {ADDRESS}:443 ./tunnel-load serve {ADDRESS} 443
-on_client python3 "$1/bench/row_tunnel.py"
 """
 
 PEERS = {
@@ -45,11 +38,8 @@ def start_peer(name: str) -> subprocess.Popen[bytes]:
     path = Path.home() / f"{name}.conf"
     path.write_text(config)
     peer = subprocess.Popen([name, *options, str(path)], stdout=subprocess.DEVNULL)
-    while peer.poll() is None:
-        with contextlib.suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", PORTS[name])):
-            return peer
-        time.sleep(0.05)
-    raise SystemExit(f"{name} did not start")
+    await_listener(peer, PORTS[name])
+    return peer
 
 
 def seconds(name: str, tunnels: int, size: int) -> float:
@@ -58,22 +48,7 @@ def seconds(name: str, tunnels: int, size: int) -> float:
 
 
 def medians(title: str, names: list[str], work: float, tunnels: int, size: int) -> dict[str, float]:
-    """Takes the proxies by turns, so that a busy moment hits them all. The first round warms up."""
-    print(f"\n{title}: median of {ROUNDS} (lowest to highest)")
-    rounds = [{name: work / seconds(name, tunnels, size) for name in names} for _ in range(1 + ROUNDS)][1:]
-    rates = {name: [each[name] for each in rounds] for name in names}
-    for name, samples in rates.items():
-        print(f"  {name:<14}{statistics.median(samples):9.0f}  ({min(samples):.0f} to {max(samples):.0f})")
-    return {name: statistics.median(samples) for name, samples in rates.items()}
-
-
-def check_at_least(rates: dict[str, float], peer: str, at_least: float) -> bool:
-    if peer not in rates:
-        print(f"  against {peer}: not measured, as it is not installed")
-        return True
-    ratio = rates["sandbox"] / rates[peer]
-    print(f"  {ratio:.2f}x {peer}; target at least {at_least}x: {'met' if ratio >= at_least else 'MISSED'}")
-    return ratio >= at_least
+    return median_rates(title, names, ROUNDS, lambda name: work / seconds(name, tunnels, size))
 
 
 def measure() -> bool:
@@ -93,9 +68,7 @@ def measure() -> bool:
 
 def run() -> bool:
     shutil.copy(Path(os.environ["BUILD"], "tests/tunnel-load"), ".")
-    sys.stdout.flush()
-    command = ["bash", "-ec", IN_NETWORK, "bash", str(Path(__file__).resolve().parent.parent)]
-    return subprocess.run(command, env={**os.environ, "BATS_FILE_TMPDIR": tempfile.mkdtemp()}).returncode == 0
+    return run_in_network(SERVERS, __file__)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ issuer_start() {
 		--port 443 --cert "$NETWORK/issuer.pem" --log "$ISSUER_LOG" "${@:2}"
 }
 
-# issuer_control lifetime/SECONDS | expire
+# issuer_control lifetime/SECONDS | expire | accept/KEY
 issuer_control() {
 	on_client curl -sSf -o /dev/null --cacert "$NETWORK/ca.pem" "https://$ISSUER_HOST/control/$1"
 }
