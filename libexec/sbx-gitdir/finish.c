@@ -70,8 +70,7 @@ static void identify_all(const struct site *site, const struct sbx_strings *path
 
 static bool is_new(const struct site *site, const struct session *session, const char *path)
 {
-	SBX_AUTO_FREE char *absolute = sbx_path_join(site->project, path);
-	SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, absolute);
+	SBX_AUTO_FREE char *identity = identify_in_project(site, path);
 
 	return identity ? !sbx_strings_has(&session->known, identity) : errno != ENOENT;
 }
