@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#define STREAM_TYPE (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_CLOEXEC)
 
 union rights {
@@ -29,13 +30,38 @@ static struct sockaddr_un address_of(int at, const char *name)
 	return address;
 }
 
-int sbx_socket_listen(int at, const char *name)
+static int listen_as(int type, int at, const char *name)
 {
 	struct sockaddr_un address = address_of(at, name);
-	SBX_AUTO_FD int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
+	SBX_AUTO_FD int fd = socket(AF_UNIX, type, 0);
 
 	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
 	    listen(fd, SOMAXCONN) < 0)
+		return -1;
+	return sbx_take_fd(&fd);
+}
+
+int sbx_socket_listen(int at, const char *name)
+{
+	return listen_as(SOCKET_TYPE, at, name);
+}
+
+int sbx_stream_listen(int at, const char *name)
+{
+	return listen_as(STREAM_TYPE, at, name);
+}
+
+int sbx_stream_connect(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	SBX_AUTO_FD int fd = socket(AF_UNIX, STREAM_TYPE, 0);
+
+	if (strlen(path) >= sizeof(address.sun_path)) {
+		errno = ENAMETOOLONG;
+		return -1;
+	}
+	memcpy(address.sun_path, path, strlen(path));
+	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
 		return -1;
 	return sbx_take_fd(&fd);
 }

@@ -18,6 +18,10 @@ SBX_MUST_CHECK int sbx_socket_pair(int ends[2]);
 SBX_MUST_CHECK int sbx_socket_listen(int at, const char *name);
 SBX_MUST_CHECK int sbx_socket_connect(int at, const char *name);
 
+/* The same for the plain streams of other programs. Neither socket ever blocks. */
+SBX_MUST_CHECK int sbx_stream_listen(int at, const char *name);
+SBX_MUST_CHECK int sbx_stream_connect(const char *path);
+
 /* Sends one message, which must not be empty. Borrows `fds`, which may be NULL. */
 SBX_MUST_CHECK int sbx_socket_send(int socket, const void *bytes, size_t length,
                                    const struct sbx_fds *fds);

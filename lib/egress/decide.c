@@ -63,8 +63,9 @@ static bool is_chosen(const struct question *question, unsigned search)
 	const struct sbx_rules *rules = question->rules;
 
 	return find(question, &rules->harness, search) ||
-	       (rules->mode != SBX_NETWORK_DENY && (find(question, &rules->allow, search) ||
-	                                            find(question, &rules->allow_only, search)));
+	       (rules->mode != SBX_NETWORK_DENY &&
+	        (find(question, &rules->allow, search) || find(question, &rules->remotes, search) ||
+	         find(question, &rules->allow_only, search)));
 }
 
 static bool port_is_listed(const struct question *question)
@@ -159,7 +160,8 @@ static bool the_rest(const struct question *question, struct sbx_decision *decis
 {
 	const struct sbx_rules *rules = question->rules;
 
-	if (allow_if_in(question, &rules->allow_only, "admin.egress_allow_only", decision))
+	if (allow_if_in(question, &rules->allow_only, "admin.egress_allow_only", decision) ||
+	    allow_if_in(question, &rules->remotes, "ssh.remotes", decision))
 		return true;
 	if (rules->mode != SBX_NETWORK_OPEN)
 		return refuse(decision, "not_allowlisted", "network.mode", "allowlist");

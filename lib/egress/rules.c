@@ -78,6 +78,9 @@ static int add_policy(struct sbx_rules *rules, const struct sbx_policy *policy,
 	for (size_t i = 0; i < SBX_COUNT(lists); i++)
 		if (add_all(lists[i].set, lists[i].entries, lists[i].reading, err) < 0)
 			return -1;
+	if (policy->ssh.agent &&
+	    add_all(&rules->remotes, &policy->ssh.remotes, AS_WRITTEN, err) < 0)
+		return -1;
 	SBX_EACH(binding, &policy->credentials)
 		if (add_all(&rules->credentials, &binding->hosts, ON_HTTPS, err) < 0)
 			return -1;
@@ -163,7 +166,7 @@ void sbx_rules_free(struct sbx_rules *rules)
 	struct sbx_host_set *sets[] = {
 		&rules->own_addresses, &rules->own_subnets, &rules->admin_block, &rules->allow_only,
 		&rules->block,         &rules->harness,     &rules->credentials, &rules->unblocked,
-		&rules->allow,         &rules->lists,
+		&rules->allow,         &rules->lists,       &rules->remotes,
 	};
 
 	for (size_t i = 0; i < SBX_COUNT(sets); i++)

@@ -18,7 +18,7 @@ struct sbx_rules {
 	uint8_t ports[(UINT16_MAX + 1) / CHAR_BIT];
 	struct sbx_host_set own_addresses, own_subnets;
 	struct sbx_host_set admin_block, allow_only, block;
-	struct sbx_host_set harness, credentials, unblocked, allow, lists;
+	struct sbx_host_set harness, credentials, unblocked, allow, lists, remotes;
 	struct {
 		SBX_LIST(struct category);
 	} feeds;

@@ -44,6 +44,7 @@ char *sbx_policy_fingerprint(const struct sbx_policy *policy)
 	sbx_buffer_addf(&text, "%u %d %d ", policy->workspace.mode, policy->workspace.snapshot,
 	                policy->harness.yolo);
 	add_resources(&text, policy);
+	sbx_buffer_addf(&text, "%d ", policy->ssh.agent);
 	for (size_t i = 0; i < SBX_COUNT(lists); i++)
 		add_list(&text, lists[i]);
 	sbx_buffer_addf(&text, "%s %s ", policy->llm ?: "", policy->bedrock_region ?: "");

@@ -19,6 +19,8 @@ const struct sbx_option sbx_policy_options[] = {
 	{ "env", 0, "NAME[=VALUE]", "set a variable, or pass yours in", INTO(env) },
 	{ "credential", 0, "NAME=HOST[:PORT]", "let only this host get the variable's real value",
 	  INTO(credentials) },
+	{ "ssh-agent", 0, NULL, "let your SSH agent sign, and open the project's SSH remotes",
+	  INTO(ssh_agent) },
 	{ "cpu", 0, "CORES", "use at most this many cores", INTO(cpu) },
 	{ "memory", 0, "SIZE", "use at most this much memory: 512Mi, 4G", INTO(memory) },
 	{ "processes", 0, "N", "have at most this many processes and threads", INTO(processes) },
@@ -109,6 +111,7 @@ int sbx_policy_request_add_flags(struct sbx_policy_request *request,
 
 	add(request, "--pack", "pack", pack_path ? pack_path : flags->pack);
 	add(request, "--profile", "profile", flags->profile);
+	add(request, "--ssh-agent", "ssh.agent", flags->ssh_agent ? "true" : NULL);
 	add(request, "--safe", "harness.yolo", flags->safe ? "false" : NULL);
 	add(request, "--copy", "workspace.mode", flags->copy ? "copy" : NULL);
 	add(request, "--workspace", "workspace.mode", flags->workspace);

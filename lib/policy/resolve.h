@@ -11,7 +11,7 @@ struct sbx_policy_flags {
 	bool github_write;
 	const char *pack, *profile, *workspace;
 	const char *cpu, *memory, *processes, *timeout;
-	bool copy, safe, no_snapshot, gpu;
+	bool copy, safe, no_snapshot, ssh_agent, gpu;
 	struct sbx_strings overlays, unmask, context, env, credentials, host_ports, publish;
 };
 
@@ -39,6 +39,7 @@ struct sbx_policy_request {
 	char *model_host;  /* "name:port", where that key goes */
 	char *second_host; /* another, such as a login's issuer; or NULL */
 	struct sbx_strings overlays;
+	struct sbx_strings ssh_remotes; /* as the supervisor found them at the last start */
 	struct {
 		SBX_LIST(struct sbx_flag_setting);
 	} flags;

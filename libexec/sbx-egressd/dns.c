@@ -1,20 +1,20 @@
 #include "dns.h"
 
-#include "cursor.h"
+#include "base/cursor.h"
 
 #include <arpa/nameser.h>
 
 #define FLAGS_REPLY_OR_OPCODE 0xf800
 
 /* False if the labels are not well formed. Leaves `host` empty if they spell no host name. */
-static bool parse_labels(struct cursor *message, char host[SBX_HOST_MAX_BYTES + 1])
+static bool parse_labels(struct sbx_cursor *message, char host[SBX_HOST_MAX_BYTES + 1])
 {
 	SBX_AUTO(sbx_buffer) text = { 0 };
 	struct sbx_destination name;
 	struct sbx_error ignored;
 	bool plain = true;
 
-	for (struct cursor label; (label = cursor_sized(message, 1)).left;) {
+	for (struct sbx_cursor label; (label = sbx_cursor_sized(message, 1)).left;) {
 		if (label.left > NS_MAXLABEL || text.length + label.left > SBX_HOST_MAX_BYTES)
 			return false;
 		plain &= !memchr(label.at, '.', label.left) && !memchr(label.at, ':', label.left);
@@ -30,19 +30,19 @@ static bool parse_labels(struct cursor *message, char host[SBX_HOST_MAX_BYTES + 
 
 bool dns_parse_query(const void *bytes, size_t length, struct dns_query *query)
 {
-	struct cursor message = { bytes, length };
+	struct sbx_cursor message = { bytes, length };
 
 	*query = (struct dns_query){ bytes };
-	cursor_take(&message, 2); /* id */
+	sbx_cursor_take(&message, 2); /* id */
 
-	uint64_t flags = cursor_number(&message, 2), questions = cursor_number(&message, 2);
+	uint64_t flags = sbx_cursor_number(&message, 2), questions = sbx_cursor_number(&message, 2);
 
-	cursor_take(&message, 6); /* the counts of the other sections */
+	sbx_cursor_take(&message, 6); /* the counts of the other sections */
 	if ((flags & FLAGS_REPLY_OR_OPCODE) || questions != 1 ||
 	    !parse_labels(&message, query->host))
 		return false;
 
-	uint64_t type = cursor_number(&message, 2), class = cursor_number(&message, 2);
+	uint64_t type = sbx_cursor_number(&message, 2), class = sbx_cursor_number(&message, 2);
 
 	query->wants_ipv4 = type == ns_t_a && class == ns_c_in;
 	query->length = length - message.left;

@@ -1,6 +1,6 @@
 #include "frames.h"
 
-#include "cursor.h"
+#include "base/cursor.h"
 
 #define FINAL 0x80
 #define EXTENSION_BITS 0x70
@@ -34,10 +34,10 @@ static void add_frame(struct sbx_buffer *out, uint8_t first, const void *payload
 }
 
 static enum progress pass_data(struct frames *frames, const struct secrets *secrets,
-                               struct cursor *in, struct sbx_buffer *out)
+                               struct sbx_cursor *in, struct sbx_buffer *out)
 {
 	struct sbx_buffer *waits = &frames->waits;
-	struct cursor data = cursor_take(in, SBX_MIN(frames->left_bytes, FRAGMENT_BYTES));
+	struct sbx_cursor data = sbx_cursor_take(in, SBX_MIN(frames->left_bytes, FRAGMENT_BYTES));
 
 	if (data.overran)
 		return PROGRESS_NEEDS_MORE;
@@ -54,7 +54,7 @@ static enum progress pass_data(struct frames *frames, const struct secrets *secr
 	return PROGRESS_MADE;
 }
 
-static enum progress pass_control(uint8_t first, struct cursor payload,
+static enum progress pass_control(uint8_t first, struct sbx_cursor payload,
                                   const struct secrets *secrets, struct sbx_buffer *out)
 {
 	if (payload.overran)
@@ -65,18 +65,18 @@ static enum progress pass_control(uint8_t first, struct cursor payload,
 }
 
 static enum progress pass_frame(struct frames *frames, const struct secrets *secrets,
-                                struct cursor *in, struct sbx_buffer *out)
+                                struct sbx_cursor *in, struct sbx_buffer *out)
 {
-	uint8_t first = cursor_number(in, 1);
-	uint64_t length = cursor_number(in, 1);
+	uint8_t first = sbx_cursor_number(in, 1);
+	uint64_t length = sbx_cursor_number(in, 1);
 
 	if ((first & EXTENSION_BITS) || (length & MASKED) ||
 	    ((first & CONTROL) && length > SHORT_MAX_BYTES))
 		return PROGRESS_REFUSED;
 	if (first & CONTROL)
-		return pass_control(first, cursor_take(in, length), secrets, out);
+		return pass_control(first, sbx_cursor_take(in, length), secrets, out);
 	if (length > SHORT_MAX_BYTES)
-		length = cursor_number(in, length == LENGTH_IN_2 ? 2 : 8);
+		length = sbx_cursor_number(in, length == LENGTH_IN_2 ? 2 : 8);
 	if (in->overran || in->left < SBX_MIN(length, FRAGMENT_BYTES))
 		return PROGRESS_NEEDS_MORE;
 	frames->left_bytes = length;
@@ -88,7 +88,7 @@ static enum progress pass_frame(struct frames *frames, const struct secrets *sec
 bool frames_scrub(struct frames *frames, const struct secrets *secrets, struct sbx_buffer *in,
                   struct sbx_buffer *out)
 {
-	struct cursor rest = { (const uint8_t *)in->data, in->length };
+	struct sbx_cursor rest = { (const uint8_t *)in->data, in->length };
 	enum progress progress;
 	size_t used;
 

@@ -1,7 +1,7 @@
 #include "hello.h"
 
 #include "base/buffer.h"
-#include "cursor.h"
+#include "base/cursor.h"
 
 #define RECORD_TYPE_MIN 20
 #define RECORD_TYPE_MAX 24
@@ -11,11 +11,12 @@
 #define NAME_TYPE_HOST 0
 
 /* A list of several names is refused: the server might pick another than we did. */
-static enum hello parse_name(struct cursor extension, uint16_t port, struct sbx_destination *name)
+static enum hello parse_name(struct sbx_cursor extension, uint16_t port,
+                             struct sbx_destination *name)
 {
-	struct cursor list = cursor_sized(&extension, 2);
-	uint64_t type = cursor_number(&list, 1);
-	struct cursor host = cursor_sized(&list, 2);
+	struct sbx_cursor list = sbx_cursor_sized(&extension, 2);
+	uint64_t type = sbx_cursor_number(&list, 1);
+	struct sbx_cursor host = sbx_cursor_sized(&list, 2);
 	struct sbx_error ignored;
 
 	if (host.overran || list.left || extension.left || type != NAME_TYPE_HOST ||
@@ -24,20 +25,20 @@ static enum hello parse_name(struct cursor extension, uint16_t port, struct sbx_
 	return HELLO_NAMED;
 }
 
-static enum hello parse_body(struct cursor body, uint16_t port, struct sbx_destination *name)
+static enum hello parse_body(struct sbx_cursor body, uint16_t port, struct sbx_destination *name)
 {
 	enum hello found = HELLO_NAMELESS;
 
-	cursor_take(&body, 2 + 32); /* version, random */
-	cursor_sized(&body, 1);     /* session */
-	cursor_sized(&body, 2);     /* ciphers */
-	cursor_sized(&body, 1);     /* compression */
+	sbx_cursor_take(&body, 2 + 32); /* version, random */
+	sbx_cursor_sized(&body, 1);     /* session */
+	sbx_cursor_sized(&body, 2);     /* ciphers */
+	sbx_cursor_sized(&body, 1);     /* compression */
 
-	struct cursor extensions = body.left ? cursor_sized(&body, 2) : body;
+	struct sbx_cursor extensions = body.left ? sbx_cursor_sized(&body, 2) : body;
 
 	while (extensions.left) {
-		uint64_t type = cursor_number(&extensions, 2);
-		struct cursor extension = cursor_sized(&extensions, 2);
+		uint64_t type = sbx_cursor_number(&extensions, 2);
+		struct sbx_cursor extension = sbx_cursor_sized(&extensions, 2);
 
 		if (type == EXTENSION_SERVER_NAME)
 			found = found == HELLO_NAMELESS ? parse_name(extension, port, name)
@@ -47,22 +48,23 @@ static enum hello parse_body(struct cursor body, uint16_t port, struct sbx_desti
 }
 
 /* A hello may be spread over any number of records. */
-static enum hello parse_records(struct cursor records, uint16_t port, struct sbx_destination *name)
+static enum hello parse_records(struct sbx_cursor records, uint16_t port,
+                                struct sbx_destination *name)
 {
 	SBX_AUTO(sbx_buffer) joined = { 0 };
 
 	while (records.left) {
-		if (cursor_number(&records, 1) != HELLO_FIRST_BYTE)
+		if (sbx_cursor_number(&records, 1) != HELLO_FIRST_BYTE)
 			return HELLO_MALFORMED;
-		cursor_take(&records, 2); /* version */
+		sbx_cursor_take(&records, 2); /* version */
 
-		struct cursor fragment = cursor_sized(&records, 2);
+		struct sbx_cursor fragment = sbx_cursor_sized(&records, 2);
 
 		sbx_buffer_add(&joined, fragment.at, fragment.left);
 
-		struct cursor message = { (const uint8_t *)joined.data, joined.length };
-		uint64_t type = cursor_number(&message, 1);
-		struct cursor body = cursor_sized(&message, 3);
+		struct sbx_cursor message = { (const uint8_t *)joined.data, joined.length };
+		uint64_t type = sbx_cursor_number(&message, 1);
+		struct sbx_cursor body = sbx_cursor_sized(&message, 3);
 
 		if (!body.overran)
 			return type == CLIENT_HELLO ? parse_body(body, port, name)
@@ -83,7 +85,7 @@ enum hello hello_parse(const void *bytes, size_t length, uint16_t port,
 	if (start[1] != VERSION_MAJOR)
 		return HELLO_NOT_TLS;
 
-	enum hello found = parse_records((struct cursor){ start, length }, port, name);
+	enum hello found = parse_records((struct sbx_cursor){ start, length }, port, name);
 
 	return found == HELLO_INCOMPLETE && length > HELLO_MAX_BYTES ? HELLO_MALFORMED : found;
 }

@@ -22,6 +22,7 @@ static const char *const shareable[] = {
 	"url.*.insteadof", "url.*.pushinsteadof",
 	"submodule.active", "submodule.*.active", "submodule.*.url", "submodule.*.branch",
 	"filter.lfs.*", "lfs.url",
+	"commit.gpgsign", "tag.gpgsign",
 };
 // clang-format on
 

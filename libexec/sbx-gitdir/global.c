@@ -2,8 +2,13 @@
 #include "base/path.h"
 #include "guard.h"
 #include "session.h"
+#include "ssh/ssh.h"
 
 #define CONFIG_INSIDE INSIDE "/config"
+/* git names a program that it cannot run, so this is how it says what to do, and at once. */
+#define NO_SIGNER                                                                                  \
+	"a signer in this sandbox: start it with --ssh-agent and gpg.format=ssh, or commit with --no-gpg-sign"
+#define SIGNING "[gpg]\n\tprogram = " NO_SIGNER "\n[include]\n\tpath = " SBX_SSH_SIGNING_CONFIG "\n"
 
 struct global {
 	struct stamp sources;
@@ -67,7 +72,7 @@ int share_global_config(const struct site *site, struct sbx_gitdir *reply,
 			return -1;
 	}
 	sbx_mounts_add(&reply->mounts, SBX_MOUNT_TEXT, CONFIG_INSIDE, NULL)->text =
-		SBX_TAKE(global.text);
+		sbx_format("%s" SIGNING, global.text);
 	sbx_mounts_add_all(&reply->mounts, &global.mounts);
 	SBX_EACH(landmark, &global.guarded)
 		sbx_shape_copy(&landmark_shape, landmark, SBX_PUSH(guarded));

@@ -202,6 +202,17 @@ static int gather_flags(struct resolver *resolver, struct sbx_error *err)
 	                      err);
 }
 
+/* Nobody typed these, so a limit on them lowers no flag, and needs no confirming. */
+static int gather_remotes(struct resolver *resolver, struct sbx_error *err)
+{
+	const struct sbx_strings *remotes = &resolver->request->ssh_remotes;
+
+	if (!remotes->count)
+		return 0;
+	return assign_all(add_layer(&resolver->user, SBX_SOURCE_USER), "git remote",
+	                  SBX_SETTING(ssh.remotes), (const char *const *)remotes->items, err);
+}
+
 static int gather_project(struct resolver *resolver, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(resolver->request->project, SBX_PROJECT_FILE);
@@ -229,7 +240,7 @@ int gather_layers(struct resolver *resolver, struct sbx_error *err)
 	    gather_company(resolver, err) < 0 ||
 	    read_optional(resolver, config, SBX_SOURCE_USER, err) < 0 ||
 	    gather_overlays(resolver, err) < 0 || gather_flags(resolver, err) < 0 ||
-	    gather_project(resolver, err) < 0)
+	    gather_remotes(resolver, err) < 0 || gather_project(resolver, err) < 0)
 		return -1;
 	expand_paths(&resolver->company, request->project);
 	expand_paths(&resolver->user, request->project);

@@ -50,6 +50,7 @@ static void limit_ports(const char *limit, const struct draft *baseline, struct 
 	const struct sbx_setting *settings[] = { SBX_SETTING(egress.allow),
 		                                 SBX_SETTING(egress.unblocked),
 		                                 SBX_SETTING(egress.harness_hosts),
+		                                 SBX_SETTING(ssh.remotes),
 		                                 SBX_SETTING(credentials) };
 
 	for (size_t i = 0; i < SBX_COUNT(settings); i++) {

@@ -23,9 +23,9 @@ static bool is_listed(const struct sbx_policy *limits, const struct sbx_setting 
 
 const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *setting)
 {
-	bool opens_hosts =
-		IS_AMONG(setting, SBX_SETTING(egress.allow), SBX_SETTING(egress.lists),
-	                 SBX_SETTING(egress.unblocked), SBX_SETTING(egress.harness_hosts));
+	bool opens_hosts = IS_AMONG(setting, SBX_SETTING(egress.allow), SBX_SETTING(egress.lists),
+	                            SBX_SETTING(egress.unblocked),
+	                            SBX_SETTING(egress.harness_hosts), SBX_SETTING(ssh.remotes));
 
 	if (is_listed(limits, setting) ||
 	    (opens_hosts && is_listed(limits, SBX_SETTING(egress.allow))))

@@ -116,6 +116,7 @@ int run_loop(struct supervisor *self, struct sbx_error *err)
 	add_client(self, FIRST_CONNECTION, true);
 	egress_await(self);
 	watcher_await(self);
+	ssh_await(self);
 	limits_follow(self);
 	ports_update(self);
 	loop_after(self, TIMER_FLUSH, SHORT_RUN_MS, settle_in);

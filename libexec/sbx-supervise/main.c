@@ -31,6 +31,7 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 	end_jobs(self);
 	ports_close(self);
 	egress_stop(self);
+	ssh_stop(self);
 	if (!self->closing.gitdir.child.pid &&
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0)
 		return -1;
@@ -47,6 +48,7 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 		.limits.root = -1,
 		.egress.memory = -1,
 		.egress.crossings = -1,
+		.ssh.listener = -1,
 		.watch.inotify = -1,
 		.log.fd = -1,
 		.output.fd = -1,

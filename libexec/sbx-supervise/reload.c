@@ -136,5 +136,6 @@ void reload_policy(struct supervisor *self)
 	if (!watch_sources(self))
 		loop_after(self, TIMER_RELOAD, UNWATCHED_MS, reload_policy);
 	egress_update(self);
+	ssh_update(self);
 	ports_update(self);
 }

@@ -209,7 +209,7 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 	    plan_surroundings(self, start, err) < 0 ||
 	    workspace_prepare(self, workspace, &start->view, err) < 0 ||
 	    (start->authority.call && await_stage(&start->authority, &self->egress.ca, err) < 0) ||
-	    share_trust(self, mounts, err) < 0 ||
+	    share_trust(self, mounts, err) < 0 || ssh_plan(self, mounts, err) < 0 ||
 	    cover_grants(self, &start->view, &workspace->gitdir, mounts, err) < 0 ||
 	    cover_project(self, &start->view, &workspace->taken.hazards, &workspace->gitdir, mounts,
 	                  err) < 0)

@@ -114,6 +114,14 @@ struct port {
 	struct sbx_fds listeners;
 };
 
+#define SSH_MAX_RELAYS 32
+
+struct ssh {
+	int listener; /* -1 without a relay */
+	struct sbx_stage relays[SSH_MAX_RELAYS];
+	bool has_complained;
+};
+
 struct supervisor {
 	struct sbx_launch launch;
 	struct sbx_harness harness; /* zeroed for a plain command */
@@ -134,6 +142,7 @@ struct supervisor {
 		SBX_LIST(struct port);
 	} ports;
 	struct egress egress;
+	struct ssh ssh;
 	struct policy_watch watch;
 	struct watcher watcher;
 	struct log_file log, output;
@@ -290,6 +299,13 @@ void amend_policy(struct supervisor *self, const struct sbx_amendment *amendment
 /* Opens and closes ports until they are the policy's. */
 action ports_update;
 action ports_close;
+
+/* ssh.c: the user's SSH agent. */
+SBX_MUST_CHECK int ssh_plan(struct supervisor *self, struct sbx_mounts *mounts,
+                            struct sbx_error *err);
+action ssh_await, ssh_stop;
+/* Cuts the connections to it if the policy no longer allows them. */
+action ssh_update;
 
 /* log.c */
 void log_open(struct supervisor *self);

@@ -64,7 +64,7 @@ network_forget() {
 # Runs in the client's new namespaces, and stays to hold them.
 network_build() {
 	local file server
-	for file in hosts resolv.conf nsswitch.conf; do
+	for file in hosts resolv.conf nsswitch.conf passwd; do
 		mount --bind "$NETWORK/$file" "/etc/$file"
 	done
 	unshare --net sh -c 'echo && exec sleep infinity' >"$NETWORK/entered" &
@@ -101,6 +101,7 @@ network_start() {
 	echo '127.0.0.1 localhost' >"$NETWORK/hosts"
 	printf 'nameserver 203.0.113.53\nsearch search.example.net\n' >"$NETWORK/resolv.conf"
 	printf 'passwd: files\ngroup: files\nhosts: files dns\n' >"$NETWORK/nsswitch.conf"
+	cp /etc/passwd "$NETWORK"
 	network_forget
 
 	((EUID == 0)) || namespaces+=(--map-current-user --keep-caps)

@@ -3,19 +3,19 @@
 
 #include "base/base.h"
 
-struct cursor {
+struct sbx_cursor {
 	const uint8_t *at;
 	size_t left;
 	bool overran;
 };
 
 /* The next `length` bytes, as a cursor of their own. */
-static inline struct cursor cursor_take(struct cursor *cursor, size_t length)
+static inline struct sbx_cursor sbx_cursor_take(struct sbx_cursor *cursor, size_t length)
 {
-	struct cursor part = { cursor->at, length };
+	struct sbx_cursor part = { cursor->at, length };
 
 	if (cursor->overran || length > cursor->left) {
-		*cursor = (struct cursor){ cursor->at, .overran = true };
+		*cursor = (struct sbx_cursor){ cursor->at, .overran = true };
 		return *cursor;
 	}
 	cursor->at += length;
@@ -24,9 +24,9 @@ static inline struct cursor cursor_take(struct cursor *cursor, size_t length)
 }
 
 /* A big-endian number of `width` bytes. */
-static inline uint64_t cursor_number(struct cursor *cursor, size_t width)
+static inline uint64_t sbx_cursor_number(struct sbx_cursor *cursor, size_t width)
 {
-	struct cursor digits = cursor_take(cursor, width);
+	struct sbx_cursor digits = sbx_cursor_take(cursor, width);
 	uint64_t number = 0;
 
 	for (size_t i = 0; i < digits.left; i++)
@@ -35,7 +35,7 @@ static inline uint64_t cursor_number(struct cursor *cursor, size_t width)
 }
 
 /* Bytes that follow their own length, which is `width` bytes wide. */
-static inline struct cursor cursor_sized(struct cursor *cursor, size_t width)
+static inline struct sbx_cursor sbx_cursor_sized(struct sbx_cursor *cursor, size_t width)
 {
-	return cursor_take(cursor, cursor_number(cursor, width));
+	return sbx_cursor_take(cursor, sbx_cursor_number(cursor, width));
 }
