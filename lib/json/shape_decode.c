@@ -105,6 +105,14 @@ static int decode_item(const struct sbx_field *field, jv json, void *item,
 static int decode_list(const struct sbx_field *field, jv json, struct any_list *list,
                        const struct trail *trail, struct sbx_error *err)
 {
+	if (field->joint && jv_get_kind(json) == JV_KIND_STRING) {
+		SBX_AUTO_FREE char *joined = NULL;
+
+		if (decode_string(field, json, &joined, trail, err) < 0)
+			return -1;
+		sbx_strings_split((struct sbx_strings *)list, joined, field->joint);
+		return 0;
+	}
 	if (jv_get_kind(json) != JV_KIND_ARRAY)
 		return refuse(trail, "must be a list", err);
 	for (int i = 0, count = jv_array_length(jv_copy(json)); i < count; i++) {

@@ -32,6 +32,13 @@ static jv encode_item(const struct sbx_field *field, const void *item)
 
 static jv encode_list(const struct sbx_field *field, const struct any_list *list)
 {
+	if (field->joint) {
+		SBX_AUTO_FREE char *joined = sbx_strings_join((const struct sbx_strings *)list,
+		                                              (char[]){ field->joint, '\0' });
+
+		return encode_item(field, &joined);
+	}
+
 	jv array = jv_array();
 
 	for (size_t i = 0; i < list->count; i++)

@@ -47,9 +47,10 @@ SBX_SHAPE(sbx_record,
 	SBX_BYTES(sbx_record, pack),
 	SBX_TEXT(sbx_record, fingerprint),
 	SBX_ENUM(sbx_record, network, sbx_network_mode_names),
-	SBX_BYTES_LIST(sbx_record, masks), /* cut_globs() drops all from here to `writable` */
-	SBX_BYTES_LIST(sbx_record, unmask),
-	SBX_BYTES_LIST(sbx_record, review),
+	/* A hundred strings would be half the cost of reading a record. No glob holds a backslash. */
+	SBX_BYTES_LIST(sbx_record, masks, .joint = '\\'),
+	SBX_BYTES_LIST(sbx_record, unmask, .joint = '\\'),
+	SBX_BYTES_LIST(sbx_record, review, .joint = '\\'),
 	SBX_BYTES_LIST(sbx_record, writable),
 	SBX_TEXT_LIST(sbx_record, layers),
 	SBX_TEXT_LIST(sbx_record, limits),
@@ -94,19 +95,7 @@ static int fail_missing(const char *name, struct sbx_error *err)
 	                                            : -1;
 }
 
-/* A quote within a JSON string is escaped, so what this finds is a key. */
-static void cut_globs(struct sbx_buffer *text)
-{
-	char *first = text->length ? strstr(text->data, ",\"masks\":[") : NULL;
-	const char *rest = first ? strstr(first, ",\"writable\":[") : NULL;
-
-	if (!rest)
-		return;
-	memmove(first, rest, text->data + text->length + 1 - rest);
-	text->length -= rest - first;
-}
-
-static int load(const char *name, bool with_globs, struct sbx_record *record, struct sbx_error *err)
+int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(name, SBX_RECORD_FILE);
 	SBX_AUTO(sbx_buffer) text = { 0 };
@@ -115,24 +104,12 @@ static int load(const char *name, bool with_globs, struct sbx_record *record, st
 		return -1;
 	if (sbx_file_read(AT_FDCWD, path, SBX_JSON_MAX_BYTES, &text, err) < 0)
 		return err->number == ENOENT ? fail_missing(name, err) : -1;
-	if (!with_globs)
-		cut_globs(&text);
 	if (sbx_stored_parse(&stored, path, &text, record, err) < 0)
 		return -1;
 	if (!record->stints.count || !sbx_equal(record->name, name) || !sbx_record_project(record))
 		return sbx_fail(err, "bad_value", "%s is damaged: it is not the record of %s", path,
 		                name);
 	return 0;
-}
-
-int sbx_record_load(const char *name, struct sbx_record *record, struct sbx_error *err)
-{
-	return load(name, true, record, err);
-}
-
-int sbx_record_skim(const char *name, struct sbx_record *record, struct sbx_error *err)
-{
-	return load(name, false, record, err);
 }
 
 int sbx_record_lock(const char *name, enum sbx_lock_wait wait, struct sbx_error *err)

@@ -177,10 +177,6 @@ SBX_NEVER_NULL char *sbx_project_path(const char *project, const char *name);
 SBX_MUST_CHECK int sbx_record_load(const char *name, struct sbx_record *record,
                                    struct sbx_error *err);
 
-/* Twice as fast, for it leaves out `masks`, `unmask` and `review`. Never save the result. */
-SBX_MUST_CHECK int sbx_record_skim(const char *name, struct sbx_record *record,
-                                   struct sbx_error *err);
-
 /* Adds the records of the sandboxes on `project`, by name. A damaged one is passed over. */
 SBX_MUST_CHECK int sbx_record_find(const char *project, struct sbx_records *records,
                                    struct sbx_error *err);

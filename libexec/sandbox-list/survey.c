@@ -82,7 +82,7 @@ static void *load_stopped(void *shared)
 	for (size_t i; (i = work->next++) < work->all->count;) {
 		struct sandbox *sandbox = &work->all->items[i];
 
-		if (sbx_record_skim(sandbox->name, &sandbox->record, &ignored) == 0)
+		if (sbx_record_load(sandbox->name, &sandbox->record, &ignored) == 0)
 			sandbox->state = state_of(&sandbox->record);
 	}
 	return NULL;

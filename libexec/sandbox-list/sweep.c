@@ -80,7 +80,7 @@ static int visit_sandbox(struct sweeper *sweeper, const char *name, struct sbx_e
 
 	if (sweeper->options->dry_run && sbx_strings_has(sweeper->options->gone, name))
 		return 0;
-	if (sbx_record_skim(name, &record, err) == 0)
+	if (sbx_record_load(name, &record, err) == 0)
 		*SBX_PUSH(&sweeper->needed) = sbx_project_path(sbx_record_project(&record), "");
 	else if (sbx_equal(err->code, "no_sandbox"))
 		return visit_unrecorded(sweeper, name, err);
