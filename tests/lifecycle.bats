@@ -400,3 +400,16 @@ has_no_sandbox() {
 	run -0 sandbox review box
 	assert_contains "$output" 'A go'
 }
+
+@test "status tells the agent's version without running it" {
+	version() { sandbox status box -o json | jq -r .details.harness_version; }
+	sandbox run toy --keep --name box --prompt first
+	assert_equal "$(version)" null
+	mkdir -p ~/node_modules/toy/bin
+	echo '{"version": "1.2.3"}' >~/node_modules/toy/package.json
+	mv ~/bin/toy ~/node_modules/toy/bin && ln -s ~/node_modules/toy/bin/toy ~/bin
+	assert_equal "$(version)" 1.2.3
+	cp ~/bin/toy ~/4.5.6 && ln -sf ~/4.5.6 ~/bin/toy
+	assert_contains "$(sandbox status box)" 4.5.6
+	[[ ! -e ~/runs ]]
+}

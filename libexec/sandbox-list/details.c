@@ -46,6 +46,7 @@ static void add_from_record(const struct sbx_record *record, struct details *det
 
 	if (check_would_start(record, &refusal) < 0)
 		details->start_refusal = sbx_strdup(refusal.message);
+	details->harness_version = installed_version(record->recipe.request.harness);
 	details->ending = sbx_strdup(record->ending);
 	details->snapshot = stint->work.tree.before;
 	sbx_strings_add_all(&details->protections, &record->layers);
@@ -135,6 +136,8 @@ static void print_purpose(const struct summary *summary)
 		            summary->harness, summary->details.yolo ? "without" : "with");
 	else if (summary->program)
 		print_field("command", SBX_PLAIN, "%s", summary->program);
+	if (summary->details.harness_version)
+		print_field("installed", SBX_PLAIN, "%s", summary->details.harness_version);
 	print_names("options", &summary->details.arguments, " ");
 	print_names("labels", &summary->labels, ", ");
 }

@@ -22,7 +22,7 @@ SBX_SHAPED(traffic)
 /* What only `status` finds out. */
 struct details {
 	char *start_refusal; /* NULL if today's policy would start it */
-	char *ending, *model_origin;
+	char *ending, *model_origin, *harness_version;
 	enum sbx_network_mode network;
 	bool yolo, snapshot;
 	struct sbx_strings protections, limits, arguments, writable, masked, uncovered;
@@ -55,3 +55,6 @@ void summarise(const struct sandbox *sandbox, struct todays *cache, struct sbx_s
 
 /* "40s", "3m", "5h" or "12d". The caller frees it. */
 SBX_NEVER_NULL char *time_since(int64_t then_ms);
+
+/* version.c: of the agent that is on PATH now, or NULL. The caller frees it. */
+char *installed_version(const char *harness);
