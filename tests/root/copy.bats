@@ -12,7 +12,7 @@ setup() {
 
 @test "where neither the project nor the state can be idmapped, the run works on a copy" {
 	make_repository
-	run -0 unshare -m sh -ec 'cp -a ~ ~.saved; mount -t ramfs none ~; cp -a ~.saved/. ~; cd "$PROJECT"
+	run -0 unshare -m sh -ec 'cp -a ~ "$HOME.saved"; mount -t ramfs none ~; cp -a "$HOME.saved/." ~; cd "$PROJECT"
 		sandbox run --name one -- sh -ec "echo more >>README.md; git commit -qam second; touch new ~/own"
 		test ! -e new
 		sandbox start one; sandbox exec one -- rm ~/own; sandbox stop one
