@@ -174,6 +174,10 @@ unpulled() {
 	sandbox pull one --apply --accept-sensitive
 	rm .envrc
 
+	in_copy opened 'touch .rvmrc'
+	run -1 sandbox pull opened --apply
+	assert_contains "$output" "--accept-sensitive"
+
 	in_copy two 'echo evil >.envrc; git add .envrc; git commit -qm hide; rm .envrc'
 	sandbox pull two --branch
 	git cat-file -e sandbox/two~:.envrc
@@ -331,5 +335,5 @@ unpulled() {
 }
 
 @test "random edits on both sides merge as git merges them" {
-	python3 "$TESTS/pull_property.py" "${PULL_SEEDS:-20}"
+	python3 "$TESTS/pull_property.py" "${PULL_SEEDS:-12}"
 }

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "cli/output.h"
+#include "glob/glob.h"
+#include "workspace/watch.h"
 
 #define NAMES_SHOWN 5
 
@@ -22,6 +24,37 @@ SBX_SHAPE(pull,
 	SBX_BYTES_LIST(pull, notices));
 // clang-format on
 
+static bool is_sensitive(const struct sbx_change *change)
+{
+	SBX_EACH(flag, &change->flags)
+		if (flag->severity >= SBX_SEVERITY_HIGH)
+			return true;
+	return false;
+}
+
+/* What a live run would set aside at its end needs consent here, however it was flagged. */
+static int weigh(struct pull *pull, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) patterns = { 0 };
+
+	if (sbx_on_open_load(&patterns, err) < 0)
+		return -1;
+
+	struct sbx_globs *on_open = sbx_globs_new(&patterns);
+
+	SBX_EACH(change, &pull->changes) {
+		if (!is_sensitive(change) && change->kind != SBX_CHANGE_DELETED &&
+		    sbx_globs_match(on_open, change->path) >= 0)
+			*SBX_PUSH(&change->flags) = (struct sbx_flag){
+				sbx_strdup("auto-exec"), SBX_SEVERITY_HIGH,
+				sbx_strdup("can run when the folder is opened")
+			};
+		pull->sensitive |= is_sensitive(change);
+	}
+	sbx_globs_free(on_open);
+	return 0;
+}
+
 int offer_read(const struct sbx_record *record, bool ignored, bool patches, struct pull *pull,
                struct sbx_error *err)
 {
@@ -36,10 +69,7 @@ int offer_read(const struct sbx_record *record, bool ignored, bool patches, stru
 	if (sbx_span_differs(&work) &&
 	    list_changes(record, &work, patches, &pull->changes, err) < 0)
 		return -1;
-	SBX_EACH(change, &pull->changes)
-		SBX_EACH(flag, &change->flags)
-			pull->sensitive |= flag->severity >= SBX_SEVERITY_HIGH;
-	return 0;
+	return pull->changes.count ? weigh(pull, err) : 0;
 }
 
 static void show_names(FILE *out, const char *label, const struct sbx_strings *names)
