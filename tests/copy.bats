@@ -111,15 +111,15 @@ teardown() {
 	[[ ! -e made ]]
 }
 
-@test "a repository that a running sandbox has made is not taken for the user's" {
+@test "a repository that an unfinished run may have made is not taken for the user's" {
 	mkdir ~/private && echo CANARY >~/private/file
-	local plant='git init -q && echo ~/private >.git/objects/info/alternates'
 	sandbox create --name live
-	sandbox exec live -- sh -c "$plant"
+	kill -KILL "$(supervisor_of live)"
+	git init -q && echo ~/private >.git/objects/info/alternates
 	run -0 sandbox run --copy -- sh -c 'grep -rs CANARY /run/sandbox; ls -A .git'
 	refute_contains "$output" CANARY
 	refute_contains "$output" objects
-	sandbox stop --yes live
+	sandbox review live
 	git init -q
 	run -0 sandbox run --copy -- ls -A .git
 	assert_contains "$output" objects

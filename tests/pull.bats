@@ -246,7 +246,7 @@ unpulled() {
 	done
 	sandbox create --name live
 	run -1 sandbox pull agent2 --apply
-	assert_contains "$output" "live is at work"
+	assert_contains "$output" "live is running"
 	sandbox stop --yes live
 	for n in 2 4 6 8 10 12 14 16; do
 		sandbox pull "agent$n" --apply

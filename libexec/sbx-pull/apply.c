@@ -20,7 +20,9 @@ static int take_turn(const struct job *job, struct sbx_error *err)
 static int check_folder_is_free(const struct job *job, struct sbx_error *err)
 {
 	if (sbx_sandbox_claim_project(&job->record, err) < 0)
-		return -1;
+		return sbx_equal(err->code, "folder_in_use")
+		               ? sbx_hint(err, "stop it first; a branch or a patch need not wait")
+		               : -1;
 	sbx_live_release(job->record.name);
 	return 0;
 }

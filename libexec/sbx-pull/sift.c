@@ -51,10 +51,11 @@ static int sift_entry(struct sieve *sieve, const char *path, const struct sbx_en
 /* Without its HEAD, a new bare layout is only a folder. */
 static void disarm(struct sieve *sieve, const char *path, struct sbx_tree *kept)
 {
-	struct sbx_entry *head = (struct sbx_entry *)sbx_tree_find(kept, "HEAD");
 	SBX_AUTO_FREE char *head_path = sbx_path_join(path, "HEAD");
 
-	*head = kept->items[--kept->count];
+	SBX_EACH(entry, kept)
+		if (sbx_equal(entry->name, "HEAD"))
+			*entry = kept->items[--kept->count];
 	strand(sieve, head_path, "which would make its folder a repository");
 }
 
