@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Logins, and other tokens that expire, with a small agent. tests/agents has the real ones.
-# shellcheck disable=SC2016 # scripts for the shell inside
+# shellcheck disable=SC2016,SC2119,SC2120 # scripts for the shell inside; `run` passes arguments
 
 load helpers/common
 load helpers/network

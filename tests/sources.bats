@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Where a credential's value comes from, and which one an agent gets for its model.
-# shellcheck disable=SC2016,SC2154 # scripts for the shell inside; bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031 # scripts for the shell inside; each test exports its own
 
 load helpers/common
 load helpers/network

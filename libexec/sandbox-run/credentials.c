@@ -66,8 +66,8 @@ static int find_known(const struct launch *launch, const struct sbx_key *key, ch
 	struct reach reach = reach_of(launch);
 	SBX_AUTO_FREE char *origin = NULL;
 
-	if ((*value = sbx_key_find(key, &origin)) ||
-	    source_fetch(&command, &reach, value, err) == 0)
+	*value = sbx_key_find(key, &origin);
+	if (*value || !key->command.items || source_fetch(&command, &reach, value, err) == 0)
 		return 0;
 	sbx_prefix(err, "$%s is not set", key->variable);
 	return sbx_hint(err, "export %s, or log in with %s; the sandbox never sees the token",

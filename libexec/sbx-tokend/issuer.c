@@ -137,5 +137,8 @@ int issuer_read_tokens(jv reply, struct sbx_tokens *tokens, struct sbx_error *er
 	tokens->issued_ms = sbx_clock_ms(CLOCK_REALTIME);
 	tokens->expires_ms =
 		lifetime_ms ? tokens->issued_ms + lifetime_ms : member_ms(claims, "exp");
+	/* Dead on arrival means that a clock is wrong, and the next one would be too. */
+	if (tokens->expires_ms <= tokens->issued_ms)
+		tokens->expires_ms = 0;
 	return 0;
 }

@@ -12,7 +12,7 @@
 
 #include <sys/prctl.h>
 
-#define MARGIN_MS (5 * 60 * 1000)
+#define MARGIN_MS (INT64_C(5) * 60 * 1000)
 /* However often a sandbox asks, the issuer hears from us no more often than this. */
 #define PAUSE_MS 5000
 
@@ -39,10 +39,8 @@ static bool is_due(const struct sbx_tokens *tokens, enum sbx_token_verb verb)
 {
 	int64_t half_life_ms = (tokens->expires_ms - tokens->issued_ms) / 2;
 
-	/* A token that is dead on arrival means that a clock is wrong, and another would be too. */
-	if (verb == SBX_TOKEN_RENEW || half_life_ms <= 0)
-		return !tokens->access || (!is_recent(tokens->issued_ms) &&
-		                           (verb == SBX_TOKEN_RENEW || tokens->expires_ms));
+	if (verb == SBX_TOKEN_RENEW)
+		return !is_recent(tokens->issued_ms);
 	return has_expired(tokens, SBX_MIN(MARGIN_MS, half_life_ms));
 }
 
