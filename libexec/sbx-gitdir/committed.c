@@ -53,26 +53,59 @@ static int history_has(const struct repo *repo, const struct state *refs, const 
 	return found.length > 0;
 }
 
-int is_committed(const struct repo *repo, const struct state *refs, const char *path,
-                 enum committed_where where, struct sbx_error *err)
+/* Returns 1 with the file's id if the repository has such an object at all. Most files end here. */
+static int find_object(const struct repo *repo, const char *path, struct sbx_buffer *id,
+                       struct sbx_error *err)
 {
-	const char *head = state_head_commit(refs);
-	SBX_AUTO(sbx_buffer) id = { 0 };
-	SBX_AUTO(sbx_buffer) entries = { 0 };
-	int status = hash_file(repo, path, &id, err);
+	int status = hash_file(repo, path, id, err);
 
 	if (status <= 0)
 		return status;
-	/* Most files end here, with no walk of the history. */
-	if ((status = SBX_GIT(&repo->git, NULL, NULL, err, "cat-file", "-e", id.data)) != 0)
-		return status < 0 ? -1 : 0;
+	status = SBX_GIT(&repo->git, NULL, NULL, err, "cat-file", "-e", id->data);
+	return status < 0 ? -1 : status == 0;
+}
+
+/* At any path, if `path` is NULL. */
+static int head_has(const struct repo *repo, const struct state *refs, const char *path,
+                    const char *id, struct sbx_error *err)
+{
+	const char *head = state_head_commit(refs);
+	SBX_AUTO(sbx_buffer) entries = { 0 };
+
 	if (head && SBX_GIT(&repo->git, NULL, &entries, err, "ls-tree", "-rz", "--full-tree", head,
-	                    "--", where == AT_ITS_PATH ? path : NULL) < 0)
+	                    "--", path) < 0)
 		return -1;
 	SBX_GIT_EACH(entry, &entries, '\0')
-		if (strstr(strsep(&entry, "\t"), id.data))
+		if (strstr(strsep(&entry, "\t"), id))
 			return 1;
-	return history_has(repo, refs, path, id.data, err);
+	return 0;
+}
+
+int is_committed(const struct repo *repo, const char *path, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) id = { 0 };
+	SBX_AUTO(state) refs = { 0 };
+	int found = find_object(repo, path, &id, err);
+
+	if (found <= 0)
+		return found;
+	if (state_read_refs(&refs, &repo->git, err) < 0)
+		return -1;
+	state_sort(&refs);
+	return head_has(repo, &refs, NULL, id.data, err)
+	               ?: history_has(repo, &refs, path, id.data, err);
+}
+
+static int was_committed(const struct repo *repo, const struct state *refs, const char *path,
+                         struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) id = { 0 };
+	int found = find_object(repo, path, &id, err);
+
+	if (found <= 0)
+		return found;
+	return head_has(repo, refs, path, id.data, err)
+	               ?: history_has(repo, refs, path, id.data, err);
 }
 
 int note_beginning(const struct site *site, const char *top, struct sbx_error *err)
@@ -101,7 +134,7 @@ int list_committed(struct site *site, const struct sbx_strings *paths,
 		return -1;
 	for (size_t i = 0; top && i < SBX_MIN(paths->count, COMMITTED_MAX_CHECKS); i++) {
 		SBX_AUTO_FREE char *path = sbx_path_join(site->project, paths->items[i]);
-		int held = is_committed(&repo, &refs, sbx_path_within(path, top), AT_ITS_PATH, err);
+		int held = was_committed(&repo, &refs, sbx_path_within(path, top), err);
 
 		if (held < 0)
 			return -1;

@@ -5,14 +5,8 @@
 /* Each check takes a few runs of git. The files past this many count as not committed. */
 #define COMMITTED_MAX_CHECKS 256
 
-enum committed_where {
-	AT_ITS_PATH,
-	OR_ELSEWHERE_IN_HEAD,
-};
-
-/* Returns 1 if a commit that `refs` reach holds what is now at `path` in the working tree. */
-SBX_MUST_CHECK int is_committed(const struct repo *repo, const struct state *refs, const char *path,
-                                enum committed_where where, struct sbx_error *err);
+/* Returns 1 if what is at `path` in the working tree is in HEAD, or was ever committed there. */
+SBX_MUST_CHECK int is_committed(const struct repo *repo, const char *path, struct sbx_error *err);
 
 /* Remembers the refs that the project's repository begins a run with. `top` may be NULL. */
 SBX_MUST_CHECK int note_beginning(const struct site *site, const char *top, struct sbx_error *err);

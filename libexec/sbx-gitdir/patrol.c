@@ -16,7 +16,6 @@ struct beat {
 	char *name, *bundle;
 	struct seed seed;
 	struct repo repo;
-	struct state refs; /* empty if git cannot be asked */
 	struct sbx_buffer excludes;
 };
 
@@ -26,7 +25,6 @@ static void beat_release(struct beat *beat)
 	free(beat->bundle);
 	seed_release(&beat->seed);
 	repo_release(&beat->repo);
-	state_release(&beat->refs);
 	sbx_buffer_release(&beat->excludes);
 }
 
@@ -112,17 +110,14 @@ static void hide(const struct site *site, struct sbx_gitdir *reply, const char *
 /* Returns false if HEAD has no such file, or its content cannot be had. */
 static bool show_committed(struct beat *beat, const char *target)
 {
-	const char *head = state_head_commit(&beat->refs);
 	SBX_AUTO_FREE char *unique = sbx_random_hex(8);
 	SBX_AUTO_FREE char *shown = sbx_path_join("shown", unique);
-	SBX_AUTO_FREE char *blob =
-		head ? sbx_format("%s:%s", head, sbx_path_within(target, beat->top)) : NULL;
+	SBX_AUTO_FREE char *blob = sbx_format("HEAD:%s", sbx_path_within(target, beat->top));
 	SBX_AUTO_FREE char *source = sbx_format("%s/%s/%s", beat->site->outside, beat->name, shown);
 	SBX_AUTO(sbx_buffer) content = { 0 };
 	struct sbx_error ignored;
 
-	if (!blob ||
-	    SBX_GIT(&beat->repo.git, NULL, &content, &ignored, "cat-file", "blob", blob) != 0 ||
+	if (SBX_GIT(&beat->repo.git, NULL, &content, &ignored, "cat-file", "blob", blob) != 0 ||
 	    put_file(beat->bundle, shown, content.data, content.length, &ignored) < 0)
 		return false;
 
@@ -141,8 +136,7 @@ static void judge(struct beat *beat, const char *secret, bool may_ask_git)
 	struct sbx_error ignored;
 
 	if (may_ask_git &&
-	    (is_committed(&beat->repo, &beat->refs, path, OR_ELSEWHERE_IN_HEAD, &ignored) > 0 ||
-	     show_committed(beat, target)))
+	    (is_committed(&beat->repo, path, &ignored) > 0 || show_committed(beat, target)))
 		return;
 	hide(beat->site, beat->reply, secret);
 	landmarks_add(&beat->seed.masked, beat->site->project, target);
@@ -169,10 +163,8 @@ static int mask_in_checkout(struct beat *beat, const struct sbx_strings *secrets
 		return -1;
 
 	bool has_git = !seed_can_be_steered(&beat->seed) &&
-	               repo_open(&beat->repo, beat->site, beat->top, err) == 0 &&
-	               state_read_refs(&beat->refs, &beat->repo.git, err) == 0;
+	               repo_open(&beat->repo, beat->site, beat->top, err) == 0;
 
-	state_sort(&beat->refs);
 	for (size_t i = 0; i < secrets->count; i++)
 		judge(beat, secrets->items[i], has_git && i < COMMITTED_MAX_CHECKS);
 	if (beat->excludes.length)

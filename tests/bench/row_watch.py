@@ -63,7 +63,8 @@ def run() -> bool:
     print(f"\nwhile it runs: median of {ROUNDS}")
     try:
         pipe = subprocess.PIPE
-        with subprocess.Popen(inside("python3", "-c", READER), stdin=pipe, stdout=pipe, text=True) as reader:
+        with subprocess.Popen(inside("python3", "-c", READER), stdin=pipe, stdout=pipe,
+                              stderr=subprocess.DEVNULL, text=True) as reader:
             mask_window_ms(reader, ".env")
             met = report("a masked file, saved by rename", lambda _: mask_window_ms(reader, ".env"), 10)
             met &= report("a new secret file", lambda index: mask_window_ms(reader, f"{index}.key"), 30)
