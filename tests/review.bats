@@ -103,7 +103,7 @@ assert_as_before() {
 	run -0 sandbox review box
 	assert_contains "$output" '1 file changed'
 	sandbox undo box --yes
-	wait $!
+	wait $! || assert_equal $? 143
 	assert_as_before
 }
 
