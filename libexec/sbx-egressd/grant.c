@@ -203,7 +203,7 @@ int grant_attend(const struct sbx_egress_config *config, struct lease *lease,
 	const struct sbx_credential *granted = keeper_is_running() ? find_granted(config) : NULL;
 	const struct sbx_destination *to = &reply->connection->wanted;
 
-	if (!granted || request->security != ROUTE_TLS)
+	if (!granted || !request_has_secrets(request))
 		return 0;
 
 	bool is_bound = binds(request->secrets, granted, to);

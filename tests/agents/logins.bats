@@ -102,6 +102,15 @@ offers_login() {
 	offers_login codex 'OpenAI Codex'
 }
 
+@test "under the strictest pack, neither agent's login is taken for a foreign token" {
+	write_config <<<'pack: strict'
+	for harness in claude codex; do
+		log_in "$harness"
+		run -0 task_in "$harness" "$harness"
+		assert_contains "$output" MOCK_DONE
+	done
+}
+
 @test "Claude Code on the host keeps a login of its own" {
 	issuer_setup
 	on_client timeout 60 claude auth login </dev/null
