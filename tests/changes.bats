@@ -61,6 +61,14 @@ for change in json.load(sys.stdin)["changes"]:
 	assert_equal "$(reply '.changes[] | .path, .folder, .flags[].kind')" 'node_modules true dependencies'
 }
 
+@test "a quarantined repository is one change" {
+	begin_run
+	git init -q && mv .git .git.quarantined && rm .git.quarantined/HEAD
+	end_run
+	review_run
+	assert_equal "$(reply '.changes[] | .path, .flags[].kind')" '.git.quarantined nested-repo'
+}
+
 @test "every kind is flagged with its severity, and plain changes are not" {
 	git init -q old && put script && put Makefile.gone && put .vscode/gone.json
 	begin_run

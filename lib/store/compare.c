@@ -158,7 +158,8 @@ static int list_difference(void *context, const struct sbx_difference *differenc
 	if ((older->mode | newer->mode) & SBX_UNCOVERED)
 		return list(listing, path, older, newer, err) < 0 ? -1 : SBX_COMPARE_SKIP;
 	if (S_ISDIR(older->mode) != S_ISDIR(newer->mode) &&
-	    strcasecmp(sbx_path_name(path), ".git") == 0)
+	    (strcasecmp(sbx_path_name(path), ".git") == 0 ||
+	     sbx_after(sbx_path_name(path), SBX_QUARANTINED)))
 		return list(listing, path, older, newer, err) < 0 ? -1 : SBX_COMPARE_SKIP;
 	if (S_ISDIR(older->mode) != S_ISDIR(newer->mode))
 		return list_lone_folder(listing, difference, err);

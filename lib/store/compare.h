@@ -4,6 +4,9 @@
 #include "store/tree.h"
 #include "workspace/snapshot.h"
 
+/* How the name begins that sbx-gitdir gives a repository that a run made. */
+#define SBX_QUARANTINED ".git.quarantined"
+
 struct sbx_difference {
 	const char *path;
 	const struct sbx_entry *older, *newer; /* a zeroed entry where there is none */

@@ -72,6 +72,30 @@ int index_edit(const struct repo *repo, const struct sbx_git *git, const struct 
 	return 0;
 }
 
+char *index_borrow(const struct repo *repo, const char *folder, struct sbx_git *git,
+                   struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, git, err);
+	SBX_AUTO_FD int from = open(folder, O_PATH | O_CLOEXEC);
+
+	return scratch && copy_index(from, scratch, err) >= 0 ? SBX_TAKE(scratch) : NULL;
+}
+
+int index_draft(const struct repo *repo, const char *folder, const struct changes *changes,
+                const char *draft, struct sbx_error *err)
+{
+	struct sbx_git git;
+	SBX_AUTO_FREE char *scratch = index_borrow(repo, folder, &git, err);
+
+	if (!scratch || index_edit(repo, &git, changes, err) < 0)
+		return -1;
+
+	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
+	int copied = copy_file(edited, "index", "", draft, SIZE_MAX, err);
+
+	return copied == 0 ? sbx_fail(err, "git", "git wrote no index") : copied;
+}
+
 /* The lock is a hard link to the draft, which is how we know one of ours. */
 static void drop_stale_lock(const struct index_lock *lock)
 {
@@ -107,21 +131,11 @@ int index_lock_take(struct index_lock *lock, const struct repo *repo, struct sbx
 int index_lock_draft(struct index_lock *lock, const struct repo *repo,
                      const struct changes *changes, struct sbx_error *err)
 {
-	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
-	SBX_AUTO_FD int user = open(repo->gitdir, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int draft = open(lock->draft, O_RDONLY | O_CLOEXEC);
 	struct stat old;
 
-	if (!scratch || copy_index(user, scratch, err) < 0 ||
-	    index_edit(repo, &git, changes, err) < 0)
+	if (index_draft(repo, repo->gitdir, changes, lock->draft, err) < 0)
 		return -1;
-
-	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
-	SBX_AUTO_FD int draft = open(lock->draft, O_RDONLY | O_CLOEXEC);
-	int copied = copy_file(edited, "index", "", lock->draft, SIZE_MAX, err);
-
-	if (copied <= 0)
-		return copied < 0 ? -1 : sbx_fail(err, "git", "git wrote no index");
 	if ((stat(lock->index, &old) == 0 && fchmod(draft, old.st_mode) < 0) || fsync(draft) < 0)
 		return sbx_fail_errno(err, "write %s", lock->draft);
 	return 0;

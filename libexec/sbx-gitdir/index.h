@@ -3,6 +3,14 @@
 
 #include "state.h"
 
+/* Like repo_make_scratch(), with a copy of the index that is in `folder`. */
+SBX_MUST_CHECK char *index_borrow(const struct repo *repo, const char *folder, struct sbx_git *git,
+                                  struct sbx_error *err);
+/* Writes the file `draft`: the index that is in `folder`, with `changes` made. */
+SBX_MUST_CHECK int index_draft(const struct repo *repo, const char *folder,
+                               const struct changes *changes, const char *draft,
+                               struct sbx_error *err);
+
 /* Gives each path among `changes` its new value, in the index of the scratch repository `git`. */
 SBX_MUST_CHECK int index_edit(const struct repo *repo, const struct sbx_git *git,
                               const struct changes *changes, struct sbx_error *err);

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "copy.h"
+#include "index.h"
 #include "seed.h"
 
 #include <fnmatch.h>
@@ -175,12 +176,10 @@ int intake_read_base(const struct repo *repo, const char *bundle, struct state *
                      struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(bundle, "base.json");
-	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
 	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FREE char *scratch = index_borrow(repo, bundle, &git, err);
 
-	if (!scratch || sbx_stored_load(&stored_base, path, base, err) < 0 ||
-	    copy_index(folder, scratch, err) < 0)
+	if (!scratch || sbx_stored_load(&stored_base, path, base, err) < 0)
 		return -1;
 	return state_read_index(base, &git, repo->sha256, err);
 }

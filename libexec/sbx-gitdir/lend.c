@@ -6,7 +6,7 @@
  */
 #include "base/digest.h"
 #include "base/path.h"
-#include "copy.h"
+#include "index.h"
 #include "objects.h"
 #include "seed.h"
 #include "stage/progress.h"
@@ -149,10 +149,9 @@ static int lend_uncommitted(const struct sowing *sowing, struct sbx_error *err)
 	const struct repo *repo = sowing->repo;
 	const char *head = state_head_commit(&sowing->base);
 	SBX_AUTO_FREE char *packs = sbx_path_join(sowing->bundle, LENT "/pack");
-	SBX_AUTO_FD int bundle = open(sowing->bundle, O_PATH | O_CLOEXEC);
 	SBX_AUTO(sbx_buffer) revisions = { 0 };
 	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FREE char *scratch = index_borrow(repo, sowing->bundle, &git, err);
 
 	SBX_EACH(entry, &sowing->base.entries)
 		if (entry->part <= PART_STASH)
@@ -161,8 +160,7 @@ static int lend_uncommitted(const struct sowing *sowing, struct sbx_error *err)
 	/* A partial clone may have fetched the files of HEAD since that went on the shelf. */
 	if (head && !repo->partial)
 		sbx_buffer_addf(&revisions, "^%s^{tree}\n", head);
-	if (!scratch || copy_index(bundle, scratch, err) < 0 ||
-	    SBX_GIT(&git, NULL, NULL, err, "update-index", "--clear-resolve-undo") < 0)
+	if (!scratch || SBX_GIT(&git, NULL, NULL, err, "update-index", "--clear-resolve-undo") < 0)
 		return -1;
 	return objects_pack_into(repo, &git, "--indexed-objects", &revisions, packs, err);
 }

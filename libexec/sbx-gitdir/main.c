@@ -9,7 +9,6 @@
 #include "committed.h"
 #include "export.h"
 
-/* Returns a descriptor that holds the lock on `folder`. */
 static int enter(struct site *site, const char *cache, struct sbx_error *err)
 {
 	site->folder = sbx_strdup(site->outside);
@@ -18,7 +17,8 @@ static int enter(struct site *site, const char *cache, struct sbx_error *err)
 		return sbx_fail(err, "bad_value", "project, folder and cache must be absolute");
 	if (sbx_folder_make(site->folder, err) < 0)
 		return -1;
-	return sbx_lock(AT_FDCWD, site->folder, SBX_LOCK_WAIT, err);
+	site->lock = sbx_lock(AT_FDCWD, site->folder, SBX_LOCK_WAIT, err);
+	return site->lock;
 }
 
 static int check_paths(const struct sbx_strings *paths, struct sbx_error *err)
@@ -42,51 +42,43 @@ static int enter_run(struct site *site, const struct sbx_gitdir_request *request
 #define SITE(request, reply)                                                                       \
 	{                                                                                          \
 		.project = (request)->project, .sandbox = (request)->sandbox,                      \
-		.outside = (request)->folder, .notices = &(reply)->notices                         \
+		.outside = (request)->folder, .notices = &(reply)->notices, .lock = -1             \
 	}
 
 static int run_prepare(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_request *request = input;
 	struct sbx_gitdir *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter_run(&site, request, err);
-	return lock < 0 ? -1 : prepare(&site, request, reply, err);
+	return enter_run(&site, request, err) < 0 ? -1 : prepare(&site, request, reply, err);
 }
 
 static int run_finish(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_request *request = input;
 	struct sbx_carried *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter_run(&site, request, err);
-	return lock < 0 ? -1 : finish(&site, request, reply, err);
+	return enter_run(&site, request, err) < 0 ? -1 : finish(&site, request, reply, err);
 }
 
 static int run_sync(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_request *request = input;
 	struct sbx_carried *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter_run(&site, request, err);
-	return lock < 0 ? -1 : synchronise(&site, reply, err);
+	return enter_run(&site, request, err) < 0 ? -1 : synchronise(&site, reply, err);
 }
 
 static int run_patrol(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_request *request = input;
 	struct sbx_gitdir *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter_run(&site, request, err);
-	return lock < 0 ? -1 : patrol(&site, request, reply, err);
+	return enter_run(&site, request, err) < 0 ? -1 : patrol(&site, request, reply, err);
 }
 
 static int run_committed(const void *input, void *output, struct sbx_error *err)
@@ -94,22 +86,20 @@ static int run_committed(const void *input, void *output, struct sbx_error *err)
 	const struct sbx_gitdir_request *request = input;
 	struct sbx_committed *reply = output;
 	SBX_AUTO(sbx_carried) unused = { 0 };
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, &unused);
 
-	lock = enter_run(&site, request, err);
-	return lock < 0 ? -1 : list_committed(&site, &request->paths, &reply->paths, err);
+	return enter_run(&site, request, err) < 0
+	               ? -1
+	               : list_committed(&site, &request->paths, &reply->paths, err);
 }
 
 static int run_restore(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_gitdir_restore_request *request = input;
 	struct sbx_carried *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter(&site, request->cache, err);
-	return lock < 0 ? -1 : restore(&site, request, reply, err);
+	return enter(&site, request->cache, err) < 0 ? -1 : restore(&site, request, reply, err);
 }
 
 static int enter_copy(struct site *site, const struct sbx_export_request *request,
@@ -122,22 +112,18 @@ static int run_survey(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_export_request *request = input;
 	SBX_AUTO(sbx_exported) unused = { 0 };
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, &unused);
 
-	lock = enter_copy(&site, request, err);
-	return lock < 0 ? -1 : survey(&site, request, output, err);
+	return enter_copy(&site, request, err) < 0 ? -1 : survey(&site, request, output, err);
 }
 
 static int run_export(const void *input, void *output, struct sbx_error *err)
 {
 	const struct sbx_export_request *request = input;
 	struct sbx_exported *reply = output;
-	SBX_AUTO_FD int lock = -1;
 	SBX_AUTO(site) site = SITE(request, reply);
 
-	lock = enter_copy(&site, request, err);
-	return lock < 0 ? -1 : export_work(&site, request, reply, err);
+	return enter_copy(&site, request, err) < 0 ? -1 : export_work(&site, request, reply, err);
 }
 
 int main(int argc, char **argv)

@@ -209,16 +209,15 @@ static void list_edits(const struct masking *masking, const struct state *index,
 	}
 }
 
-static int edit_index(const struct masking *masking, int user, struct sbx_error *err)
+static int edit_index(const struct masking *masking, struct sbx_error *err)
 {
 	const struct repo *repo = masking->sowing->repo;
 	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FREE char *scratch = index_borrow(repo, repo->gitdir, &git, err);
 	SBX_AUTO(changes) edits = { 0 };
 	SBX_AUTO(state) index = { 0 };
 
-	if (!scratch || copy_index(user, scratch, err) < 0 ||
-	    state_read_index(&index, &git, repo->sha256, err) < 0)
+	if (!scratch || state_read_index(&index, &git, repo->sha256, err) < 0)
 		return -1;
 	list_edits(masking, &index, &edits);
 	if (index_edit(repo, &git, &edits, err) < 0)
@@ -236,7 +235,7 @@ static int write_index(const struct masking *masking, struct sbx_error *err)
 	bool as_it_is = masking->secrets.entries.count == 0 && repo_shows(sowing->repo, "");
 
 	if (sbx_folder_make(sowing->private, err) < 0 ||
-	    (as_it_is ? copy_index(user, sowing->bundle, err) : edit_index(masking, user, err)) < 0)
+	    (as_it_is ? copy_index(user, sowing->bundle, err) : edit_index(masking, err)) < 0)
 		return -1;
 
 	SBX_AUTO_FD int bundle = open(sowing->bundle, O_PATH | O_CLOEXEC);

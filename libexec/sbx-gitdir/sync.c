@@ -4,7 +4,6 @@
  */
 #include "base/path.h"
 #include "carry.h"
-#include "copy.h"
 #include "deliver.h"
 #include "index.h"
 #include "journal.h"
@@ -66,21 +65,12 @@ static void skip_unseen(const struct repo *repo, struct changes *incoming)
 static int save_base_index(const struct repo *repo, const char *bundle,
                            const struct changes *settled, struct sbx_error *err)
 {
-	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
-	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FREE char *index = sbx_path_join(bundle, "index");
+	SBX_AUTO_FREE char *draft = sbx_path_join(bundle, "index.new");
 
-	if (!scratch || copy_index(folder, scratch, err) < 0 ||
-	    index_edit(repo, &git, settled, err) < 0)
+	if (index_draft(repo, bundle, settled, draft, err) < 0)
 		return -1;
-
-	SBX_AUTO_FD int edited = open(scratch, O_PATH | O_CLOEXEC);
-
-	if (copy_file(edited, "index", bundle, "index.new", SIZE_MAX, err) < 0)
-		return -1;
-	if (renameat(folder, "index.new", folder, "index") < 0)
-		return sbx_fail_errno(err, "replace %s/index", bundle);
-	return 0;
+	return rename(draft, index) < 0 ? sbx_fail_errno(err, "replace %s", index) : 0;
 }
 
 static int save_base(const struct repo *repo, const char *bundle, const struct state *old,

@@ -110,6 +110,10 @@ static void review_mode(const struct subject *subject)
 	if ((newer & ~older & SBX_REPOSITORY))
 		flag(subject, "nested-repo", SBX_SEVERITY_CRITICAL,
 		     "a new repository, whose configuration git would obey");
+	else if (!older && S_ISDIR(newer) &&
+	         sbx_after(sbx_path_name(subject->change->path), SBX_QUARANTINED))
+		flag(subject, "nested-repo", SBX_SEVERITY_HIGH,
+		     "named as a quarantined repository, so its files are not shown");
 	else if ((newer & SBX_REPOSITORY) && (!S_ISDIR(newer) || (newer & SBX_UNCOVERED)))
 		flag(subject, "git-control", SBX_SEVERITY_CRITICAL,
 		     "decides which repository git uses here");

@@ -3,9 +3,6 @@
 #include "base/path.h"
 #include "store/sorted.h"
 
-/* The name that sbx-gitdir gives a repository that a run made. */
-#define QUARANTINED ".git.quarantined"
-
 enum {
 	FROM,
 	TO,
@@ -186,7 +183,7 @@ static int must_spare_folder(const struct merging *merging, const struct place *
 
 	if (place->to->mode || !sbx_entry_is_tree(place->now))
 		return 0;
-	if (sbx_after(place->now->name, QUARANTINED) ||
+	if (sbx_after(place->now->name, SBX_QUARANTINED) ||
 	    ((place->now->mode & SBX_GENERATED) && merging->lost_uncovered))
 		return 1;
 	if (!(place->now->mode & SBX_REPOSITORY))

@@ -73,7 +73,7 @@ make_marker() {
 # Its git works in the one private directory; $2 adds members to the request.
 unconfined() {
 	local private
-	private=$(gitdir prepare "${2:-}" | grep -o "$HOME/folder/[0-9a-f]*/git")
+	private=$(gitdir prepare "${2:-}" | grep -o "$HOME/folder/[0-9a-f]*/git" | sort -u)
 	find "$PWD" -path '*/.git/objects' >"$private/objects/info/alternates"
 	GIT_DIR=$private sh -ec "$1"
 }
