@@ -102,7 +102,11 @@ bring_back() {
 }
 
 @test "git init in a project without git is quarantined, with its commits" {
-	run -0 inside "git init -q; $(commit_of a); $(plant)"
+	# With no sandbox, for the watcher would not let git finish.
+	gitdir prepare >/dev/null
+	sh -ec "git init -q; $(commit_of a); $(plant)"
+	run -0 gitdir finish
+	output=$(python3 -c 'import json, sys; print(*json.load(sys.stdin)["notices"])' <<<"$output")
 	assert_contains "$output" "quarantined the new repository .git"
 	for folder in . .git.quarantined; do
 		(run -128 git -C "$folder" status)
@@ -166,7 +170,8 @@ bring_back() {
 	echo canary >"$HOME/outside"
 	before=$(git_state)
 	while read -r damage; do
-		run -0 inside "git commit -q --allow-empty -m a; $damage" </dev/null
+		# Nothing is carried out during a rebase, so the commit cannot get ahead of the damage.
+		run -0 inside "mkdir .git/rebase-merge; git commit -q --allow-empty -m a; $damage" </dev/null
 		assert_contains "$output" "was not carried"
 		assert_equal "$(git_state)" "$before"
 	done <<-'END'
@@ -263,4 +268,12 @@ bring_back() {
 	mv "$aside" "${aside%.quarantined-*}"
 	git status >/dev/null
 	[[ -e $HOME/ran ]]
+}
+
+@test "a branch named like an option does not become one of the user's" {
+	make_repository
+	run -0 in_box 'git update-ref refs/heads/--receive-pack=evil HEAD; git branch plain
+		git symbolic-ref HEAD refs/heads/--receive-pack=evil'
+	assert_equal "$(git branch --format='%(HEAD)%(refname:short)')" $'*main\n plain'
+	assert_contains "$output" "kept as refs/sandbox/box/--receive-pack=evil"
 }

@@ -128,3 +128,11 @@ assert_withheld() {
 	refute_contains "$output" canary
 	[[ -z $(find "$STATE" -name '*.shelf') ]]
 }
+
+@test "nor does a sandbox see one that was staged above its folder or in another working tree" {
+	make_repository
+	git worktree add -q ../other && mkdir sub && commit sub/file
+	echo canary >.env && git add .env && git reset -q
+	(cd sub && assert_withheld)
+	(cd ../other && assert_withheld)
+}

@@ -188,6 +188,19 @@ CONFLICT='git switch -qc topic; echo 1 >README.md; git commit -qam one; touch a;
 	assert_equal "$(cat first second)" $'https://example.org/fork.git\nhttps://example.org/mine.git'
 }
 
+@test "a ref that moves many times in a run is reported once" {
+	make_repository
+	echo more >>README.md
+	in_box true && sandbox start box
+	sandbox exec box -- sh -ec "git stash -q; $(commit_of a)"
+	eventually test -e .git/refs/stash
+	eventually git cat-file -e HEAD:a
+	sandbox exec box -- sh -ec "git stash pop -q; git commit -q --amend -m b; $(commit_of c)"
+	sandbox stop box
+	run -0 sandbox review box
+	assert_equal "$(grep -o 'git .*commits\?\|git refs.*' <<<"$output")" "git main: 2 new commits"
+}
+
 @test "a sandbox that starts again sees the user's commits" {
 	make_repository
 	in_box "$(commit_of a)"

@@ -31,8 +31,12 @@ static void merge_release(struct merge *merge)
 /* Not refs/replace, for one, which changes what every other ref means. */
 static bool is_ordinary(const char *ref)
 {
-	return sbx_after(ref, "refs/heads/") || sbx_after(ref, "refs/tags/") ||
-	       sbx_after(ref, "refs/remotes/") || sbx_after(ref, "refs/notes/");
+	const char *name = sbx_after(ref, "refs/heads/") ?: sbx_after(ref, "refs/tags/");
+
+	/* Git makes no such name, and a script that passes it on would pass an option. */
+	if (name)
+		return *name != '-' && !sbx_equal(name, "HEAD");
+	return sbx_after(ref, "refs/remotes/") || sbx_after(ref, "refs/notes/");
 }
 
 /* Git pushes to, and runs helpers for, whatever stands in for the name of a remote. */
@@ -54,7 +58,7 @@ static bool is_wanted(const struct merge *merge, const struct change *change)
 		return !target && !symbolic_target(change->from) &&
 		       (change->to || is_ordinary(change->key));
 	case PART_HEAD:
-		return !target || sbx_after(target, "refs/heads/");
+		return !target || (sbx_after(target, "refs/heads/") && is_ordinary(target));
 	case PART_TRACKING:
 		return is_safe_tracking(merge->repo, change);
 	case PART_INDEX:

@@ -129,6 +129,47 @@ static int search_stash(struct judge *judge, struct sowing *sowing, struct sbx_e
 	return 0;
 }
 
+/* The user's other working trees, and the folders of this one that lie above the project. */
+static int list_unwalked(const struct repo *repo, struct sbx_strings *folders,
+                         struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *worktrees = sbx_path_join(repo->common, "worktrees");
+	SBX_AUTO_FREE char *above = sbx_path_parent(repo->site->project);
+	SBX_AUTO(sbx_buffer) lines = { 0 };
+
+	for (; *above && sbx_path_within(above, repo->top) && !sbx_equal(above, "/");
+	     sbx_replace(&above, sbx_path_parent(above)))
+		sbx_strings_add(folders, above);
+	if (access(worktrees, F_OK) == 0 &&
+	    SBX_GIT(&repo->git, NULL, &lines, err, "worktree", "list", "--porcelain") < 0)
+		return -1;
+	SBX_GIT_EACH(line, &lines, '\n') {
+		const char *top = sbx_after(line, "worktree ");
+
+		if (top && !sbx_equal(top, repo->top))
+			sbx_strings_add(folders, top);
+	}
+	return 0;
+}
+
+/* They share the project's objects. A look at their names tells of the usual .env. */
+static int search_unwalked(const struct judge *judge, struct seed *seed, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) folders = { 0 };
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	if (list_unwalked(judge->repo, &folders, err) < 0)
+		return -1;
+	*SBX_PUSH(&seed->sources.paths) = sbx_path_join(judge->repo->common, "worktrees");
+	sbx_strings_add_all(&seed->sources.paths, &folders);
+	SBX_EACH(folder, &folders)
+		seed->vetted |= sbx_folder_list(AT_FDCWD, *folder, &names, err) < 0;
+	SBX_EACH(name, &names)
+		seed->vetted |= sbx_globs_match(judge->masks, *name) >= 0 &&
+		                sbx_globs_match(judge->unmask, *name) < 0;
+	return 0;
+}
+
 int sow_withholding(struct sowing *sowing, const struct sbx_strings *secrets, struct sbx_error *err)
 {
 	const struct site *site = sowing->repo->site;
@@ -138,5 +179,5 @@ int sow_withholding(struct sowing *sowing, const struct sbx_strings *secrets, st
 	if (search_index(&judge, sowing, err) < 0 || search_stash(&judge, sowing, err) < 0)
 		return -1;
 	sowing->seed->vetted = sowing->staged_secrets.count || sowing->stashed_secrets.count;
-	return 0;
+	return search_unwalked(&judge, sowing->seed, err);
 }
