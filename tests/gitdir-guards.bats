@@ -5,6 +5,10 @@
 load helpers/common
 load helpers/git
 
+teardown() {
+	stop_sandboxes
+}
+
 # A script that gives the repository in the current folder a command to run at `git status`.
 plant() {
 	echo "git config core.fsmonitor 'touch $HOME/ran; false'"
@@ -120,9 +124,15 @@ bring_back() {
 
 @test "new nested repositories and bare layouts are quarantined, whatever their modes" {
 	make_repository
-	inside "git init -q 'a b'; git init -q --bare bare; git init -q --separate-git-dir=store linked
+	# The watcher would not let git finish, so the last walk alone gets to see them.
+	in_box true && sandbox start box
+	watcher=$(eventually pgrep -P "$(supervisor_of box)" -x sbx-watchd)
+	kill -STOP "$watcher"
+	sandbox exec box -- sh -ec "git init -q 'a b'; git init -q --bare bare
+		git init -q --separate-git-dir=store linked
 		git init -q --bare /tmp/root; cp -r /tmp/root/HEAD /tmp/root/objects /tmp/root/refs .
 		mkdir half; cp HEAD half; echo ../bare >half/commondir; chmod 500 'a b/.git' 'a b' bare"
+	sandbox stop box
 	for folder in 'a b' bare linked store half; do
 		assert_equal "$(git -C "$folder" rev-parse --absolute-git-dir)" "$PWD/.git"
 	done

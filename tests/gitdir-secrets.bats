@@ -5,6 +5,10 @@
 load helpers/common
 load helpers/git
 
+teardown() {
+	stop_sandboxes
+}
+
 DUMP='git cat-file --batch-all-objects --batch | tr -d "\000"'
 
 # The control is the same dump on the host.

@@ -5,6 +5,10 @@
 load helpers/common
 load helpers/git
 
+teardown() {
+	stop_sandboxes
+}
+
 @test "commits, branches, tags and the index come out, under the user's name" {
 	make_repository
 	git branch old
