@@ -4,6 +4,7 @@
 
 load helpers/common
 load helpers/network
+load helpers/admin
 
 SECRET=q7Zr4Lm9Xw2Tb8Kd5Vn3Hs6Yf1Pc0Ja
 
@@ -173,6 +174,18 @@ print(s.recv(5).decode())" 2>/dev/null'
 	configure 'requests: {block: [DELTE github.com]}'
 	run -1 sandbox policy check github.com
 	assert_contains "$output" "'DELTE' is no HTTP method"
+}
+
+@test "a lock on read-only hosts, or a required pack, leaves the user no exception" {
+	admin_setup
+	configure 'requests: {allow: [POST github.com]}'
+	write_admin config.d/company.yaml <<<'requests: {read_only: [github.com]}'
+	run -0 administered sandbox policy check --method POST github.com
+	for limit in 'locked: [requests.read_only]' 'required_pack: readonly'; do
+		write_admin <<<"$limit"
+		run -1 administered sandbox policy check --method POST github.com
+		assert_contains "$output" requests.read_only
+	done
 }
 
 @test "a key from a masked file does not leave, and is written nowhere; a word does" {

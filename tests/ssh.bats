@@ -106,7 +106,7 @@ inside() {
 	write_admin <<<'locked: [ssh.agent]'
 	assert_contains "$(resolve)" '[false,'
 	echo 'ssh: {agent: true}' >.sandbox.yaml
-	inside '! ssh-add -l'
+	run -2 inside 'ssh-add -l'
 }
 
 @test "keys can be listed and used, but not added, removed or locked" {
@@ -129,12 +129,20 @@ for message in b\"\0\0\0\2\x0b\0\", b\"\0\0\0\5\x0d\xff\xff\xff\xff\", b\"\0\0\0
 	assert_equal "$output" '[5][5][5][][12]'
 }
 
-@test "switching the setting off closes the relay of a running sandbox" {
+@test "the relay is confined, and ends when the setting is switched off" {
 	write_config <<<'ssh: {agent: true}'
 	on_client sandbox create --name live
-	sandbox exec live -- ssh-add -l
+	sandbox exec live -- python3 -uc 'import os, socket
+s = socket.socket(socket.AF_UNIX)
+s.connect(os.environ["SSH_AUTH_SOCK"])
+s.sendall(b"\0\0\0\1\x0b")
+while s.recv(9999): print("listed")
+print("cut")' >"$HOME/said" 3>&- &
+	eventually grep -q listed "$HOME/said"
+	grep -q 'Seccomp:.2' "/proc/$(pgrep -P "$(supervisor_of live)" -x sbx-ssh)/status"
 	write_config <<<'ssh: {agent: false}'
-	eventually sandbox exec live -- sh -c '! ssh-add -l'
+	eventually grep -q cut "$HOME/said"
+	run ! sandbox exec live -- ssh-add -l
 }
 
 @test "a commit that must be signed is signed through the relay, or fails naming the option" {

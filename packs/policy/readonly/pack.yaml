@@ -9,7 +9,9 @@ requests:
   allow:
     - POST * /**/git-upload-pack
     - POST * /**/info/lfs/objects/batch
-    - POST * /**/-/npm/v1/security/**
+    - POST * /**/-/npm/v1/security/advisories/bulk
+    - POST * /**/-/npm/v1/security/audits
+    - POST * /**/-/npm/v1/security/audits/quick
   # In these APIs the end of a path can be the name of a file to write.
   block:
     - POST * /api/v[0-9]/**/git-upload-pack
