@@ -178,7 +178,7 @@ bool sbx_request_rules_cover(const struct sbx_request_rules *rules,
 static bool has_method(const struct rule *rule, const char *method)
 {
 	SBX_EACH(listed, &rule->methods)
-		if (sbx_equal(*listed, SBX_ANY) || strcasecmp(*listed, method) == 0)
+		if (strcmp(*listed, SBX_ANY) == 0 || strcasecmp(*listed, method) == 0)
 			return true;
 	return false;
 }

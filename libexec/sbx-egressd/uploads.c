@@ -115,8 +115,10 @@ int uploads_charge(const struct meter *meter, size_t bytes, struct sbx_error *er
 
 	for (size_t scope = 0; scope < UPLOAD_SCOPES; scope++) {
 		struct account *account = meter->accounts[scope];
+		size_t sent_bytes =
+			account ? atomic_fetch_add(&account->sent_bytes, bytes) + bytes : 0;
 
-		if (account && (account->sent_bytes += bytes) > limit_bytes && limit_bytes) {
+		if (limit_bytes && sent_bytes > limit_bytes) {
 			is_large = true;
 			is_news |= !atomic_exchange(&account->is_reported, true);
 		}

@@ -160,3 +160,14 @@ offers_login() {
 		"bedrock-mantle.us-west-2.api.aws Bearer $REAL_KEY
 bedrock-runtime.us-west-2.amazonaws.com Bearer $REAL_KEY"
 }
+
+@test "under readonly, with keys to search for, both agents still reach their model" {
+	for harness in claude codex; do
+		log_in $harness
+		mkdir -p "$HOME/$harness-app"
+		echo TOKEN=q7Zr4Lm9Xw2Tb8Kd5Vn3Hs6Y >"$HOME/$harness-app/.env"
+		run -0 task_in $harness-app $harness --pack readonly
+		assert_contains "$output" MOCK_DONE
+		refute_contains "$output" foreign_tokens
+	done
+}
