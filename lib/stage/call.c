@@ -74,7 +74,8 @@ static int read_reply(const struct sbx_stage *stage, int connection, struct sbx_
 		if (got < 0)
 			return sbx_fail_errno(err, "read the reply of sbx-%s", stage->call->stage);
 		if (text->length > SBX_JSON_MAX_BYTES)
-			return sbx_fail(err, "too_large", "the reply of sbx-%s is larger than %zu MiB",
+			return sbx_fail(err, "too_large",
+			                "the reply of sbx-%s is larger than %zu MiB",
 			                stage->call->stage, SBX_JSON_MAX_BYTES / SBX_MIB);
 		sbx_progress_line_feed(&line, text);
 	} while (got > 0);

@@ -38,3 +38,14 @@ setup() {
 	sandbox stop box
 	assert_equal "$(<below/.env)" made-up
 }
+
+@test "a secret that another user staged is withheld, from a mount and from a copy" {
+	make_repository
+	echo canary >.env && git add .env
+	chown -R 61235:61235 .
+	for mode in mount copy; do
+		run -0 sandbox run --yes --workspace "$mode" -- git cat-file --batch-all-objects --batch
+		assert_contains "$output" hello
+		refute_contains "$output" canary
+	done
+}
