@@ -396,7 +396,8 @@ has_no_sandbox() {
 	eventually eval '! pgrep -P "$(supervisor_of box)" sbx-snapshot'
 	touch "$HOME/hold" go
 	eventually test -e "$HOME/held"
-	(sleep 3 && rm "$HOME/hold") 3>&- &
+	(sleep 4 && rm "$HOME/hold") 3>&- &
+	sandbox stop box
 	run -0 sandbox review box
 	assert_contains "$output" 'A go'
 }

@@ -29,7 +29,7 @@ struct sbx_field {
 	bool list;
 	bool required;
 	bool sparse;                   /* left out of the JSON when it is zero, false or empty */
-	char joint;                    /* a list of strings is written as one, joined by this */
+	char joint;                    /* a BYTES list is written as one string, joined by this */
 	const char *const *names;      /* of an enum's values, ending with NULL */
 	const struct sbx_shape *shape; /* of a struct */
 };

@@ -36,7 +36,7 @@ static jv encode_list(const struct sbx_field *field, const struct any_list *list
 		SBX_AUTO_FREE char *joined = sbx_strings_join((const struct sbx_strings *)list,
 		                                              (char[]){ field->joint, '\0' });
 
-		return encode_item(field, &joined);
+		return encode_bytes(joined);
 	}
 
 	jv array = jv_array();

@@ -64,7 +64,6 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 {
 	bool is_first = request->client->is_starter && !request->client->joined;
 	struct sbx_control_message reply = { SBX_CONTROL_JOINED, describe(self) };
-	SBX_AUTO_FREE char *modes = NULL;
 	SBX_AUTO(sbx_fds) fds = { 0 };
 
 	request->client->joined = true;
@@ -77,7 +76,9 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 		reply.session.setup_command = self->launch.policy.setup_command;
 	if (request->message.verb != SBX_CONTROL_ATTACH || !hand_job_over(self, &reply, &fds))
 		fds.items[fds.count++] = sbx_init_open_channel(self->init, err);
-	modes = reply.modes;
+
+	SBX_AUTO_FREE SBX_UNUSED char *modes = reply.modes;
+
 	return fds.items[0] < 0 ? -1
 	                        : sbx_control_send(request->client->connection, &reply, &fds, err);
 }
