@@ -325,9 +325,9 @@ SAVER='trap "sleep 0.2; echo saved | tee saved; exit" TERM; touch ready; sleep 6
 @test "scripts that share a scope may all start at once" {
 	for worker in 1 2 3 4; do
 		for turn in a b; do sandbox run --scope shared -- touch $worker$turn; done 3>&- &
-		workers+=($!)
+		scripts+=($!)
 	done
-	wait "${workers[@]}"
+	wait "${scripts[@]}"
 	assert_equal "$(echo *)" '1a 1b 2a 2b 3a 3b 4a 4b'
 }
 
