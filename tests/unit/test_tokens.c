@@ -15,8 +15,7 @@ static bool is_found(size_t offset, char filler, char before)
 
 	memset(text, filler, TEXT_BYTES);
 	text[offset - 1] = before;
-	memcpy(text + offset, prefix, 4);
-	memcpy(text + offset + 4, rest, 16);
+	snprintf(text + offset, sizeof(text) - offset, "%s%s", prefix, rest);
 	text[offset + 20] = ' ';
 	return sbx_text_has_token(text, TEXT_BYTES);
 }
