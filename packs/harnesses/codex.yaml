@@ -48,10 +48,10 @@ args:
   switches: [--dangerously-bypass-approvals-and-sandbox, --yolo, --approve-for-me, --oss, --search,
     --no-alt-screen, --no-daemon, --strict-config, --dangerously-bypass-hook-trust, --cloud, --worktree,
     --json, --ephemeral, --skip-git-repo-check, --trust, --ignore-user-config, --ignore-rules]
-  # With those that only exec takes, since the next session may be in a terminal.
+  # With those that only exec or only the terminal UI takes, since the next session may be the other.
   transient: [-i, --image, --worktree, -V, --version, -h, --help, --json, --ephemeral, --color, -o,
     --output-last-message, --output-schema, --skip-git-repo-check, --trust, --ignore-user-config,
-    --ignore-rules]
+    --ignore-rules, --search, --no-alt-screen, --no-daemon, -a, --ask-for-approval]
   # Not doctor or plugin, which work on the project, nor those on sessions, which are inside.
   on_host: [-V, --version, -h, --help, help, login, logout, mcp, features, completion, update]
   model: --model
