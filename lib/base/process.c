@@ -175,6 +175,16 @@ int sbx_child_wait(struct sbx_child *child)
 	return SBX_RETRY(waitpid(pid, &status, 0)) < 0 ? SBX_EXIT_ERROR : sbx_exit_status(status);
 }
 
+void sbx_child_dismiss(struct sbx_child *child)
+{
+	static _Thread_local struct sbx_child previous;
+
+	sbx_child_wait(&previous);
+	close_pipes(child);
+	previous = *child;
+	child->pid = 0;
+}
+
 void sbx_child_release(struct sbx_child *child)
 {
 	if (child->pid > 0)

@@ -1,3 +1,5 @@
+#include "base/path.h"
+#include "base/places.h"
 #include "stage/progress.h"
 #include "stage/stage.h"
 
@@ -23,6 +25,7 @@ int sbx_stage_start(struct sbx_stage *stage, const struct sbx_call *call, const 
                     struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *program = sbx_stage_locate(call->stage, err);
+	SBX_AUTO_FREE char *libexec = sbx_place(SBX_PLACE_LIBEXEC, "");
 	SBX_AUTO_FREE const char **environment = isatty(STDERR_FILENO) ? ask_for_progress() : NULL;
 	struct sbx_spawn spawn = {
 		.program = program,
@@ -36,6 +39,7 @@ int sbx_stage_start(struct sbx_stage *stage, const struct sbx_call *call, const 
 	};
 
 	stage->call = call;
+	stage->is_replacement = !program || !sbx_path_within(program, libexec);
 	return program ? sbx_child_start(&stage->child, &spawn, err) : -1;
 }
 
@@ -96,12 +100,18 @@ int sbx_stage_receive_for(struct sbx_stage *stage, int connection, void *reply,
 	if (read_reply(stage, connection, &text, err) < 0)
 		return -1;
 
+	bool answered = sbx_shape_parse(call->reply, text.data, text.length, reply, err) == 0;
+
+	/* Our own stages answer only once they have succeeded, so their exit has nothing to add. */
+	if (answered && !stage->is_replacement) {
+		sbx_child_dismiss(&stage->child);
+		return 0;
+	}
+
 	int status = sbx_child_wait(&stage->child);
 
-	if (status == 0 && sbx_shape_parse(call->reply, text.data, text.length, reply, err) < 0)
-		return sbx_prefix(err, "the reply of sbx-%s", call->stage);
 	if (status == 0)
-		return 0;
+		return answered ? 0 : sbx_prefix(err, "the reply of sbx-%s", call->stage);
 	if (sbx_stage_parse_error(text.data, text.length, err))
 		return -1;
 	return sbx_fail(err, status == SBX_EXIT_INTERRUPTED ? "interrupted" : "stage_failed",

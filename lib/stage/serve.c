@@ -50,7 +50,14 @@ static int serve(const struct sbx_verb *verb, struct sbx_error *err)
 		return -1;
 	if (verb->run(request, reply, err) < 0)
 		return -1;
-	return reply ? sbx_shape_write(call->reply, reply, STDOUT_FILENO, err) : 0;
+	if (!reply)
+		return 0;
+	if (sbx_shape_write(call->reply, reply, STDOUT_FILENO, err) < 0)
+		return -1;
+	/* The caller goes on at the end of the reply, so no lock of ours may outlast that. */
+	closefrom(STDERR_FILENO + 1);
+	close(STDOUT_FILENO);
+	return 0;
 }
 
 int sbx_stage_main(int argc, char **argv, const struct sbx_verb *verbs)

@@ -40,6 +40,7 @@ SBX_MUST_CHECK int sbx_stage_call(const struct sbx_call *call, const void *reque
 struct sbx_stage {
 	const struct sbx_call *call;
 	struct sbx_child child;
+	bool is_replacement;
 };
 
 /* `fds`, which may be NULL, become the stage's descriptors from 3 on. */
