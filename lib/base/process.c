@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -45,37 +44,49 @@ static int open_stream(enum sbx_stream stream, int slot, int *ours)
 	return lift(theirs);
 }
 
-/* Returns an errno value, like posix_spawn(3). */
+/* Runs in its parent's memory, so it makes nothing but system calls. Returns an errno value. */
+static int become(const struct sbx_spawn *spawn, const struct handover *handover)
+{
+	int slots = 3 + (int)spawn->fd_count;
+	sigset_t none;
+
+	for (int slot = 0; slot < slots; slot++)
+		if (dup2(handover->fds[slot], slot) < 0)
+			return errno;
+	closefrom(slots);
+	if ((spawn->directory && chdir(spawn->directory) < 0) ||
+	    (spawn->new_session && setsid() < 0))
+		return errno;
+	signal(SIGPIPE, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execve(spawn->program, (char **)spawn->argv,
+	       spawn->environment ? (char **)spawn->environment : environ);
+	return errno;
+}
+
+/*
+ * Returns an errno value. posix_spawn(3) spends over a hundred system calls on resetting signal
+ * handlers, and we have none while we start a child.
+ */
 static int launch(pid_t *pid, const struct sbx_spawn *spawn, const struct handover *handover)
 {
-	short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none, ignored;
-	int slot = 0;
+	volatile int failure = 0;
+	// NOLINTBEGIN(clang-analyzer-*vfork, clang-analyzer-unix.Vfork)
+	pid_t child = vfork();
 
-	if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
-		sbx_bug("out of memory");
-	for (; slot < 3 + (int)spawn->fd_count; slot++)
-		if (posix_spawn_file_actions_adddup2(&actions, handover->fds[slot], slot))
-			sbx_bug("out of memory");
-	if (posix_spawn_file_actions_addclosefrom_np(&actions, slot) ||
-	    (spawn->directory && posix_spawn_file_actions_addchdir_np(&actions, spawn->directory)))
-		sbx_bug("out of memory");
-	sigemptyset(&none);
-	sigemptyset(&ignored);
-	sigaddset(&ignored, SIGPIPE);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setsigdefault(&attributes, &ignored);
-	posix_spawnattr_setflags(&attributes,
-	                         flags | (spawn->new_session ? POSIX_SPAWN_SETSID : 0));
-
-	int result = posix_spawn(pid, spawn->program, &actions, &attributes, (char **)spawn->argv,
-	                         spawn->environment ? (char **)spawn->environment : environ);
-
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	return result;
+	if (child == 0) {
+		failure = become(spawn, handover);
+		_exit(SBX_EXIT_ERROR);
+	}
+	// NOLINTEND(clang-analyzer-*vfork, clang-analyzer-unix.Vfork)
+	if (child < 0)
+		return errno;
+	if (failure)
+		SBX_RETRY(waitpid(child, NULL, 0));
+	else
+		*pid = child;
+	return failure;
 }
 
 static void close_pipes(struct sbx_child *child)
