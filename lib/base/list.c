@@ -78,8 +78,10 @@ char *sbx_strings_join(const struct sbx_strings *strings, const char *separator)
 {
 	struct sbx_buffer joined = { 0 };
 
-	SBX_EACH(text, strings)
-		sbx_buffer_addf(&joined, "%s%s", text == strings->items ? "" : separator, *text);
+	SBX_EACH(text, strings) {
+		sbx_buffer_add_text(&joined, text == strings->items ? "" : separator);
+		sbx_buffer_add_text(&joined, *text);
+	}
 	return sbx_buffer_take(&joined);
 }
 

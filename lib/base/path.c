@@ -3,8 +3,10 @@
 char *sbx_path_join(const char *folder, const char *name)
 {
 	bool needs_slash = *folder && *name && folder[strlen(folder) - 1] != '/';
+	char *path = sbx_alloc(strlen(folder) + needs_slash + strlen(name) + 1);
 
-	return sbx_format("%s%s%s", folder, needs_slash ? "/" : "", name);
+	stpcpy(stpcpy(stpcpy(path, folder), needs_slash ? "/" : ""), name);
+	return path;
 }
 
 char *sbx_path_parent(const char *path)
