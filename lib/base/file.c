@@ -59,6 +59,14 @@ static int flush_parent(int at, const char *path)
 	return folder < 0 ? -1 : fsync(folder);
 }
 
+/* A rename over a file makes ext4 and Btrfs start writing, and a removal then waits for that. */
+static int put_in_place(int at, const char *draft, const char *path, enum sbx_durability durability)
+{
+	if (durability == SBX_FLEETING && renameat2(at, draft, at, path, RENAME_EXCHANGE) == 0)
+		return unlinkat(at, draft, 0);
+	return renameat(at, draft, at, path);
+}
+
 int sbx_file_replace(int at, const char *path, const void *bytes, size_t length, mode_t mode,
                      enum sbx_durability durability, struct sbx_error *err)
 {
@@ -70,7 +78,7 @@ int sbx_file_replace(int at, const char *path, const void *bytes, size_t length,
 	if (file < 0)
 		return sbx_fail_errno(err, "write %s", path);
 	if (sbx_write_all(file, bytes, length) < 0 || fchmod(file, mode) < 0 ||
-	    (flush && fsync(file) < 0) || renameat(at, draft, at, path) < 0 ||
+	    (flush && fsync(file) < 0) || put_in_place(at, draft, path, durability) < 0 ||
 	    (flush && flush_parent(at, path) < 0)) {
 		sbx_fail_errno(err, "write %s", path);
 		unlinkat(at, draft, 0);

@@ -25,8 +25,9 @@ SBX_MUST_CHECK int sbx_file_read(int at, const char *path, size_t max_bytes, str
 SBX_MUST_CHECK char *sbx_file_identity(int at, const char *path);
 
 enum sbx_durability {
-	SBX_DURABLE,    /* on the disk before the call returns */
-	SBX_ATOMIC_ONLY /* old or new whenever a process is killed, but not flushed */
+	SBX_DURABLE,     /* on the disk before the call returns */
+	SBX_ATOMIC_ONLY, /* old or new whenever a process is killed, but not flushed */
+	SBX_FLEETING,    /* the same, for a file that is about to go: a crash may leave it empty */
 };
 
 SBX_MUST_CHECK int sbx_file_replace(int at, const char *path, const void *bytes, size_t length,

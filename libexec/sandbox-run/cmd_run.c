@@ -110,6 +110,7 @@ static int enter(struct session *session, const struct run_flags *flags, struct 
 		return launch_resume(launch, existing, session->harness.name, err);
 	session->remove_by_default =
 		flags->scope == SCOPE_SESSION && !session->terminal && !flags->keep;
+	launch->order.disposable = session->remove || session->remove_by_default;
 	return recipe_create(session, err);
 }
 

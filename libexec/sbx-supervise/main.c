@@ -35,7 +35,8 @@ static int stop_sandbox(struct supervisor *self, struct sbx_error *err)
 	if (!self->closing.gitdir.child.pid &&
 	    workspace_stages_start(&self->closing, &sbx_gitdir_finish, err) < 0)
 		return -1;
-	return gather_work(&self->record, &self->closing, err);
+	return gather_work(&self->record, &self->closing,
+	                   self->launch.disposable && !self->launch.policy.keep_headless, err);
 }
 
 static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *err)
@@ -95,7 +96,7 @@ static int settle(const void *request, void *reply, struct sbx_error *err)
 	}
 	if (workspace_stages_start(&stages, &sbx_gitdir_finish, err) < 0)
 		return -1;
-	return gather_work(&record, &stages, err);
+	return gather_work(&record, &stages, false, err);
 }
 
 int main(int argc, char **argv)

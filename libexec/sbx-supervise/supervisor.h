@@ -220,7 +220,7 @@ void ask_gitdir(struct sbx_stage *stage, const struct sbx_record *record,
                 const struct sbx_hazards *hazards, const struct sbx_mounts *view);
 /* Once nothing runs inside: takes the last snapshot, carries commits out, frees the folder. */
 SBX_MUST_CHECK int gather_work(struct sbx_record *record, struct workspace_stages *stages,
-                               struct sbx_error *err);
+                               bool disposable, struct sbx_error *err);
 
 /* workspace.c: all that depends on the kind of workspace, in the order of a start. */
 struct workspace {

@@ -119,7 +119,20 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	return 0;
 }
 
-int gather_work(struct sbx_record *record, struct workspace_stages *stages, struct sbx_error *err)
+static enum sbx_durability durability_of(const struct sbx_record *record, bool disposable)
+{
+	SBX_AUTO(sbx_strings) losses = { 0 };
+
+	if (sbx_record_has_pending(record))
+		return SBX_DURABLE;
+	if (!disposable || sbx_record_has_copy(record))
+		return SBX_ATOMIC_ONLY;
+	sbx_record_losses(record, &losses);
+	return losses.count ? SBX_ATOMIC_ONLY : SBX_FLEETING;
+}
+
+int gather_work(struct sbx_record *record, struct workspace_stages *stages, bool disposable,
+                struct sbx_error *err)
 {
 	bool mounted = sbx_record_is_live_mount(record);
 
@@ -135,8 +148,7 @@ int gather_work(struct sbx_record *record, struct workspace_stages *stages, stru
 	record->stopped_ms = sbx_clock_ms(CLOCK_REALTIME);
 	if (record->job == SBX_JOB_RUNNING)
 		record->job = SBX_JOB_INTERRUPTED;
-	if (sbx_record_save(record, sbx_record_has_pending(record) ? SBX_DURABLE : SBX_ATOMIC_ONLY,
-	                    err) < 0)
+	if (sbx_record_save(record, durability_of(record, disposable), err) < 0)
 		return -1;
 	if (!record->astray)
 		sbx_live_release(record->name);
