@@ -72,14 +72,14 @@ static int become(const struct sbx_spawn *spawn, const struct handover *handover
 static int launch(pid_t *pid, const struct sbx_spawn *spawn, const struct handover *handover)
 {
 	volatile int failure = 0;
-	// NOLINTBEGIN(clang-analyzer-*vfork, clang-analyzer-unix.Vfork)
+	// NOLINTBEGIN(clang-analyzer-*fork)
 	pid_t child = vfork();
 
 	if (child == 0) {
 		failure = become(spawn, handover);
 		_exit(SBX_EXIT_ERROR);
 	}
-	// NOLINTEND(clang-analyzer-*vfork, clang-analyzer-unix.Vfork)
+	// NOLINTEND(clang-analyzer-*fork)
 	if (child < 0)
 		return errno;
 	if (failure)

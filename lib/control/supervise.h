@@ -15,7 +15,7 @@ enum sbx_undo_point {
 struct sbx_launch {
 	char *name;
 	bool create;
-	bool stay; /* running, when it has no session */
+	bool stay;       /* running, when it has no session */
 	bool disposable; /* to be deleted when it stops, as far as that loses nothing */
 	bool accept_sensitive;
 	enum sbx_undo_point undo_point;
