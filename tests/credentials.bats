@@ -104,6 +104,31 @@ received() {
 	refute_contains "$output" "$(rev <<<"$REAL")"
 }
 
+@test "ranges of bytes work, and do not give a value away in parts" {
+	local digits
+	digits=$(printf '0123456789%.0s' {1..20})
+	run -0 --separate-stderr shell 'for range in 0-204 205-205 206-215 216-; do
+			get -r "$range" https://api.example.com/part
+		done
+		echo
+		get -r -205 -w " %{http_code} %header{content-range}\n" https://api.example.com/part
+		get -r 427- -w "%{http_code} %header{content-range}\n" https://api.example.com/part
+		get -r 200-209,210-229 https://api.example.com/part; echo
+		get -r 198-203 -H "Upgrade: websocket" https://api.example.com/part; echo
+		get -H "Range: any=200-209" https://api.example.com/part'
+	assert_equal "${lines[0]}" "$digits$STARS$digits"
+	assert_equal "${lines[1]}" "*****$digits 206 bytes 222-426/427"
+	assert_equal "${lines[2]}" "416 bytes */427"
+	assert_equal "${lines[3]}" "$digits$STARS$digits"
+	assert_equal "${lines[4]}" "89****"
+	assert_contains "${lines[5]}" "too short to be scrubbed"
+}
+
+@test "a header that echoes the value in small letters is scrubbed" {
+	REAL=${REAL^^} run -0 shell 'get -i https://api.example.com/lowered'
+	assert_contains "$output" "Allow-Headers: $STARS"
+}
+
 @test "events pass as they arrive, and a value that is split among them is scrubbed" {
 	run -0 --separate-stderr script <<-'EOF'
 		for path in "/events", "/split":

@@ -2,18 +2,21 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
+
 #define SWITCHING_PROTOCOLS 101
 #define NO_CONTENT 204
+#define PARTIAL_CONTENT 206
 #define NOT_MODIFIED 304
 #define FORBIDDEN 403
+#define RANGE_NOT_SATISFIABLE 416
 
 static void add_scrubbed(struct reply *reply, const char *text)
 {
-	size_t length = strlen(text);
+	size_t start = reply->head.length;
 
-	sbx_buffer_add(&reply->head, text, length);
-	secrets_scrub(reply->request->secrets, reply->head.data + reply->head.length - length,
-	              length, SCRUB_LAST);
+	sbx_buffer_add_text(&reply->head, text);
+	secrets_scrub_field(reply->request->secrets, reply->head.data + start);
 }
 
 static void add_field(struct reply *reply, const char *name, const char *value)
@@ -43,29 +46,78 @@ static void add_framing(struct reply *reply, int status, const char *size)
 		sbx_buffer_add_text(&reply->head, "Connection: close\r\n");
 }
 
+static int find_excerpt(struct reply *reply, const struct http_head *head, enum reply_body body,
+                        struct sbx_error *err)
+{
+	const char *asked = http_value(&reply->request->head, "Range");
+	const char *sent = http_value(head, "Content-Range");
+
+	reply->is_excerpt = request_has_secrets(reply->request) &&
+	                    head->status == PARTIAL_CONTENT && asked && sent &&
+	                    strncasecmp(sent, "bytes", strlen("bytes")) == 0;
+	if (!reply->is_excerpt)
+		return 0;
+	if (body == REPLY_DECODED)
+		return sbx_fail(err, "malformed", "a compressed range cannot be scrubbed");
+	return range_narrow(asked, sent, secrets_longest_bytes(reply->request->secrets),
+	                    &reply->excerpt, err);
+}
+
+static void add_fields(struct reply *reply, const struct http_head *head, enum reply_body body)
+{
+	SBX_EACH(field, &head->fields) {
+		if (reply->is_excerpt && http_same(field->name, "Content-Range"))
+			add_field(reply, field->name, reply->excerpt.content_range);
+		else if (!http_is_local(head, field->name) &&
+		         !(body == REPLY_DECODED && http_same(field->name, "Content-Encoding")))
+			add_field(reply, field->name, field->value);
+	}
+}
+
+/* NULL if it is not known. The caller frees it. */
+static char *body_size(const struct reply *reply, const struct http_head *head,
+                       enum reply_body body)
+{
+	if (reply->is_excerpt)
+		return sbx_format("%" PRId64, reply->excerpt.length_bytes);
+	return body == REPLY_DECODED ? NULL : sbx_strdup(http_value(head, "Content-Length"));
+}
+
 int reply_begin(struct reply *reply, const struct http_head *head, enum reply_body body,
                 struct sbx_error *err)
 {
-	bool decoded = body == REPLY_DECODED;
 	struct http_body framing;
 
-	if (http_body_start(head, &framing, err) < 0)
+	if (http_body_start(head, &framing, err) < 0 || find_excerpt(reply, head, body, err) < 0)
 		return -1;
-	sbx_buffer_addf(&reply->head, "HTTP/1.1 %d ", head->status);
-	add_scrubbed(reply, head->reason);
+
+	bool is_past_end = reply->is_excerpt && !reply->excerpt.length_bytes;
+	SBX_AUTO_FREE char *size = body_size(reply, head, body);
+
+	sbx_buffer_addf(&reply->head, "HTTP/1.1 %d ",
+	                is_past_end ? RANGE_NOT_SATISFIABLE : head->status);
+	add_scrubbed(reply, is_past_end ? "Range Not Satisfiable" : head->reason);
 	sbx_buffer_add_text(&reply->head, "\r\n");
-	SBX_EACH(field, &head->fields)
-		if (!http_is_local(head, field->name) &&
-		    !(decoded && http_same(field->name, "Content-Encoding")))
-			add_field(reply, field->name, field->value);
+	add_fields(reply, head, body);
 	if (head->status == SWITCHING_PROTOCOLS)
 		sbx_buffer_add_text(&reply->head, "Connection: Upgrade\r\nUpgrade: websocket\r\n");
 	else
-		add_framing(reply, head->status,
-		            decoded ? NULL : http_value(head, "Content-Length"));
+		add_framing(reply, head->status, size);
 	sbx_buffer_add_text(&reply->head, "\r\n");
 	reply->has_begun = true;
 	return 0;
+}
+
+static void add_excerpt(struct reply *reply, size_t clear)
+{
+	struct excerpt *left = &reply->excerpt;
+	int64_t skipped = SBX_MIN(left->skipped_bytes, (int64_t)clear);
+	int64_t taken = SBX_MIN(left->length_bytes, (int64_t)clear - skipped);
+
+	if (taken)
+		sbx_buffer_add(&reply->head, reply->body.data + skipped, taken);
+	left->skipped_bytes -= skipped;
+	left->length_bytes -= taken;
 }
 
 static int send_bytes(struct reply *reply, const char *bytes, size_t length)
@@ -82,7 +134,10 @@ int reply_flush(struct reply *reply, enum scrub_end end)
 
 	if (in_chunk)
 		sbx_buffer_addf(out, "%zx\r\n", clear);
-	sbx_buffer_add(out, body->data, clear);
+	if (reply->is_excerpt)
+		add_excerpt(reply, clear);
+	else
+		sbx_buffer_add(out, body->data, clear);
 	sbx_buffer_consume(body, clear);
 	if (in_chunk)
 		sbx_buffer_add_text(out, "\r\n");

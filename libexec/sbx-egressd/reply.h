@@ -1,6 +1,7 @@
 /* A reply on its way to the sandbox: scrubbed, and framed anew. */
 #pragma once
 
+#include "range.h"
 #include "request.h"
 
 /* Set the first two and zero the rest. */
@@ -10,6 +11,8 @@ struct reply {
 
 	bool has_begun;
 	bool is_chunked;
+	bool is_excerpt;
+	struct excerpt excerpt;       /* what is left of it */
 	bool keeps_alive;             /* another request may follow */
 	struct sbx_buffer head, body; /* not yet sent */
 };

@@ -1,5 +1,7 @@
 #include "request.h"
 
+#include "range.h"
+
 #include <ctype.h>
 
 #define HEAD_SECONDS 10
@@ -105,23 +107,32 @@ int request_aim_within(struct request *request, const struct sbx_destination *to
 	return expect_same(&named, to, err) < 0 ? -1 : check_host(request, to, err);
 }
 
-/* We cannot scrub what we cannot read. */
-static bool asks_for_compression(const char *name)
+/* We cannot scrub what we cannot read whole. NULL leaves the field out. */
+static char *value_to_send(const struct request *request, const struct http_field *field)
 {
-	return http_same(name, "Accept-Encoding") || http_same(name, "Sec-WebSocket-Extensions");
+	if (!request_has_secrets(request))
+		return sbx_strdup(field->value);
+	if (http_same(field->name, "Accept-Encoding") ||
+	    http_same(field->name, "Sec-WebSocket-Extensions"))
+		return NULL;
+	if (!http_same(field->name, "Range"))
+		return sbx_strdup(field->value);
+	if (field->value != http_value(&request->head, "Range"))
+		return NULL;
+	return range_widen(field->value, secrets_longest_bytes(request->secrets));
 }
 
 void request_swap_fields(const struct request *request, const struct sbx_destination *to,
                          struct sbx_strings *lines)
 {
 	SBX_EACH(field, &request->head.fields) {
+		SBX_AUTO_FREE char *value = value_to_send(request, field);
 		struct sbx_buffer line = { 0 };
 
-		if (http_is_local(&request->head, field->name) ||
-		    (request_has_secrets(request) && asks_for_compression(field->name)))
+		if (!value || http_is_local(&request->head, field->name))
 			continue;
 		sbx_buffer_addf(&line, "%s: ", field->name);
-		secrets_swap_field(request->secrets, to, field->value, &line);
+		secrets_swap_field(request->secrets, to, value, &line);
 		*SBX_PUSH(lines) = sbx_buffer_take(&line);
 	}
 }

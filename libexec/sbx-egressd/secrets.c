@@ -1,9 +1,12 @@
 #include "secrets.h"
 
+#include "keys.h"
+
 #include <ctype.h>
 #include <openssl/evp.h>
 
 #define BASIC "Basic "
+#define NEVER_ESCAPED "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~"
 /* Shorter base64 would turn up by chance in any large reply. */
 #define BASE64_MIN_BYTES 6
 /*
@@ -23,7 +26,7 @@ static void add_base64(struct sbx_buffer *out, const char *bytes, size_t length)
 static void add_percent_encoded(struct sbx_buffer *out, const char *text)
 {
 	for (; *text; text++)
-		if (isalnum((unsigned char)*text) || strchr("-._~", *text))
+		if (strchr(NEVER_ESCAPED, *text))
 			sbx_buffer_add(out, text, 1);
 		else
 			sbx_buffer_addf(out, "%%%02X", (unsigned char)*text);
@@ -74,6 +77,16 @@ void secrets_spell(struct sbx_strings *spellings, const char *value)
 	qsort(spellings->items, spellings->count, sizeof(*spellings->items), longest_first);
 }
 
+/* Punctuation has more escapes than anyone could list, and they all leave what lies between. */
+static void spell_pieces(struct sbx_strings *spellings, const char *value)
+{
+	for (size_t length; *(value += strcspn(value, NEVER_ESCAPED)); value += length) {
+		length = strspn(value, NEVER_ESCAPED);
+		if (key_looks_random(value, length))
+			*SBX_PUSH(spellings) = sbx_strndup(value, length);
+	}
+}
+
 static bool fits_a_header(const char *text)
 {
 	for (const char *at = text; *at; at++)
@@ -90,6 +103,7 @@ int secrets_add(struct secrets *secrets, const struct sbx_credential *credential
 			err, "bad_credential",
 			"%s is empty or holds a control character, so no request can carry it",
 			credential->name);
+	spell_pieces(&secrets->spellings, credential->value);
 	secrets_spell(&secrets->spellings, credential->value);
 	SBX_EACH(host, &credential->hosts) {
 		struct binding binding = { .credential = credential };
@@ -241,4 +255,19 @@ size_t secrets_scrub(const struct secrets *secrets, char *bytes, size_t length, 
 			memset(at, '*', size);
 	}
 	return clear;
+}
+
+void secrets_scrub_field(const struct secrets *secrets, char *text)
+{
+	SBX_EACH(spelling, &secrets->spellings) {
+		size_t size = strlen(*spelling);
+
+		for (char *at = text; (at = strcasestr(at, *spelling)); at += size)
+			memset(at, '*', size);
+	}
+}
+
+int64_t secrets_longest_bytes(const struct secrets *secrets)
+{
+	return secrets->spellings.count ? (int64_t)strlen(secrets->spellings.items[0]) : 0;
 }

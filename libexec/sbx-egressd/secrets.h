@@ -46,3 +46,7 @@ enum scrub_end {
  * on; the rest may be the start of a value, and must come again in front of what follows.
  */
 size_t secrets_scrub(const struct secrets *secrets, char *bytes, size_t length, enum scrub_end end);
+/* The same in any letter case: servers fold what they repeat of a header. */
+void secrets_scrub_field(const struct secrets *secrets, char *text);
+/* The most that one value can take up in a reply. */
+int64_t secrets_longest_bytes(const struct secrets *secrets);

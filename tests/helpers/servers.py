@@ -119,6 +119,19 @@ class Web(BaseHTTPRequestHandler):
     def get_gzip(self):
         self.send(gzip.compress(self.seen.encode()), Content_Encoding="gzip")
 
+    def get_part(self):
+        """The key between two rows of digits, or the range of that which is asked for."""
+        page = b"0123456789" * 20 + self.key + b"0123456789" * 20
+        if "Range" not in self.headers:
+            return self.send(page)
+        first, last = self.headers["Range"].partition("=")[2].split(",")[0].split("-")
+        span = range(len(page))[int(first or -int(last)):int(last) + 1 if first and last else None]
+        self.send(page[span.start:span.stop], 206,
+                  Content_Range=f"bytes {span[0]}-{span[-1]}/{len(page)}")
+
+    def get_lowered(self):
+        self.send(b"", Access_Control_Allow_Headers=self.key.decode().lower())
+
     def get_opaque(self):
         self.send(self.key[::-1], Content_Encoding="backwards")
 

@@ -1,4 +1,5 @@
 #include "../../libexec/sbx-egressd/frames.c"  // NOLINT(bugprone-suspicious-include)
+#include "../../libexec/sbx-egressd/keys.c"    // NOLINT(bugprone-suspicious-include)
 #include "../../libexec/sbx-egressd/secrets.c" // NOLINT(bugprone-suspicious-include)
 #include "unit.h"
 
@@ -93,6 +94,28 @@ TEST(every_spelling_is_scrubbed_however_it_is_split)
 		}
 }
 
+TEST(a_value_is_scrubbed_whatever_escapes_its_punctuation)
+{
+	static const char *const cases[][2] = {
+		{ "q7Zk2LmW9xTe%2fR4vB8nYc1HdJ%3d", "************%2f************%3d" },
+		{ "q7Zk2LmW9xTe/R4vB8nYc1HdJ\\u003d", "************/************\\u003d" },
+		{ "q7Zk2LmW9xTe&#x2F;R4vB8nYc1HdJ=", "************&#x2F;************=" },
+		{ "an ordinary-user-name", "an ordinary-user-name" },
+	};
+	SBX_AUTO(secrets) others = { 0 };
+	const struct sbx_credential key = { "K", "p",
+		                            "ordinary-user-name:q7Zk2LmW9xTe/R4vB8nYc1HdJ=" };
+	struct sbx_error err;
+
+	assert_int_equal(secrets_add(&others, &key, &err), 0);
+	for (size_t i = 0; i < SBX_COUNT(cases); i++) {
+		SBX_AUTO_FREE char *text = sbx_strdup(cases[i][0]);
+
+		secrets_scrub(&others, text, strlen(text), SCRUB_LAST);
+		assert_string_equal(text, cases[i][1]);
+	}
+}
+
 static size_t held_back(const char *text)
 {
 	SBX_AUTO_FREE char *copy = sbx_strdup(text);
@@ -164,6 +187,7 @@ int main(void)
 		cmocka_unit_test(the_query_is_swapped_and_the_path_is_not),
 		cmocka_unit_test(a_value_that_would_end_a_header_is_refused),
 		cmocka_unit_test(every_spelling_is_scrubbed_however_it_is_split),
+		cmocka_unit_test(a_value_is_scrubbed_whatever_escapes_its_punctuation),
 		cmocka_unit_test(what_is_held_back_confirms_no_guess),
 		cmocka_unit_test(a_value_is_scrubbed_across_fragments_and_in_pings),
 		cmocka_unit_test(a_long_frame_goes_on_in_fragments),
