@@ -161,6 +161,17 @@ in_box() {
 	assert_contains "$(in_box 'get model.example.com/echo')" status=200
 }
 
+@test "no spelling of a path trades a login, or hides a forbidden word" {
+	log_in
+	: >"$ISSUER_LOG"
+	run -0 inside 'get "issuer.example.com//token?grant_type=exchange&subject_token=$(token access_token)"
+		get model.example.com/%256Dake_key; get "model.example.com/a;make_key"'
+	assert_equal "$(grep -c '"code":"login_inside"' <<<"$output")" 3
+	assert_equal "$(<"$ISSUER_LOG")" ''
+	run -0 inside 'get "model.example.com/echo?to=a%2525b"'
+	assert_contains "$output" status=200
+}
+
 @test "logout and a new login both reach a sandbox that is running" {
 	log_in
 	on_client sandbox create toy --name box

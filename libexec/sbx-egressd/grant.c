@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "egress/path.h"
 #include "forward.h"
 #include "keeper.h"
 
@@ -80,6 +81,11 @@ static int send_document(struct reply *reply, const char *document, struct sbx_e
 	return reply_flush(reply, SCRUB_LAST) < 0 ? fail_abandoned(err) : 1;
 }
 
+static int refuse_trade(struct sbx_error *err)
+{
+	return sbx_fail(err, "login_inside", "a login cannot be traded for another token");
+}
+
 /* The issuer's replies hold real tokens, so the agent never speaks to it itself. */
 static int play_issuer(struct request *request, struct reply *reply, struct sbx_error *err)
 {
@@ -102,7 +108,7 @@ static int play_issuer(struct request *request, struct reply *reply, struct sbx_
 			client_id,
 		};
 	else if (!sbx_equal(type, "refresh_token"))
-		return sbx_fail(err, "login_inside", "a login cannot be traded for another token");
+		return refuse_trade(err);
 	return keeper_ask(&wish, &token, err) < 0 ? -1 : send_document(reply, token.reply, err);
 }
 
@@ -115,13 +121,13 @@ static bool is_for_issuer(const struct sbx_grant *grant, const struct sbx_destin
 	return grant->kind != SBX_GRANT_KEY_FILE && sbx_equal(url, grant->issuer.token_url);
 }
 
-/* By words, which no spelling of slashes and dots can hide. */
-static int check_path(const struct sbx_issuer *issuer, const char *path, struct sbx_error *err)
+/* By words, which no spelling of slashes can hide. A path that is unclear could hold any. */
+static int check_path(const struct sbx_issuer *issuer, const char *target, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *decoded = percent_decode(path, strcspn(path, "?"));
+	SBX_AUTO_FREE char *path = sbx_url_path(target, SBX_URL_SPLITS_ESCAPES);
 
 	SBX_EACH(word, &issuer->forbidden)
-		if (strcasestr(decoded, *word) || strstr(path, "%00"))
+		if (!path || strcasestr(path, *word))
 			return sbx_fail(err, "login_inside",
 			                "a sandbox cannot make or revoke the user's credentials");
 	return 0;
@@ -215,6 +221,10 @@ int grant_attend(const struct sbx_egress_config *config, struct lease *lease,
 	sbx_shape_copy(&sbx_credential_shape, granted, &lease->current);
 	if (take_token(&lease->current, request, is_bound, err) < 0)
 		return -1;
+	/* An issuer answers to many paths, but at each a trade needs the token as a parameter. */
+	if (config->grant.kind != SBX_GRANT_KEY_FILE &&
+	    strstr(request->path, lease->current.placeholder))
+		return refuse_trade(err);
 	lend(config, lease, request);
 	return 0;
 }
