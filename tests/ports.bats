@@ -74,6 +74,7 @@ listeners() {
 	assert_contains "$output" host_internal
 	python3 call.py localhost 8080
 	assert_contains "$(sandbox activity)" "allowed localhost:5432"
+	assert_contains "$(sandbox status box)" "host port    5432"
 }
 
 @test "a host port without a server is reset, and that is explained" {
@@ -123,6 +124,7 @@ listeners() {
 	assert_equal "$(python3 call.py 127.0.0.1 "$port") $(python3 call.py ::1 "$port")" $'box\n3000000 box\n3000000'
 	assert_equal "$(python3 call.py ::1 3000)" $'host\n3000000'
 	assert_equal "$(listeners 3000)" '[::1]:3000'
+	assert_contains "$(sandbox status box)" "3000 at http://localhost:$port"
 }
 
 @test "a burst of first connections to a published port all get through" {

@@ -71,6 +71,12 @@ static void add_from_session(const struct sbx_session *session, struct details *
 	sbx_strings_add_all(&details->notices, &session->notices);
 	SBX_EACH(binding, &session->credentials)
 		sbx_shape_copy(&sbx_binding_shape, binding, SBX_PUSH(&details->credentials));
+	SBX_EACH(ask, &session->asks)
+		*SBX_PUSH(&details->asks) = sbx_event_destination(ask);
+	SBX_EACH(port, &session->host_ports)
+		*SBX_PUSH(&details->host_ports) = *port;
+	SBX_EACH(published, &session->published)
+		*SBX_PUSH(&details->published) = *published;
 }
 
 static void add_from_policy(const struct sbx_resolution *resolution, struct details *details)
@@ -166,6 +172,16 @@ static void print_walls(const struct summary *summary)
 	            traffic->sent_bytes, traffic->received_bytes);
 }
 
+static void print_openings(const struct details *details)
+{
+	SBX_EACH(port, &details->host_ports)
+		print_field("host port", SBX_PLAIN, "%" PRId64, *port);
+	SBX_EACH(published, &details->published)
+		print_field("published", SBX_PLAIN, "%" PRId64 " at http://localhost:%" PRId64,
+		            published->port, published->host_port);
+	print_names("asks for", &details->asks, ", ");
+}
+
 static void print_outlook(const struct summary *summary)
 {
 	const struct details *details = &summary->details;
@@ -219,6 +235,7 @@ int report_sandbox(const char *name, const struct sbx_report_flags *flags, struc
 	print_life(&summary);
 	print_purpose(&summary);
 	print_walls(&summary);
+	print_openings(&summary.details);
 	print_outlook(&summary);
 	return SBX_EXIT_OK;
 }

@@ -32,6 +32,9 @@ SBX_SHAPE(details,
 	SBX_BYTES_LIST(details, losses),
 	SBX_BYTES_LIST(details, notices),
 	SBX_STRUCT_LIST(details, credentials, sbx_binding),
+	SBX_TEXT_LIST(details, asks),
+	SBX_INT_LIST(details, host_ports),
+	SBX_STRUCT_LIST(details, published, sbx_publication),
 	SBX_STRUCT(details, traffic, traffic));
 
 SBX_SHAPE(summary,

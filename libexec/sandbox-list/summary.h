@@ -30,6 +30,13 @@ struct details {
 	struct {
 		SBX_LIST(struct sbx_binding);
 	} credentials;
+	struct sbx_strings asks; /* the destinations of those that are open */
+	struct {
+		SBX_LIST(int64_t);
+	} host_ports;
+	struct {
+		SBX_LIST(struct sbx_publication);
+	} published;
 	struct traffic traffic;
 };
 SBX_SHAPED(details)
