@@ -234,6 +234,22 @@ outcome_is() {
 	run -1 administered sandbox policy check --sandbox box a.example.com:80
 }
 
+@test "a port that the administrator keeps closed raises no ask, and names no remedy" {
+	admin_setup
+	write_admin <<<'locked: [egress.ports]'
+	administered sandbox create --name box 3>&-
+	attend
+	run -0 fetch -m 10 http://a.example.com:8080
+	assert_contains "$output" port_not_allowed
+	refute_contains "$output" "can lift"
+	run -1 administered sandbox unblock --sandbox box a.example.com:8080
+	assert_contains "$output" "cannot open a.example.com"
+	ask_for a.example.com
+	assert_equal "$(asks)" a.example.com:80
+	assert_contains "$(sandbox status box)" "asks for     a.example.com:80"
+	sandbox reject box a.example.com:80
+}
+
 @test "an edit of the policy reaches a running sandbox, and an invalid one cuts its network" {
 	start
 	assert_equal "$(outcome a.example.com)" not_allowlisted

@@ -180,6 +180,8 @@ static bool is_liftable(const struct question *question)
 {
 	struct sbx_decision unused;
 
+	if (question->rules->ports_locked && closed_port(question, &unused))
+		return false;
 	return !question->rules->hosts_locked && !internal_host(question, &unused) &&
 	       !block_lists(question, &unused) && !denied_network(question, &unused);
 }

@@ -146,6 +146,7 @@ struct sbx_rules *sbx_rules_new(const struct sbx_policy *policy, struct sbx_erro
 	rules->mode = policy->network.mode;
 	rules->may_unblock = policy->admin.allow_unblock;
 	rules->hosts_locked = policy->admin.hosts_locked || !rules->may_unblock;
+	rules->ports_locked = policy->admin.ports_locked;
 	SBX_EACH(port, &policy->egress.ports)
 		if (*port > 0 && *port <= UINT16_MAX)
 			rules->ports[*port / CHAR_BIT] |= 1 << *port % CHAR_BIT;

@@ -14,7 +14,7 @@ struct category {
 
 struct sbx_rules {
 	enum sbx_network_mode mode;
-	bool may_unblock, hosts_locked;
+	bool may_unblock, hosts_locked, ports_locked;
 	uint8_t ports[(UINT16_MAX + 1) / CHAR_BIT];
 	struct sbx_host_set own_addresses, own_subnets;
 	struct sbx_host_set admin_block, allow_only, block;

@@ -86,6 +86,7 @@ static void write_policy(const struct resolver *resolver, const struct draft *dr
 	draft_store(draft, policy);
 	sbx_replace(&policy->pack, sbx_strdup(sbx_pack_name(&resolver->pack)));
 	policy->admin.hosts_locked = lock_on(&resolver->limits, SBX_SETTING(egress.allow));
+	policy->admin.ports_locked = lock_on(&resolver->limits, SBX_SETTING(egress.ports));
 	/* The user chooses a gateway, which must be no way around a lock on requests. */
 	if (!lock_on(&resolver->limits, SBX_SETTING(requests.allow)))
 		policy->requests.model_host = sbx_strdup(resolver->request->model_host);
