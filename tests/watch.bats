@@ -84,7 +84,7 @@ commits_inside() {
 	is_read_only .env
 }
 
-@test "a new secret is hidden, and review, git and undo treat it as masked" {
+@test "a new secret is hidden from the agent, diffs and git, and is undone and redone" {
 	start_box
 	mkdir -p deep/.aws
 	echo TOKEN=made-up >deep/.env
@@ -99,8 +99,30 @@ commits_inside() {
 	sandbox stop box
 	refute_contains "$(sandbox review box --diff)" made-up
 	sandbox undo box --yes
-	assert_equal "$(cat deep/.env)" TOKEN=made-up
-	is_gone deep/notes
+	is_gone deep
+	sandbox redo box --yes
+	assert_equal "$(cat deep/.env deep/.aws/config)" $'TOKEN=made-up\nmade-up'
+}
+
+@test "undo takes away the agent's own secrets, and spares the user's edits to older ones" {
+	echo old >.env
+	start_box
+	inside 'echo own >own.key; echo own >other.key'
+	eventually was_said "own.key is hidden, being a new secret; name the agent's own in workspace.unmask"
+	save .env new
+	catch_up
+	sandbox restart box
+	sandbox undo box --yes -- own.key
+	is_gone own.key
+	sandbox redo box --yes -- own.key
+	assert_equal "$(cat own.key)" own
+	echo later >other.key
+	run -1 sandbox undo box --yes
+	assert_contains "$output" 'edited since: other.key'
+	sandbox undo box --yes --force
+	assert_equal "$(echo *; cat .env)" $'README.md\nnew'
+	sandbox redo box --yes
+	assert_equal "$(cat own.key other.key)" $'own\nlater'
 }
 
 @test "a mask that is committed by force is not carried onto the user's branch" {

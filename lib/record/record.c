@@ -23,7 +23,8 @@ SBX_SHAPE(sbx_stint,
 	SBX_STRUCT(sbx_stint, undo, sbx_work, .sparse = true),
 	SBX_STRUCT(sbx_stint, carried, sbx_carried, .sparse = true),
 	SBX_BYTES_LIST(sbx_stint, masked),
-	SBX_BYTES_LIST(sbx_stint, visible));
+	SBX_BYTES_LIST(sbx_stint, visible),
+	SBX_BYTES_LIST(sbx_stint, late, .sparse = true));
 
 SBX_SHAPE(sbx_aside,
 	SBX_BYTES_LIST(sbx_aside, paths),

@@ -43,7 +43,8 @@ struct sbx_stint {
 	struct sbx_work undo; /* what the last undo of it changed, for redo */
 	struct sbx_carried carried;
 	struct sbx_strings masked,
-		visible; /* the secrets that were hidden, and the committed ones */
+		visible;         /* the secrets that were hidden, and the committed ones */
+	struct sbx_strings late; /* those that were hidden only as they appeared */
 };
 SBX_SHAPED(sbx_stint)
 

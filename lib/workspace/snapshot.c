@@ -57,8 +57,8 @@ SBX_SHAPE(sbx_restore_request, SBX_BYTES(sbx_restore_request, project, .required
           SBX_TEXT(sbx_restore_request, from, .required = true),
           SBX_TEXT(sbx_restore_request, to, .required = true),
           SBX_TEXT_LIST(sbx_restore_request, masks), SBX_TEXT_LIST(sbx_restore_request, unmask),
-          SBX_BYTES_LIST(sbx_restore_request, paths), SBX_BOOL(sbx_restore_request, preview),
-          SBX_BOOL(sbx_restore_request, force));
+          SBX_BYTES_LIST(sbx_restore_request, paths), SBX_BYTES_LIST(sbx_restore_request, late),
+          SBX_BOOL(sbx_restore_request, preview), SBX_BOOL(sbx_restore_request, force));
 
 SBX_SHAPE(sbx_restored, SBX_STRUCT_LIST(sbx_restored, changes, sbx_change),
           SBX_BYTES_LIST(sbx_restored, conflicts), SBX_BYTES_LIST(sbx_restored, uncovered),

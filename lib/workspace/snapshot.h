@@ -106,6 +106,7 @@ struct sbx_restore_request {
 	char *project, *store, *holder, *from, *to;
 	struct sbx_strings masks, unmask;
 	struct sbx_strings paths; /* only these, if there are any */
+	struct sbx_strings late;  /* secrets that the run may have made before they were hidden */
 	bool preview;
 	bool force; /* overwrite edits made since `from` too */
 };

@@ -69,13 +69,6 @@ static int take_step(struct job *job, struct sbx_restore_request request, struct
 	return 1;
 }
 
-static int step_between(struct job *job, char *from, char *to, const struct sbx_strings *paths,
-                        struct sbx_error *err)
-{
-	return take_step(
-		job, (struct sbx_restore_request){ .from = from, .to = to, .paths = *paths }, err);
-}
-
 int undo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) paths = { 0 };
@@ -86,8 +79,11 @@ int undo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_erro
 	for (size_t i = job->record.stints.count; i-- > 0 && !(steps && job->flags->preview);) {
 		const struct sbx_stint *stint = &job->record.stints.items[i];
 		const struct sbx_interval *tree = &stint->work.tree;
+		const struct sbx_restore_request back = {
+			.from = tree->after, .to = tree->before, .paths = paths, .late = stint->late
+		};
 		int taken = stint->fate != SBX_FATE_UNDONE && sbx_span_differs(tree)
-		                    ? step_between(job, tree->after, tree->before, &paths, err)
+		                    ? take_step(job, back, err)
 		                    : 0;
 
 		if (taken < 0)
@@ -140,9 +136,10 @@ int redo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_erro
 
 		choose(job, aside, &paths, &chosen);
 
-		int taken = chosen.count ? step_between(job, aside->span.before, aside->span.after,
-		                                        &chosen, err)
-		                         : 0;
+		const struct sbx_restore_request forth = { .from = aside->span.before,
+			                                   .to = aside->span.after,
+			                                   .paths = chosen };
+		int taken = chosen.count ? take_step(job, forth, err) : 0;
 
 		if (taken < 0)
 			return -1;

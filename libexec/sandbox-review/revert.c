@@ -51,6 +51,7 @@ static int restore_files(const struct job *job, bool preview, struct sbx_restore
 	struct sbx_restore_request request = {
 		.from = work_of(job)->tree.after,
 		.to = work_of(job)->tree.before,
+		.late = job->stint->late,
 		.preview = preview,
 		.force = job->flags->force,
 	};
@@ -105,7 +106,7 @@ void print_outcome(const struct job *job, const struct reverted *outcome)
 	show_changes(stdout, outcome->done ? "put back" : "to put back", &outcome->files.changes,
 	             job->flags->preview ? SHOW_ALL : LINES_SHOWN);
 	SBX_EACH(path, &outcome->files.uncovered)
-		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and no snapshot covers it",
+		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and stays: it is a secret, or no snapshot covers it",
 		         *path);
 	show_carried(stdout, &outcome->git);
 }

@@ -57,9 +57,14 @@ static int was_edited(const struct merging *merging, const struct place *place,
 	return count < 0 ? -1 : count > 0;
 }
 
-/* The sandbox could not write a hidden secret: it was moved, or else the change is the user's. */
+/*
+ * The sandbox could not write a hidden secret: it was moved, or else the change is the user's. But
+ * it may have made one, or changed a plain file into one, before that was hidden.
+ */
 static bool must_spare_secret(const struct merging *merging, const struct place *place)
 {
+	if (sbx_sorted_has(&merging->merge->late, place->path) && !hides(merging, place, place->to))
+		return false;
 	if (hides(merging, place, place->now))
 		return !has_id(&merging->returned, place->now);
 	if (hides(merging, place, place->from))
@@ -302,6 +307,7 @@ int merge_back(struct merge *merge, const struct sbx_entry *now, struct sbx_entr
 void merge_release(struct merge *merge)
 {
 	sbx_strings_release(&merge->paths);
+	sbx_strings_release(&merge->late);
 	sbx_strings_release(&merge->conflicts);
 	sbx_strings_release(&merge->left);
 }

@@ -7,6 +7,7 @@ struct merge {
 	struct sbx_store *store;
 	const struct sbx_span *span; /* what is taken back: from `span->from` to `span->to` */
 	struct sbx_strings paths;    /* sorted; only these, if there are any */
+	struct sbx_strings late;     /* sorted; see sbx_restore_request */
 	bool force;
 
 	struct sbx_strings conflicts, left;

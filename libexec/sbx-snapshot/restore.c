@@ -112,7 +112,7 @@ static int restore(struct workspace *workspace, const struct sbx_restore_request
 	SBX_AUTO(merge) merge = { store, &run, .force = request->force };
 
 	if (choose_paths(&request->paths, &merge.paths, err) < 0 ||
-	    sbx_store_load(store, err) < 0 ||
+	    choose_paths(&request->late, &merge.late, err) < 0 || sbx_store_load(store, err) < 0 ||
 	    sbx_span_read(&run, store, request->from, request->to, err) < 0 ||
 	    save_present(workspace, request, &change.from, err) < 0 ||
 	    plan(&merge, &change, err) < 0 ||

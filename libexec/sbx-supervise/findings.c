@@ -63,10 +63,10 @@ void findings_sift_secrets(struct supervisor *self, const struct site *site,
 }
 
 /*
- * Undo spares what was masked. A sandbox must not earn that for code by putting a key in it, or
+ * No diff shows what was masked. A sandbox must not earn that for code by putting a key in it, or
  * for its edit of a committed file.
  */
-static bool is_spared_by_undo(const struct supervisor *self, const struct sbx_mount *mask,
+static bool is_kept_from_diffs(const struct supervisor *self, const struct sbx_mount *mask,
                               const char *relative)
 {
 	return mask->kind == SBX_MOUNT_HIDE && matches(&self->record.masks, relative, true) &&
@@ -77,17 +77,21 @@ static bool is_spared_by_undo(const struct supervisor *self, const struct sbx_mo
 void findings_hide_secrets(struct supervisor *self, const struct site *site,
                            struct sbx_mounts *masks)
 {
-	covers_add(self, masks, ", being a secret that was saved during the run");
+	struct sbx_stint *stint = sbx_record_stint(&self->record);
+
+	covers_add(self, masks, ", being a new secret; name the agent's own in workspace.unmask or --unmask");
 	if (site->kind != SITE_PROJECT || !masks->count)
 		return;
 	SBX_EACH(mask, masks) {
 		const char *relative = sbx_path_within(mask->target, site->path);
 
 		sbx_strings_add(&self->session.masked, relative);
-		if (is_spared_by_undo(self, mask, relative))
-			sbx_strings_add(&sbx_record_stint(&self->record)->masked, relative);
+		if (is_kept_from_diffs(self, mask, relative))
+			sbx_strings_add(&stint->masked, relative);
+		sbx_strings_add(&stint->late, relative);
 	}
-	sbx_strings_sort_unique(&sbx_record_stint(&self->record)->masked);
+	sbx_strings_sort_unique(&stint->masked);
+	sbx_strings_sort_unique(&stint->late);
 	save_record(self);
 }
 
