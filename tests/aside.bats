@@ -149,6 +149,20 @@ whole_state() {
 	assert_equal "$(sandbox exec box -- sh -c 'cat README.md ~/file')" $'hello\nkept'
 }
 
+@test "a folder that the run closed is undone after it was opened, but not after other changes" {
+	mkdir src
+	local before
+	before=$(tree_state)
+	work 'echo agent >src/new; chmod 000 src .'
+	chmod u+rwx "$PROJECT"
+	chmod 711 src
+	run -1 sandbox undo box --yes
+	assert_equal "$(grep 'edited since' <<<"$output")" '  edited since: src'
+	chmod 500 src
+	sandbox undo box --yes
+	assert_equal "$(tree_state)" "$before"
+}
+
 @test "undo gives back the tree and the repository after each disaster" {
 	mkdir -p src/empty
 	printf 'build/\n.env\n' >.gitignore

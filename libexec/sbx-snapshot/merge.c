@@ -145,7 +145,8 @@ static uint32_t merge_folder_mode(struct merging *merging, const struct place *p
 		return place->now->mode;
 	if (!sbx_entry_is_tree(place->from) || from == to)
 		return (place->to->mode & ~ALLPERMS) | now;
-	if (now != from && now != to)
+	/* Whoever reopens a folder that the run closed to its owner has made no edit. */
+	if (now != to && now != (from | (now & S_IRWXU)))
 		keep(&merging->merge->conflicts, place);
 	return place->to->mode;
 }
