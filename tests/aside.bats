@@ -149,6 +149,27 @@ whole_state() {
 	assert_equal "$(sandbox exec box -- sh -c 'cat README.md ~/file')" $'hello\nkept'
 }
 
+@test "undone work outlasts a start, comes back newest first, and is not pruned" {
+	local before first
+	before=$(whole_state)
+	work 'echo first >README.md; git commit -qam first; echo first >loose' --keep
+	first=$(whole_state)
+	sandbox undo box --yes --restart
+	sandbox exec box -- sh -c 'echo second >other'
+	sandbox undo box --yes --restart
+	sandbox stop box
+	sleep 1
+	sandbox prune --yes --idle 1s
+	sandbox redo box --preview
+	assert_equal "$(whole_state)" "$before"
+	sandbox redo box --yes
+	assert_equal "$(echo *)" 'README.md other'
+	sandbox redo box --yes
+	assert_equal "$(whole_state | grep -v other)" "$first"
+	sandbox undo box --yes
+	assert_equal "$(whole_state)" "$before"
+}
+
 @test "a folder that the run closed is undone after it was opened, but not after other changes" {
 	mkdir src
 	local before

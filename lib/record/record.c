@@ -64,6 +64,7 @@ SBX_SHAPE(sbx_record,
 	SBX_INT(sbx_record, job_status),
 	SBX_BOOL(sbx_record, accepts_sensitive, .sparse = true),
 	SBX_STRUCT_LIST(sbx_record, asides, sbx_aside, .sparse = true),
+	SBX_STRUCT_LIST(sbx_record, shelved, sbx_stint, .sparse = true),
 	SBX_STRUCT_LIST(sbx_record, stints, sbx_stint));
 // clang-format on
 
@@ -171,15 +172,19 @@ int sbx_record_check_astray(const struct sbx_record *record, struct sbx_error *e
 
 void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses)
 {
-	bool stranded = record->astray;
+	bool stranded = record->astray, undone = record->shelved.count;
 
 	sbx_copy_losses(record, losses);
 	if (sbx_record_has_pending(record))
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
 	if (record->asides.count)
 		sbx_strings_add(losses, "changes that were set aside, or undone path by path");
-	SBX_EACH(stint, &record->stints)
+	SBX_EACH(stint, &record->stints) {
 		stranded |= stint->carried.stranded;
+		undone |= stint->fate == SBX_FATE_UNDONE;
+	}
+	if (undone)
+		sbx_strings_add(losses, "changes that were undone, which only redo brings back");
 	if (!stranded)
 		return;
 

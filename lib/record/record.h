@@ -48,6 +48,10 @@ struct sbx_stint {
 };
 SBX_SHAPED(sbx_stint)
 
+struct sbx_stints {
+	SBX_LIST(struct sbx_stint);
+};
+
 enum sbx_aside_cause {
 	SBX_ASIDE_SENSITIVE, /* opening the folder would run it, and nobody has accepted it */
 	SBX_ASIDE_UNDONE,    /* by an undo of only some paths */
@@ -102,10 +106,9 @@ struct sbx_record {
 	bool removed; /* only its undo point is left */
 	enum sbx_job_state job;
 	int64_t job_status;
-	struct {
-		SBX_LIST(struct sbx_stint);
-	} stints;               /* oldest first; a stored record has at least one */
-	bool accepts_sensitive; /* as of its last start */
+	struct sbx_stints stints;  /* oldest first; a stored record has at least one */
+	struct sbx_stints shelved; /* undone before its last start; redo takes the last first */
+	bool accepts_sensitive;    /* as of its last start */
 	struct {
 		SBX_LIST(struct sbx_aside);
 	} asides; /* oldest first */

@@ -106,7 +106,8 @@ void print_outcome(const struct job *job, const struct reverted *outcome)
 	show_changes(stdout, outcome->done ? "put back" : "to put back", &outcome->files.changes,
 	             job->flags->preview ? SHOW_ALL : LINES_SHOWN);
 	SBX_EACH(path, &outcome->files.uncovered)
-		sbx_line(stdout, SBX_YELLOW, "  ! %s changed too, and stays: it is a secret, or no snapshot covers it",
+		sbx_line(stdout, SBX_YELLOW,
+		         "  ! %s changed too, and stays: it is a secret, or no snapshot covers it",
 		         *path);
 	show_carried(stdout, &outcome->git);
 }
@@ -305,14 +306,33 @@ static int revert_stints(struct job *job, struct sbx_error *err)
 	return 1;
 }
 
+/* Makes work that was undone before the last start the newest stint. Only a redo saves that. */
+static void unshelve(struct sbx_record *record)
+{
+	struct sbx_stint *last = sbx_record_stint(record);
+
+	if (sbx_work_any(&last->work) || last->carried.stranded || !last->work.tree.before)
+		last = SBX_PUSH(&record->stints);
+	sbx_stint_release(last);
+	*last = record->shelved.items[--record->shelved.count];
+}
+
 /* Returns 0 if there is nothing to take back. */
 static int take_back(struct job *job, const struct sbx_strings *paths, struct sbx_error *err)
 {
-	if (!paths->count && !job->flags->accept_sensitive && next_stint(job))
+	bool whole = !paths->count && !job->flags->accept_sensitive;
+
+	if (whole && next_stint(job))
 		return revert_stints(job, err);
-	if (job->direction == REDO)
-		return redo_paths(job, paths, err);
-	return paths->count ? undo_paths(job, paths, err) : 0;
+	if (job->direction == UNDO)
+		return whole ? 0 : undo_paths(job, paths, err);
+
+	int steps = redo_paths(job, paths, err);
+
+	if (steps || !whole || !job->record.shelved.count)
+		return steps;
+	unshelve(&job->record);
+	return revert_stints(job, err);
 }
 
 int revert(const char *name, const struct sbx_strings *paths, enum direction direction,
@@ -339,8 +359,12 @@ int revert(const char *name, const struct sbx_strings *paths, enum direction dir
 		return -1;
 	if (!steps)
 		return report_nothing(&job);
-	if (direction == UNDO && !flags->preview && !flags->restart)
+	fflush(stdout);
+	if (direction == UNDO && !flags->preview)
 		sbx_line(stderr, SBX_DIM, "Undone. 'sandbox redo %s' brings the changes back.",
+		         name);
+	else if (!flags->preview && job.record.shelved.count)
+		sbx_line(stderr, SBX_DIM, "More was undone: 'sandbox redo %s --preview' shows it.",
 		         name);
 	return SBX_EXIT_OK;
 }

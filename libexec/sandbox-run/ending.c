@@ -106,7 +106,7 @@ static bool is_spent(const struct sbx_record *record)
 		if (stint->carried.stranded ||
 		    (sbx_work_any(&stint->work) && stint->fate != SBX_FATE_KEPT))
 			return false;
-	return !record->asides.count;
+	return !record->asides.count && !record->shelved.count;
 }
 
 /* With the lock held. */

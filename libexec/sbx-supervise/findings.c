@@ -67,7 +67,7 @@ void findings_sift_secrets(struct supervisor *self, const struct site *site,
  * for its edit of a committed file.
  */
 static bool is_kept_from_diffs(const struct supervisor *self, const struct sbx_mount *mask,
-                              const char *relative)
+                               const char *relative)
 {
 	return mask->kind == SBX_MOUNT_HIDE && matches(&self->record.masks, relative, true) &&
 	       !matches(&self->watcher.on_open, relative, false) &&
@@ -79,7 +79,8 @@ void findings_hide_secrets(struct supervisor *self, const struct site *site,
 {
 	struct sbx_stint *stint = sbx_record_stint(&self->record);
 
-	covers_add(self, masks, ", being a new secret; name the agent's own in workspace.unmask or --unmask");
+	covers_add(self, masks,
+	           ", being a new secret; name the agent's own in workspace.unmask or --unmask");
 	if (site->kind != SITE_PROJECT || !masks->count)
 		return;
 	SBX_EACH(mask, masks) {

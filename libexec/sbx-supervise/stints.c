@@ -1,6 +1,29 @@
 /* Where undo goes back to, each time that a sandbox starts. */
 #include "supervisor.h"
 
+#define MAX_SHELVED 16
+
+/* In the order in which they were undone, so that redo can take them from the end. */
+static void shelve_undone(struct supervisor *self)
+{
+	struct sbx_record *record = &self->record;
+	struct sbx_stints *shelved = &record->shelved;
+
+	for (size_t i = record->stints.count; i-- > 0;) {
+		if (record->stints.items[i].fate != SBX_FATE_UNDONE)
+			continue;
+		if (shelved->count == MAX_SHELVED) {
+			sbx_stint_release(shelved->items);
+			memmove(shelved->items, shelved->items + 1,
+			        --shelved->count * sizeof(*shelved->items));
+			sbx_strings_addf(&self->session.notices,
+			                 "redo goes back %d undos, so the oldest is let go",
+			                 MAX_SHELVED);
+		}
+		sbx_shape_copy(&sbx_stint_shape, &record->stints.items[i], SBX_PUSH(shelved));
+	}
+}
+
 static bool is_worth_keeping(const struct sbx_stint *stint, enum sbx_undo_point choice)
 {
 	if (choice == SBX_UNDO_POINT_NEW || !sbx_work_any(&stint->work) || !stint->work.tree.before)
@@ -61,6 +84,7 @@ void begin_stint(struct supervisor *self, const struct sbx_taken *taken,
 	const char *tree = taken->snapshot;
 	struct sbx_record *record = &self->record;
 
+	shelve_undone(self);
 	drop_settled(record, self->launch.undo_point);
 	if (record->stints.count)
 		sbx_strings_addf(
