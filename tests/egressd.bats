@@ -140,6 +140,18 @@ total() {
 	EOF
 }
 
+@test "a connection past the limit is told so, and the others go on" {
+	ulimit -n 328
+	script <<-'EOF'
+		connections = [tunnel("a.example.com:7") for _ in range(100)]
+		assert status(connect("a.example.com:7")) == 503
+		assert all(finish(connection) == "ready\n0\n" for connection in connections)
+		while status(connect("a.example.com:7")) != 200:
+		    pass
+	EOF
+	(($(total count '.code == "overloaded"') > 0))
+}
+
 @test "a flood of refusals is counted in few lines, and hides no other event" {
 	script <<-'EOF'
 		for i in range(1500):
