@@ -141,6 +141,16 @@ model_hosts() {
 	limits 'allow_unblock: false' egress.harness_hosts '["a.org"]' '[]' --harness mine
 	limits 'min_profile: strict' egress.harness_hosts '["a.org"]' '[]' --harness mine
 	assert_setting 'egress.harness_hosts | length > 0' true --harness claude
+	limits 'required_pack: readonly' egress.harness_hosts '["a.org"]' '[]' --harness mine
+	assert_setting 'egress.harness_hosts | length > 0' true --harness claude
+	limits 'required_pack: balanced' egress.harness_hosts '["a.org"]' '["a.org"]' --harness mine
+}
+
+@test "a host port is no way out of a network that is locked shut" {
+	limits 'required_pack: strict' ports.host '[3128]' '[]' --host-port 3128
+	limits 'required_pack: balanced' ports.host '[3128]' '[3128]' --host-port 3128
+	write_admin config.d/firm.yaml <<<'{network: {mode: deny}, ports: {host: [5432]}}'
+	limits 'locked: [network]' ports.host '[3128,5432]' '[5432]' --host-port 3128
 }
 
 @test "a credential opens no host or port past a limit" {

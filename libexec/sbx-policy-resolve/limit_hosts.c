@@ -116,6 +116,22 @@ static const char *limit_to_deny(const struct sbx_policy *limits, const struct d
 	return NULL;
 }
 
+/* The limit that holds the baseline's rules on requests, whose "*" leaves the provider out. */
+static const char *limit_on_requests(const struct sbx_policy *limits, const struct draft *baseline)
+{
+	if (draft_value(baseline, SBX_SETTING(requests.read_only))->count ||
+	    draft_value(baseline, SBX_SETTING(requests.block))->count)
+		return lock_on(limits, SBX_SETTING(requests.allow));
+	return NULL;
+}
+
+static void keep_to_baseline(const char *limit, const struct sbx_setting *setting,
+                             const struct draft *baseline, struct draft *draft)
+{
+	if (limit)
+		draft_confine(draft, setting, draft_value(baseline, setting), limit);
+}
+
 static bool has_other_bindings(const struct draft *baseline, const struct draft *draft)
 {
 	SBX_EACH(entry, draft_value(draft, SBX_SETTING(credentials)))
@@ -127,13 +143,13 @@ static bool has_other_bindings(const struct draft *baseline, const struct draft 
 int limit_hosts(const struct sbx_policy *limits, const struct draft *baseline, struct draft *draft,
                 struct sbx_error *err)
 {
-	const struct sbx_setting *providers = SBX_SETTING(egress.harness_hosts);
 	const char *on_ports = lock_on(limits, SBX_SETTING(egress.ports));
 	const char *on_hosts = limit_to_deny(limits, baseline);
 
-	if (on_hosts)
-		draft_confine(draft, providers, draft_value(baseline, providers), on_hosts);
-	else
+	keep_to_baseline(on_hosts ?: limit_on_requests(limits, baseline),
+	                 SBX_SETTING(egress.harness_hosts), baseline, draft);
+	keep_to_baseline(on_hosts, SBX_SETTING(ports.host), baseline, draft);
+	if (!on_hosts)
 		on_hosts = lock_on(limits, SBX_SETTING(egress.allow));
 	if (on_ports)
 		limit_ports(on_ports, baseline, draft);

@@ -40,8 +40,6 @@ const char *lock_on(const struct sbx_policy *limits, const struct sbx_setting *s
 		return LIMIT(locked)->key;
 	if (opens_hosts && !limits->admin.allow_unblock)
 		return LIMIT(allow_unblock)->key;
-	if (setting == SBX_SETTING(ports.host) && limits->admin.min_profile == SBX_PROFILE_STRICT)
-		return LIMIT(min_profile)->key;
 	if (!limits->admin.allow_mount &&
 	    IS_AMONG(setting, SBX_SETTING(filesystem.allow_read),
 	             SBX_SETTING(filesystem.allow_write), SBX_SETTING(filesystem.context)))
