@@ -82,7 +82,8 @@ enum hello hello_parse(const void *bytes, size_t length, uint16_t port,
 		return HELLO_NOT_TLS;
 	if (length < 2)
 		return HELLO_INCOMPLETE;
-	if (start[1] != VERSION_MAJOR)
+	/* Some servers take any version, but on other ports this may be another protocol. */
+	if (start[1] != VERSION_MAJOR && port != SBX_HTTPS_PORT)
 		return HELLO_NOT_TLS;
 
 	enum hello found = parse_records((struct sbx_cursor){ start, length }, port, name);

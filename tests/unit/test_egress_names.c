@@ -63,6 +63,10 @@ TEST(other_openings_are_told_apart)
 	make_hello("a b.example.com", &odd);
 	assert_int_equal(hello_parse(odd.data, odd.length, 443, &name), HELLO_MALFORMED);
 	assert_int_equal(hello_parse(BYTES("SSH-2.0"), 22, &name), HELLO_NOT_TLS);
+	/* Some servers take a hello in a record of any version. */
+	odd.data[1] = 2;
+	assert_int_equal(hello_parse(odd.data, odd.length, 443, &name), HELLO_MALFORMED);
+	assert_int_equal(hello_parse(odd.data, odd.length, 27017, &name), HELLO_NOT_TLS);
 	/* A server may pass over a warning and read the hello behind it. */
 	assert_int_equal(hello_parse(BYTES("\x15\3\3\0\2\1\x5a"), 443, &name), HELLO_MALFORMED);
 	while (endless.length <= HELLO_MAX_BYTES)
