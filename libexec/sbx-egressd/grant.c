@@ -5,6 +5,7 @@
 #include "egress/path.h"
 #include "forward.h"
 #include "keeper.h"
+#include "query.h"
 
 #define BODY_MAX_BYTES (64 * SBX_KIB)
 #define BODY_SECONDS 10
@@ -36,34 +37,23 @@ static int read_body(struct request *request, struct stream *client, struct sbx_
 	return 0;
 }
 
-static char *percent_decode(const char *text, size_t length)
-{
-	char *decoded = length ? curl_easy_unescape(NULL, text, (int)length, NULL) : NULL;
-	char *copy = sbx_strdup(decoded ?: "");
-
-	curl_free(decoded);
-	return copy;
-}
-
 /* From a JSON object or a form; NULL if it is not there. */
 static char *parameter(const struct sbx_buffer *body, const char *name)
 {
 	SBX_AUTO_JSON jv object = jv_invalid();
-	SBX_AUTO(sbx_strings) pairs = { 0 };
+	SBX_AUTO(query) form = { 0 };
 	struct sbx_error ignored;
 
 	if (sbx_json_parse(body->data, body->length, &object, &ignored) == 0)
 		return sbx_json_text(object, name);
 
-	SBX_AUTO_FREE char *form = sbx_text_replace(body->data, "+", " ");
+	SBX_AUTO_FREE char *spaced = sbx_text_replace(body->data, "+", " ");
+	SBX_AUTO_FREE char *as_query = sbx_format("?%s", spaced);
 
-	sbx_strings_split(&pairs, form, '&');
-	SBX_EACH(pair, &pairs) {
-		const char *rest = sbx_after(*pair, name);
-
-		if (rest && *rest == '=')
-			return percent_decode(rest + 1, strlen(rest + 1));
-	}
+	query_parse(as_query, &form);
+	SBX_EACH(pair, &form)
+		if (sbx_equal(pair->name, name))
+			return sbx_strdup(pair->value);
 	return NULL;
 }
 
@@ -141,16 +131,6 @@ static bool carries(const struct request *request, const char *placeholder)
 	return strstr(request->path, placeholder);
 }
 
-static bool binds(const struct secrets *secrets, const struct sbx_credential *credential,
-                  const struct sbx_destination *to)
-{
-	SBX_EACH(binding, &secrets->bindings)
-		if (binding->credential == credential && binding->destination.port == to->port &&
-		    sbx_equal(binding->destination.host, to->host))
-			return true;
-	return false;
-}
-
 /* What is wrong with a credential was reported when the settings were loaded. */
 static void add_usable(struct secrets *secrets, const struct sbx_credential *credential)
 {
@@ -212,7 +192,7 @@ int grant_attend(const struct sbx_egress_config *config, struct lease *lease,
 	if (!granted || !request_has_secrets(request))
 		return 0;
 
-	bool is_bound = binds(request->secrets, granted, to);
+	bool is_bound = secrets_is_placeholder(request->secrets, to, granted->placeholder);
 
 	if (is_bound && is_for_issuer(&config->grant, to, request->path))
 		return play_issuer(request, reply, err);

@@ -11,7 +11,6 @@
 #include <openssl/err.h>
 
 #define HTTP_PORT 80
-#define HTTPS_PORT 443
 #define GREETING_SECONDS 10
 #define IDLE_SECONDS 600
 #define ESTABLISHED "HTTP/1.1 200 Connection established\r\n\r\n"
@@ -230,7 +229,7 @@ static enum language guess_language(const struct connection *connection)
 {
 	if (!connection->is_direct || connection->wanted.port == HTTP_PORT)
 		return LANGUAGE_HTTP;
-	return connection->wanted.port == HTTPS_PORT ? LANGUAGE_TLS : LANGUAGE_NONE;
+	return connection->wanted.port == SBX_HTTPS_PORT ? LANGUAGE_TLS : LANGUAGE_NONE;
 }
 
 static int serve_admitted(struct connection *connection, struct sbx_error *err)
@@ -272,7 +271,7 @@ static int aim_tunnel(const struct request *request, struct sbx_destination *to,
 	const char *target = request->head.target;
 	struct sbx_destination named;
 
-	if (sbx_destination_parse(target, strlen(target), HTTPS_PORT, &named, err) < 0)
+	if (sbx_destination_parse(target, strlen(target), SBX_HTTPS_PORT, &named, err) < 0)
 		return -1;
 	*to = named;
 	return 0;
