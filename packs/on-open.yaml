@@ -18,7 +18,7 @@ paths: [
   "**/.codex/config.toml", "**/.codex/hooks.json", "**/.codex/hooks/**", .cursor,
   "**/.cursor/mcp.json", "**/.cursor/hooks.json", "**/.cursor/hooks/**", .gemini,
   "**/.gemini/settings.json", "**/.gemini/hooks/**", opencode.json, opencode.jsonc, .opencode,
-  "**/.opencode/plugin*/**", "**/.github/hooks/**",
+  "**/.opencode/plugin*/**", .github, "**/.github/hooks/**",
   # What they start their servers with
   .npmrc,
   # Git hooks, and what tells their managers what to run

@@ -73,6 +73,62 @@ whole_state() {
 	[[ ! -L .vscode && -f x/tasks.json ]]
 }
 
+@test "what is written through the user's own links is set aside, and a pull asks about it" {
+	mkdir -p shared/editor .claude
+	echo user | tee shared/environment shared/agent.json >/dev/null
+	ln -s shared/environment .envrc
+	ln -s shared/editor .vscode
+	ln -s ../shared/agent.json .claude/settings.json
+	work 'echo agent | tee .envrc .vscode/tasks.json .vscode/notes .claude/settings.json; ln -sf x .envrc'
+	assert_equal "$(cat .envrc .claude/settings.json; ls .vscode/)" $'user\nuser\nnotes'
+	sandbox run --copy --name other -- sh -c 'echo agent >.vscode/tasks.json'
+	run -1 sandbox pull other --apply
+	assert_contains "$output" --accept-sensitive
+	sandbox redo box --accept-sensitive
+	assert_equal "$(cat shared/environment .vscode/tasks.json)" $'agent\nagent'
+}
+
+@test "one that is too large for a snapshot loses its name" {
+	echo user >.envrc
+	work 'mkdir .vscode; truncate -s 101M .envrc .vscode/tasks.json; chmod 555 .vscode'
+	assert_equal "$(cat .envrc)" user
+	[[ ! -e .vscode/tasks.json ]]
+	assert_equal "$(stat -c %s .envrc.aside-* .vscode/tasks.json.aside-* | uniq)" $((101 << 20))
+	assert_equal "$(sandbox review box -o json | jq -c .set_aside)" '[]'
+	chmod 755 .vscode
+}
+
+@test "they are set aside when a detached run ends" {
+	sandbox run --name box --detach -- sh -c 'echo agent >.envrc; echo agent >plain'
+	eventually sh -c 'sandbox review box -o json | jq -e ".running == false"'
+	[[ -e plain && ! -e .envrc ]]
+	sandbox redo box --accept-sensitive
+	assert_equal "$(cat .envrc)" agent
+}
+
+@test "a kill in the middle of setting aside loses nothing" {
+	local real=$BUILD/libexec/sandbox/sbx-snapshot moment
+	mkdir "$HOME/helpers"
+	for moment in : "$real restore"; do
+		cat >"$HOME/helpers/sbx-snapshot" <<-END
+			#!/bin/sh
+			[ "\$1" = restore ] || exec $real "\$@"
+			$moment
+			kill -KILL \$PPID
+		END
+		chmod +x "$HOME/helpers/sbx-snapshot"
+		echo user >.envrc
+		SANDBOX_HELPER_PATH=$HOME/helpers sandbox create --name box
+		sandbox exec box -- sh -c 'echo agent >.envrc'
+		run sandbox stop box
+		sandbox review box
+		assert_equal "$(cat .envrc)" user
+		sandbox redo box --accept-sensitive
+		assert_equal "$(cat .envrc)" agent
+		sandbox delete box --yes
+	done
+}
+
 @test "content from an earlier commit stays, and the run's own commit vouches for nothing" {
 	echo old >.envrc
 	git add .envrc

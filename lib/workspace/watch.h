@@ -1,4 +1,4 @@
-/* sbx-watchd, and the files that run when a folder is opened. */
+/* What sbx-watchd is asked, and what it reports. */
 #pragma once
 
 #include "stage/stage.h"
@@ -25,6 +25,3 @@ SBX_SHAPED(sbx_watch_report)
 
 /* Lines of sbx_watch_request -> lines of sbx_watch_report. Those after the first add `ways`. */
 extern const struct sbx_call sbx_watch;
-
-/* Adds the globs of what an editor, a shell or an agent runs merely on opening a folder. */
-SBX_MUST_CHECK int sbx_on_open_load(struct sbx_strings *globs, struct sbx_error *err);

@@ -4,8 +4,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "glob/glob.h"
-#include "workspace/watch.h"
+#include "workspace/on_open.h"
 
 #define NAMES_SHOWN 5
 
@@ -33,25 +32,24 @@ static bool is_sensitive(const struct sbx_change *change)
 }
 
 /* What a live run would set aside at its end needs consent here, however it was flagged. */
-static int weigh(struct pull *pull, struct sbx_error *err)
+static int weigh(const struct sbx_record *record, struct pull *pull, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_strings) patterns = { 0 };
+	SBX_AUTO_FREE char *copy = sbx_record_workspace(record);
+	SBX_AUTO(sbx_on_open) on_open = { 0 };
 
-	if (sbx_on_open_load(&patterns, err) < 0)
+	if (sbx_on_open_init(&on_open, err) < 0)
 		return -1;
-
-	struct sbx_globs *on_open = sbx_globs_new(&patterns);
-
+	sbx_on_open_add_links(&on_open, pull->project);
+	sbx_on_open_add_links(&on_open, copy);
 	SBX_EACH(change, &pull->changes) {
 		if (!is_sensitive(change) && change->kind != SBX_CHANGE_DELETED &&
-		    sbx_globs_match(on_open, change->path) >= 0)
+		    sbx_on_open_matches(&on_open, change->path))
 			*SBX_PUSH(&change->flags) = (struct sbx_flag){
 				sbx_strdup("auto-exec"), SBX_SEVERITY_HIGH,
 				sbx_strdup("can run when the folder is opened")
 			};
 		pull->sensitive |= is_sensitive(change);
 	}
-	sbx_globs_free(on_open);
 	return 0;
 }
 
@@ -69,7 +67,7 @@ int offer_read(const struct sbx_record *record, bool ignored, bool patches, stru
 	if (sbx_span_differs(&work) &&
 	    list_changes(record, &work, patches, &pull->changes, err) < 0)
 		return -1;
-	return pull->changes.count ? weigh(pull, err) : 0;
+	return pull->changes.count ? weigh(record, pull, err) : 0;
 }
 
 static void show_names(FILE *out, const char *label, const struct sbx_strings *names)

@@ -4,31 +4,46 @@
  */
 #include "supervisor.h"
 
+#include "base/path.h"
+#include "base/random.h"
 #include "record/aside.h"
 #include "store/sorted.h"
+#include "store/writer.h"
+#include "workspace/on_open.h"
 
-static int list_sensitive(const struct sbx_record *record, const struct sbx_interval *run,
-                          struct sbx_strings *paths, struct sbx_error *err)
+/* The end of one run. */
+struct sweep {
+	struct sbx_record *record;
+	const struct sbx_interval *run;
+	struct sbx_diff diff;
+	struct sbx_on_open on_open;
+	struct sbx_strings seen, uncovered; /* sorted */
+};
+
+static void sweep_release(struct sweep *sweep)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
-	SBX_AUTO(sbx_strings) patterns = { 0 };
-	SBX_AUTO(sbx_diff) diff = { 0 };
-	struct sbx_diff_request request = { record->recipe.request.project, store, run->before,
-		                            run->after };
+	sbx_diff_release(&sweep->diff);
+	sbx_on_open_release(&sweep->on_open);
+	sbx_strings_release(&sweep->seen);
+	sbx_strings_release(&sweep->uncovered);
+}
 
-	if (sbx_on_open_load(&patterns, err) < 0 ||
-	    sbx_stage_call(&sbx_snapshot_diff, &request, &diff, err) < 0)
-		return -1;
-
-	struct sbx_globs *globs = sbx_globs_new(&patterns);
-
-	SBX_EACH(change, &diff.changes)
-		if (change->kind != SBX_CHANGE_DELETED && !change->folder &&
-		    sbx_globs_match(globs, change->path) >= 0 &&
-		    !sbx_sorted_covers(&sbx_record_stint(record)->masked, change->path))
-			sbx_strings_add(paths, change->path);
-	sbx_globs_free(globs);
-	return 0;
+/* Each path is listed only once in a sweep. */
+static void list_sensitive(struct sweep *sweep, struct sbx_strings *paths)
+{
+	SBX_EACH(change, &sweep->diff.changes) {
+		if (change->kind == SBX_CHANGE_DELETED || change->folder ||
+		    !sbx_on_open_matches(&sweep->on_open, change->path) ||
+		    sbx_sorted_has(&sweep->seen, change->path) ||
+		    sbx_sorted_covers(&sbx_record_stint(sweep->record)->masked, change->path))
+			continue;
+		sbx_strings_add(paths, change->path);
+		if (change->uncovered)
+			sbx_strings_add(&sweep->uncovered, change->path);
+	}
+	sbx_strings_add_all(&sweep->seen, paths);
+	sbx_strings_sort_unique(&sweep->seen);
+	sbx_strings_sort_unique(&sweep->uncovered);
 }
 
 /* An earlier run may have committed what was set aside then, which is no acceptance. */
@@ -58,16 +73,35 @@ static void warn_of(struct sbx_record *record, const struct sbx_strings *paths, 
 		                 *path, reason);
 }
 
-int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
-                        struct sbx_error *err)
+/* No snapshot holds it, so it cannot be taken out, but it can lose the name that makes it run. */
+static void rename_uncovered(struct sbx_record *record, const char *path)
 {
+	SBX_AUTO_FREE char *parent = sbx_path_parent(path);
+	SBX_AUTO_FREE char *unique = sbx_random_hex(4);
+	SBX_AUTO_FREE char *name = sbx_format("%.200s.aside-%s", sbx_path_name(path), unique);
+	SBX_AUTO_FD int top = open(sbx_record_project(record), O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int folder = sbx_open_beneath(top, parent, O_PATH | O_DIRECTORY, 0);
+	struct stat status;
+
+	if (folder < 0 || fstat(folder, &status) < 0)
+		return;
+	sbx_chmod_opened(folder, status.st_mode | S_IRWXU);
+	if (renameat2(folder, sbx_path_name(path), folder, name, RENAME_NOREPLACE) == 0)
+		sbx_strings_addf(&sbx_record_stint(record)->carried.notices,
+		                 "%s can run when the folder is opened, and no snapshot covers it, "
+		                 "so it is renamed to %s",
+		                 path, name);
+	sbx_chmod_opened(folder, status.st_mode);
+}
+
+static int set_matches_aside(struct sweep *sweep, struct sbx_error *err)
+{
+	struct sbx_record *record = sweep->record;
+	const struct sbx_interval *run = sweep->run;
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(sbx_restored) restored = { 0 };
 
-	if (record->accepts_sensitive || !sbx_span_differs(run))
-		return 0;
-	if (list_sensitive(record, run, &paths, err) < 0)
-		return -1;
+	list_sensitive(sweep, &paths);
 	if (paths.count)
 		drop_committed(record, &paths);
 	if (!paths.count)
@@ -76,6 +110,9 @@ int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *ru
 	sbx_aside_forget(record, &paths, SBX_ASIDE_SENSITIVE);
 	if (sbx_aside_add(record, &paths, run, SBX_ASIDE_SENSITIVE, err) < 0)
 		return -1;
+	SBX_EACH(path, &paths)
+		if (sbx_sorted_has(&sweep->uncovered, *path))
+			rename_uncovered(record, *path);
 
 	/* Whatever has changed since the snapshot of a moment ago is in the one that this takes. */
 	struct sbx_restore_request request = {
@@ -86,5 +123,26 @@ int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *ru
 		return -1;
 	warn_of(record, &restored.uncovered, "no snapshot covers it");
 	sbx_aside_forget(record, &restored.uncovered, SBX_ASIDE_SENSITIVE);
+	sbx_aside_forget(record, &sweep->uncovered, SBX_ASIDE_SENSITIVE);
 	return 0;
+}
+
+int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
+                        struct sbx_error *err)
+{
+	if (record->accepts_sensitive || !sbx_span_differs(run))
+		return 0;
+
+	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO(sweep) sweep = { record, run };
+	const struct sbx_diff_request request = { record->recipe.request.project, store,
+		                                  run->before, run->after };
+
+	if (sbx_on_open_init(&sweep.on_open, err) < 0 ||
+	    sbx_stage_call(&sbx_snapshot_diff, &request, &sweep.diff, err) < 0 ||
+	    set_matches_aside(&sweep, err) < 0)
+		return -1;
+	/* Only now are the links the user's again. */
+	sbx_on_open_add_links(&sweep.on_open, sbx_record_project(record));
+	return set_matches_aside(&sweep, err);
 }

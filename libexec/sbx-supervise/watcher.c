@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "workspace/on_open.h"
 
 #include <signal.h>
 
