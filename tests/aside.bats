@@ -198,6 +198,16 @@ whole_state() {
 	assert_contains "$output" 'nothing to undo'
 }
 
+@test "redo gives back a file that made way for the undo of a path below it" {
+	mkdir -p src/deep
+	echo user >src/deep/file
+	work 'rm -r src; echo agent >src'
+	sandbox undo box --yes -- src/deep/file
+	assert_equal "$(cat src/deep/file)" user
+	sandbox redo box --yes
+	assert_equal "$(cat src)" agent
+}
+
 @test "undo --restart leaves the sandbox running on the restored project" {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'echo agent >README.md; echo kept >~/file'

@@ -125,6 +125,16 @@ commits_inside() {
 	assert_equal "$(cat own.key other.key)" $'own\nlater'
 }
 
+@test "the setting that the notice names lifts the mask from the agent's own key" {
+	start_box
+	inside 'echo own >own.key'
+	eventually reads_as own.key ''
+	write_config <<<'workspace: {unmask: [own.key]}'
+	sandbox restart box
+	catch_up
+	assert_equal "$(inside 'cat own.key && rm own.key')" own
+}
+
 @test "a mask that is committed by force is not carried onto the user's branch" {
 	start_box
 	echo TOKEN=made-up >.env

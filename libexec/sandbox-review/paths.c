@@ -2,6 +2,7 @@
 #include "revert.h"
 
 #include "base/path.h"
+#include "store/sorted.h"
 
 /* Follows no link: the sandbox may have put one in the place of what is to come back. */
 static char *tidy(const char *folder, const char *typed)
@@ -39,6 +40,22 @@ static int resolve(const struct job *job, const struct sbx_strings *typed,
 	return 0;
 }
 
+/* A file that stands where a folder above the paths comes back is undone with them. */
+static int note_way_back(struct job *job, const struct sbx_restore_request *request,
+                         const struct sbx_restored *plan, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) paths = { 0 };
+
+	sbx_strings_add_all(&paths, &request->paths);
+	SBX_EACH(change, &plan->changes)
+		if (!change->folder && !sbx_sorted_covers(&request->paths, change->path))
+			sbx_strings_add(&paths, change->path);
+	sbx_strings_sort_unique(&paths);
+	return sbx_aside_add(&job->record, &paths,
+	                     &(struct sbx_interval){ request->to, plan->before }, SBX_ASIDE_UNDONE,
+	                     err);
+}
+
 /* Returns 1 if it has, or in a preview would have, anything to change. */
 static int take_step(struct job *job, struct sbx_restore_request request, struct sbx_error *err)
 {
@@ -58,10 +75,7 @@ static int take_step(struct job *job, struct sbx_restore_request request, struct
 	if (agreed <= 0)
 		return agreed < 0 ? -1 : 1;
 	request.preview = false;
-	if ((job->direction == UNDO &&
-	     sbx_aside_add(&job->record, &request.paths,
-	                   &(struct sbx_interval){ request.to, plan.files.before },
-	                   SBX_ASIDE_UNDONE, err) < 0) ||
+	if ((job->direction == UNDO && note_way_back(job, &request, &plan.files, err) < 0) ||
 	    sbx_record_restore(&job->record, &request, &outcome.files, err) < 0 ||
 	    refuse_conflicts(job, &outcome.files, err) < 0)
 		return -1;
