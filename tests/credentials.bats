@@ -216,6 +216,26 @@ for host in "api.example.com", "other.example.com":
 	assert_equal "$output" "$STARS 3000000"
 }
 
+@test "a client that speaks only HTTP/2 has it in a tunnel, and is told why not on a bound host" {
+	command -v node || skip "Node is not installed"
+	network_name other.example.com 203.0.113.22
+	network_serve 203.0.113.22:443 node -e 'const pem = fs.readFileSync(process.env.NETWORK + "/web.pem")
+		http2.createSecureServer({key: pem, cert: pem}, (_, reply) => reply.end()).listen(443, "203.0.113.22")'
+	run -0 with_key python3 -c 'import socket, ssl
+context = ssl.create_default_context()
+context.set_alpn_protocols(["h2"])
+for host in "other.example.com", "api.example.com":
+    try:
+        tls = context.wrap_socket(socket.create_connection((host, 443)), server_hostname=host)
+        print(host, "speaks", tls.selected_alpn_protocol())
+    except OSError:
+        print(host, "refuses")'
+	rm "$NETWORK/names/other.example.com"
+	assert_contains "$output" $'other.example.com speaks h2\n'
+	assert_contains "$output" "api.example.com refuses"
+	assert_contains "$output" "must speak HTTP/1.1"
+}
+
 @test "a credential passes a company's proxy" {
 	https_proxy=http://worker:letmein@$WEB_ADDRESS:3128 shell 'get https://api.example.com'
 	assert_equal "$(received '.proxied // .headers["x-api-key"]')" $'api.example.com:443\n'"$REAL"
