@@ -190,6 +190,19 @@ all_gone() {
 	assert_equal "$(ls)" first
 }
 
+@test "a replaced stage that answers and then fails has failed" {
+	mkdir ~/helpers
+	export SANDBOX_HELPER_PATH=$HOME/helpers
+	install -m 755 /dev/stdin ~/helpers/sbx-snapshot <<-END
+		#!/bin/sh
+		$BUILD/libexec/sandbox/sbx-snapshot "\$@"
+		exit \$STATUS
+	END
+	STATUS=0 sandbox run -- true
+	STATUS=3 run ! sandbox run -- true
+	assert_contains "$output" 'sbx-snapshot ended with status 3'
+}
+
 @test "bad usage names the fix" {
 	run -2 sandbox run
 	assert_contains "$output" 'sandbox run claude'

@@ -186,13 +186,13 @@ int sbx_child_wait(struct sbx_child *child)
 	return SBX_RETRY(waitpid(pid, &status, 0)) < 0 ? SBX_EXIT_ERROR : sbx_exit_status(status);
 }
 
+static _Thread_local struct sbx_child dismissed;
+
 void sbx_child_dismiss(struct sbx_child *child)
 {
-	static _Thread_local struct sbx_child previous;
-
-	sbx_child_wait(&previous);
+	sbx_child_wait(&dismissed);
 	close_pipes(child);
-	previous = *child;
+	dismissed = *child;
 	child->pid = 0;
 }
 
@@ -201,6 +201,7 @@ void sbx_child_release(struct sbx_child *child)
 	if (child->pid > 0)
 		kill(child->pid, SIGKILL);
 	sbx_child_wait(child);
+	sbx_child_wait(&dismissed);
 }
 
 char *sbx_program_find(const char *name, const char *search_path)

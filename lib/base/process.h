@@ -42,7 +42,7 @@ SBX_MUST_CHECK int sbx_child_exchange(struct sbx_child *child, const void *input
 
 /* Closes the pipes and waits. Returns the status as a shell gives it: 128 + N for signal N. */
 int sbx_child_wait(struct sbx_child *child);
-/* For a child that is about to exit, when its status does not matter. A later call reaps it. */
+/* For a child that is about to exit, when its status does not matter. Any release reaps it. */
 void sbx_child_dismiss(struct sbx_child *child);
 /* Kills and reaps a child that nobody has waited for. */
 void sbx_child_release(struct sbx_child *child);

@@ -88,7 +88,10 @@ static int read_reply(const struct sbx_stage *stage, int connection, struct sbx_
 
 int sbx_stage_receive(struct sbx_stage *stage, void *reply, struct sbx_error *err)
 {
-	return sbx_stage_receive_for(stage, -1, reply, err);
+	int result = sbx_stage_receive_for(stage, -1, reply, err);
+
+	sbx_stage_release(stage);
+	return result;
 }
 
 int sbx_stage_receive_for(struct sbx_stage *stage, int connection, void *reply,

@@ -48,7 +48,7 @@ SBX_MUST_CHECK int sbx_stage_start(struct sbx_stage *stage, const struct sbx_cal
                                    const struct sbx_fds *fds, struct sbx_error *err);
 void sbx_stage_send(struct sbx_stage *stage, const void *request);
 SBX_MUST_CHECK int sbx_stage_receive(struct sbx_stage *stage, void *reply, struct sbx_error *err);
-/* The same, but it fails with "interrupted" once the other end of `connection` has gone. */
+/* Leaves the reaping to the release. Fails once `connection`, which may be -1, has hung up. */
 SBX_MUST_CHECK int sbx_stage_receive_for(struct sbx_stage *stage, int connection, void *reply,
                                          struct sbx_error *err);
 /* Kills a stage whose reply nobody received. */

@@ -67,7 +67,7 @@ static int resolve(struct launch *launch, struct sbx_resolution *resolution, str
 	if (model_guess(launch, err) < 0)
 		return -1;
 	sbx_stage_send(&launch->resolver, request);
-	if (sbx_stage_receive(&launch->resolver, resolution, err) < 0)
+	if (sbx_stage_receive_for(&launch->resolver, -1, resolution, err) < 0)
 		return -1;
 
 	int changed = model_settle(launch, &resolution->policy, err);
@@ -96,6 +96,7 @@ int launch_commit(struct launch *launch, bool assume_yes, struct sbx_error *err)
 	if (launch->replaces && sbx_control_stop(launch->order.name, err) < 0)
 		return -1;
 	sbx_stage_send(&launch->supervisor, &launch->order);
+	sbx_stage_release(&launch->resolver);
 	return 0;
 }
 

@@ -74,6 +74,7 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 	sbx_close(&self.folder);
 	SBX_EACH(client, &self.clients)
 		sbx_close(&client->connection);
+	workspace_stages_release(&self.closing);
 	((struct sbx_sandbox_name *)reply)->name = self.record.name;
 	return 0;
 }

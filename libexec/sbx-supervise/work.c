@@ -96,7 +96,7 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	SBX_AUTO(sbx_taken) taken = { 0 };
 
 	sbx_record_ask_snapshot(&stages->snapshot, record, work->tree.before, stint);
-	if (sbx_stage_receive(&stages->snapshot, &taken, err) < 0)
+	if (sbx_stage_receive_for(&stages->snapshot, -1, &taken, err) < 0)
 		return secure_without_store(record, &stages->gitdir) == 0
 		               ? -1
 		               : sbx_hint(
@@ -109,7 +109,7 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	/* A stint that goes on has, until now, the end of its previous run. */
 	struct sbx_interval run = { work->tree.after ?: work->tree.before, taken.snapshot };
 
-	if (sbx_stage_receive(&stages->gitdir, &stint->carried, err) < 0 ||
+	if (sbx_stage_receive_for(&stages->gitdir, -1, &stint->carried, err) < 0 ||
 	    set_sensitive_aside(record, &run, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
