@@ -208,6 +208,28 @@ whole_state() {
 	assert_equal "$(cat src)" agent
 }
 
+@test "over several stints, the preview shows all, and a conflict in any changes nothing" {
+	work 'echo first | tee old both' --keep
+	echo user >between
+	sandbox start box
+	sandbox exec box -- sh -c 'echo second | tee new both'
+	sandbox stop box
+	run -0 sandbox undo box --preview
+	assert_contains "$output" 'D old'
+	assert_contains "$output" 'D new'
+	echo mine >old
+	local before
+	before=$(tree_state)
+	run -1 sandbox undo box --yes
+	assert_equal "$(grep 'edited since' <<<"$output")" '  edited since: old'
+	run -1 sandbox undo box --yes -- old new
+	assert_equal "$(tree_state)" "$before"
+	sandbox undo box --yes --force
+	echo mine >new
+	run -1 sandbox redo box --yes
+	assert_equal "$(echo *)" 'README.md between new'
+}
+
 @test "undo --restart leaves the sandbox running on the restored project" {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'echo agent >README.md; echo kept >~/file'

@@ -58,11 +58,13 @@ SBX_SHAPE(sbx_restore_request, SBX_BYTES(sbx_restore_request, project, .required
           SBX_TEXT(sbx_restore_request, to, .required = true),
           SBX_TEXT_LIST(sbx_restore_request, masks), SBX_TEXT_LIST(sbx_restore_request, unmask),
           SBX_BYTES_LIST(sbx_restore_request, paths), SBX_BYTES_LIST(sbx_restore_request, late),
-          SBX_BOOL(sbx_restore_request, preview), SBX_BOOL(sbx_restore_request, force));
+          SBX_BOOL(sbx_restore_request, preview), SBX_TEXT(sbx_restore_request, present),
+          SBX_BOOL(sbx_restore_request, force));
 
 SBX_SHAPE(sbx_restored, SBX_STRUCT_LIST(sbx_restored, changes, sbx_change),
           SBX_BYTES_LIST(sbx_restored, conflicts), SBX_BYTES_LIST(sbx_restored, uncovered),
-          SBX_TEXT(sbx_restored, before), SBX_TEXT(sbx_restored, after));
+          SBX_TEXT(sbx_restored, before), SBX_TEXT(sbx_restored, after),
+          SBX_TEXT(sbx_restored, planned, .sparse = true));
 
 SBX_SHAPE(sbx_collect_request, SBX_BYTES(sbx_collect_request, store, .required = true));
 SBX_SHAPE(sbx_collected, SBX_INT(sbx_collected, freed_bytes), SBX_INT(sbx_collected, kept_bytes));

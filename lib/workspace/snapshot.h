@@ -108,7 +108,8 @@ struct sbx_restore_request {
 	struct sbx_strings paths; /* only these, if there are any */
 	struct sbx_strings late;  /* secrets that the run may have made before they were hidden */
 	bool preview;
-	bool force; /* overwrite edits made since `from` too */
+	char *present; /* for a preview: a snapshot to take for the project as it is */
+	bool force;    /* overwrite edits made since `from` too */
 };
 SBX_SHAPED(sbx_restore_request)
 
@@ -117,6 +118,7 @@ struct sbx_restored {
 	struct sbx_strings conflicts; /* with any, and without `force`, nothing was changed */
 	struct sbx_strings uncovered; /* changed by the run, but left alone */
 	char *before, *after;         /* snapshots; restoring from `after` to `before` redoes */
+	char *planned; /* by a preview: what it would lead to, as the `present` of the next */
 };
 SBX_SHAPED(sbx_restored)
 

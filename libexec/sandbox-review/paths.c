@@ -90,15 +90,17 @@ int undo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_erro
 
 	if (resolve(job, typed, &paths, err) < 0)
 		return -1;
-	for (size_t i = job->record.stints.count; i-- > 0 && !(steps && job->flags->preview);) {
-		const struct sbx_stint *stint = &job->record.stints.items[i];
-		const struct sbx_interval *tree = &stint->work.tree;
-		const struct sbx_restore_request back = {
-			.from = tree->after, .to = tree->before, .paths = paths, .late = stint->late
-		};
-		int taken = stint->fate != SBX_FATE_UNDONE && sbx_span_differs(tree)
-		                    ? take_step(job, back, err)
-		                    : 0;
+
+	int foreseen = foresee(job, &paths, err);
+
+	if (foreseen)
+		return foreseen;
+	for (const struct sbx_stint *stint = NULL; (stint = next_stint(job, stint));) {
+		struct sbx_restore_request back = request_for(job, stint);
+
+		back.paths = paths;
+
+		int taken = sbx_span_differs(&stint->work.tree) ? take_step(job, back, err) : 0;
 
 		if (taken < 0)
 			return -1;

@@ -40,29 +40,34 @@ static const char *verb_of(const struct job *job)
 	return job->direction == UNDO ? "undo" : "redo";
 }
 
-static const struct sbx_work *work_of(const struct job *job)
+static const struct sbx_work *work_of(const struct job *job, const struct sbx_stint *stint)
 {
-	return job->direction == UNDO ? &job->stint->work : &job->stint->undo;
+	return job->direction == UNDO ? &stint->work : &stint->undo;
+}
+
+struct sbx_restore_request request_for(const struct job *job, const struct sbx_stint *stint)
+{
+	return (struct sbx_restore_request){
+		.from = work_of(job, stint)->tree.after,
+		.to = work_of(job, stint)->tree.before,
+		.late = stint->late,
+		.force = job->flags->force,
+	};
 }
 
 static int restore_files(const struct job *job, bool preview, struct sbx_restored *files,
                          struct sbx_error *err)
 {
-	struct sbx_restore_request request = {
-		.from = work_of(job)->tree.after,
-		.to = work_of(job)->tree.before,
-		.late = job->stint->late,
-		.preview = preview,
-		.force = job->flags->force,
-	};
+	struct sbx_restore_request request = request_for(job, job->stint);
 
-	if (!sbx_span_differs(&work_of(job)->tree))
+	request.preview = preview;
+	if (!sbx_span_differs(&work_of(job, job->stint)->tree))
 		return 0;
 	return sbx_record_restore(&job->record, &request, files, err);
 }
 
-static int restore_git(const struct job *job, bool preview, struct sbx_carried *git,
-                       struct sbx_error *err)
+int restore_git(const struct job *job, const struct sbx_stint *stint, bool preview,
+                struct sbx_carried *git, struct sbx_error *err)
 {
 	const struct sbx_record *record = &job->record;
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(record->name, "git");
@@ -72,14 +77,14 @@ static int restore_git(const struct job *job, bool preview, struct sbx_carried *
 		.sandbox = record->name,
 		.folder = folder,
 		.cache = cache,
-		.from = work_of(job)->git.after,
-		.to = work_of(job)->git.before,
+		.from = work_of(job, stint)->git.after,
+		.to = work_of(job, stint)->git.before,
 		.preview = preview,
 		.force = job->flags->force,
 		.keep_refs = job->flags->keep_refs,
 	};
 
-	if (!sbx_span_differs(&work_of(job)->git))
+	if (!sbx_span_differs(&work_of(job, stint)->git))
 		return 0;
 	return sbx_stage_call(&sbx_gitdir_restore, &request, git, err);
 }
@@ -162,16 +167,17 @@ static int check_fates(const struct job *job, struct sbx_error *err)
 	return 0;
 }
 
-/* Undo goes from the newest stint to the oldest, and redo the other way. */
-static struct sbx_stint *next_stint(const struct job *job)
+struct sbx_stint *next_stint(const struct job *job, const struct sbx_stint *previous)
 {
 	struct sbx_stint *next = NULL;
 
 	SBX_EACH(stint, &job->record.stints) {
-		if (job->direction == REDO && stint->fate == SBX_FATE_UNDONE)
+		if (job->direction == REDO && stint->fate == SBX_FATE_UNDONE &&
+		    (!previous || stint > previous))
 			return stint;
 		if (job->direction == UNDO && stint->fate != SBX_FATE_UNDONE &&
-		    stint->work.tree.before && sbx_work_any(&stint->work))
+		    stint->work.tree.before && sbx_work_any(&stint->work) &&
+		    (!previous || stint < previous))
 			next = stint;
 	}
 	return next;
@@ -219,7 +225,8 @@ static int carry_out(struct job *job, struct sbx_error *err)
 
 	if (begin_undo(job, err) < 0 || restore_files(job, false, &outcome.files, err) < 0 ||
 	    refuse_conflicts(job, &outcome.files, err) < 0 ||
-	    restore_git(job, false, &outcome.git, err) < 0 || conclude(job, &outcome, err) < 0)
+	    restore_git(job, job->stint, false, &outcome.git, err) < 0 ||
+	    conclude(job, &outcome, err) < 0)
 		return -1;
 	sbx_feed_add_life(job->record.name, job->direction == UNDO ? "undone" : "redone", NULL);
 	print_outcome(job, &outcome);
@@ -244,7 +251,7 @@ static int revert_stint(struct job *job, struct sbx_error *err)
 
 	if (restore_files(job, true, &plan.files, err) < 0 ||
 	    refuse_conflicts(job, &plan.files, err) < 0 ||
-	    restore_git(job, true, &plan.git, err) < 0)
+	    restore_git(job, job->stint, true, &plan.git, err) < 0)
 		return -1;
 
 	int agreed = propose(job, &plan, err);
@@ -298,11 +305,13 @@ static int revert_apply(const struct job *job, struct sbx_error *err)
 
 static int revert_stints(struct job *job, struct sbx_error *err)
 {
-	do {
-		job->stint = next_stint(job);
+	int foreseen = foresee(job, &(struct sbx_strings){ 0 }, err);
+
+	if (foreseen)
+		return foreseen;
+	for (job->stint = NULL; (job->stint = next_stint(job, job->stint));)
 		if (revert_stint(job, err) < 0)
 			return -1;
-	} while (!job->flags->preview && next_stint(job));
 	return 1;
 }
 
@@ -322,7 +331,7 @@ static int take_back(struct job *job, const struct sbx_strings *paths, struct sb
 {
 	bool whole = !paths->count && !job->flags->accept_sensitive;
 
-	if (whole && next_stint(job))
+	if (whole && next_stint(job, NULL))
 		return revert_stints(job, err);
 	if (job->direction == UNDO)
 		return whole ? 0 : undo_paths(job, paths, err);

@@ -23,7 +23,7 @@ SBX_MUST_CHECK int revert(const char *name, const struct sbx_strings *paths,
                           enum direction direction, const struct revert_flags *flags,
                           struct sbx_error *err);
 
-/* What revert.c and paths.c share. */
+/* What revert.c, foresee.c and paths.c share. */
 
 struct reverted {
 	bool done;
@@ -41,11 +41,21 @@ struct job {
 	bool claimed;
 };
 
+/* Undo goes from the newest stint to the oldest, and redo the other way. NULL starts and ends. */
+struct sbx_stint *next_stint(const struct job *job, const struct sbx_stint *previous);
+/* For the files of `stint`, from which it borrows. */
+struct sbx_restore_request request_for(const struct job *job, const struct sbx_stint *stint);
+SBX_MUST_CHECK int restore_git(const struct job *job, const struct sbx_stint *stint, bool preview,
+                               struct sbx_carried *git, struct sbx_error *err);
 SBX_MUST_CHECK int refuse_conflicts(const struct job *job, const struct sbx_restored *files,
                                     struct sbx_error *err);
 void print_outcome(const struct job *job, const struct reverted *outcome);
 /* Shows the plan and asks. Returns 1 to go on, 0 after a preview, or -1. */
 SBX_MUST_CHECK int propose(const struct job *job, const struct reverted *plan,
+                           struct sbx_error *err);
+
+/* foresee.c. Returns 1 if it has shown the preview that the flags ask for, 0 to go on, or -1. */
+SBX_MUST_CHECK int foresee(const struct job *job, const struct sbx_strings *paths,
                            struct sbx_error *err);
 
 /* paths.c. Both return how many steps they found to take, or -1. */

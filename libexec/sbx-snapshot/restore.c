@@ -50,6 +50,10 @@ static int save_present(struct workspace *workspace, const struct sbx_restore_re
 		.unmask = request->unmask,
 	};
 
+	if (request->present && !request->preview)
+		return sbx_fail(err, "bad_value", "present: only a preview takes one");
+	if (request->present)
+		return sbx_snapshot_read(&workspace->store, request->present, now, err);
 	if (take_snapshot(workspace, &take, &taken, err) < 0)
 		return -1;
 	return sbx_snapshot_read(&workspace->store, taken.snapshot, now, err);
@@ -126,6 +130,8 @@ static int restore(struct workspace *workspace, const struct sbx_restore_request
 	restored->before = sbx_strdup(sbx_id_format(&change.from.id).text);
 	restored->after =
 		sbx_strdup(sbx_id_format(held_back ? &change.from.id : &change.to.id).text);
+	if (request->preview)
+		restored->planned = sbx_strdup(sbx_id_format(&change.to.id).text);
 	if (held_back)
 		return 0;
 
