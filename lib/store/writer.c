@@ -28,7 +28,7 @@ static const struct sbx_stored stored_journal = { &journal_shape, 1 };
 struct writer {
 	const struct sbx_span *span;
 	struct sbx_strings *left;
-	char draft[40]; /* the name under which a file is written, beside its place */
+	char draft[40];      /* the name under which a file is written, beside its place */
 	size_t total, *done; /* names; the total is not known after a kill */
 	bool resumed;
 	bool clearing; /* a folder has to make way, so nobody has weighed its secrets */
