@@ -290,6 +290,21 @@ unpulled() {
 	refute_contains "$output" holds
 }
 
+@test "an apply that was undone after a refresh outlasts prune" {
+	sandbox run --copy --name box --keep -- sh -c 'echo agent >work'
+	sandbox pull box --apply
+	echo user >other
+	sandbox start box --refresh
+	sandbox stop box
+	sandbox undo box --yes
+	sleep 1
+	sandbox prune --yes --idle 1s
+	sandbox redo box --yes
+	assert_equal "$(cat work)" agent
+	sandbox prune --yes --idle 1s
+	run -1 sandbox review box
+}
+
 @test "at the end of a session, the user chooses where the work goes" {
 	terminal_open
 	type_line "sandbox run --copy --rm --name one -- sh -c 'echo more >>numbers; touch .envrc'"

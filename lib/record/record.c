@@ -170,9 +170,23 @@ int sbx_record_check_astray(const struct sbx_record *record, struct sbx_error *e
 	                record->name, record->name);
 }
 
+/* After a refresh, the copy no longer holds the work of such an apply. */
+static bool has_undone_apply(const struct sbx_record *record)
+{
+	SBX_AUTO(sbx_copy) copy = { 0 };
+	struct sbx_error ignored;
+
+	if (!record->name || !sbx_record_has_copy(record))
+		return false;
+
+	SBX_AUTO_FD int lock = sbx_copy_open(record->name, &copy, &ignored);
+
+	return lock >= 0 && copy.applies.count && copy.applies.items[copy.applies.count - 1].undone;
+}
+
 void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *losses)
 {
-	bool stranded = record->astray, undone = record->shelved.count;
+	bool stranded = record->astray, undone = record->shelved.count || has_undone_apply(record);
 
 	sbx_copy_losses(record, losses);
 	if (sbx_record_has_pending(record))
