@@ -31,21 +31,23 @@ HOG='import sys, time; held = b"x" * (int(sys.argv[1]) << 20); time.sleep(float(
 	run -0 sandbox run -- python3 -c "$FORKS"
 	assert_equal "$output" 40
 	run -0 sandbox run --processes 13 -- python3 -c "$FORKS"
-	assert_equal "$output" 10
+	# Ours count too: three, and one more while a mount is being added.
+	((output == 9 || output == 10))
 	run -1 sandbox run --processes 13 -- bash -c 'ulimit -u 14'
 	assert_contains "$output" "not permitted"
 }
 
 @test "a sandbox that is full of processes can be stopped" {
 	sandbox run --name box --detach --processes 13 -- python3 -uc "$FORKS; signal.pause()"
-	eventually grep -qx 10 "$STATE/sandboxes/box/output.log"
+	eventually grep -qxE '9|10' "$STATE/sandboxes/box/output.log"
 	sandbox stop --yes box
 	assert_equal "$(jq .live "$STATE/sandboxes/box/record.json")" false
 }
 
 @test "a fork loop stays within the cap until the timeout ends it" {
 	run -0 sandbox run --processes 13 -- python3 -c "$FORKS"
-	assert_equal "$output" 10
+	# Ours count too: three, and one more while a mount is being added.
+	((output == 9 || output == 10))
 	run -124 sandbox run --processes 13 --timeout 2s -- bash -c \
 		'grow() { (($1 == 6)) || grow $(($1 + 1)) | grow $(($1 + 1)); sleep 20; }; grow 0'
 	assert_contains "$output" "Resource temporarily unavailable"
