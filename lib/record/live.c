@@ -61,7 +61,7 @@ int sbx_live_claim(const char *sandbox, const char *project, char **other, struc
 	SBX_EACH(name, &names) {
 		char theirs[PATH_MAX] = "";
 
-		if (sbx_equal(*name, sandbox))
+		if (strcmp(*name, sandbox) == 0)
 			unlinkat(folder, sandbox, 0);
 		else if (readlinkat(folder, *name, theirs, sizeof(theirs) - 1) > 0 &&
 		         (is_at_or_above(theirs, ours.data) || is_at_or_above(ours.data, theirs))) {

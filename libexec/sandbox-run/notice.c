@@ -10,6 +10,7 @@
 #define COMMAND(text) "\033]" text "\033\\"
 /* A burst of notices rings once. */
 #define QUIET_MS 2000
+#define LINE_MS 100
 
 /* NULL once the supervisor has gone. */
 static char *receive(struct notices *notices)
@@ -61,12 +62,26 @@ void notice_to_terminal(struct notices *notices, struct pump *terminal)
 	notices->quiet_until_ms = now_ms + QUIET_MS;
 }
 
+/* A program that has just been refused is often halfway through saying so. */
+static void await_end_of_line(struct pump *errors)
+{
+	int64_t deadline_ms = sbx_clock_ms(CLOCK_MONOTONIC) + LINE_MS, left_ms;
+
+	while (errors->is_mid_line && (left_ms = deadline_ms - sbx_clock_ms(CLOCK_MONOTONIC)) > 0) {
+		struct pollfd wish = pump_wish(errors);
+
+		if (poll(&wish, 1, (int)left_ms) > 0)
+			pump_move(errors);
+	}
+}
+
 void notice_to_stderr(struct notices *notices, struct pump *errors)
 {
 	SBX_AUTO_FREE char *text = receive(notices);
 
 	if (!text)
 		return;
+	await_end_of_line(errors);
 	if (errors->is_mid_line)
 		sbx_end_line(stderr);
 	errors->is_mid_line = false;
