@@ -290,6 +290,14 @@ unpulled() {
 	refute_contains "$output" holds
 }
 
+@test "the agent's commits outlast the sandbox after an apply" {
+	sandbox run --copy --name box --keep -- sh -c 'echo agent >work; git add work; git commit -qm why'
+	sandbox pull box --apply
+	sandbox delete box --yes
+	assert_equal "$(git for-each-ref --format='%(subject)' refs/sandbox/box)" why
+	git fsck
+}
+
 @test "an apply that was undone after a refresh outlasts prune" {
 	sandbox run --copy --name box --keep -- sh -c 'echo agent >work'
 	sandbox pull box --apply

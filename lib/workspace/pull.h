@@ -74,7 +74,7 @@ struct sbx_export_request {
 	/* The rest is for `export`. */
 	struct sbx_strings frozen; /* paths that the branch must have as the start had them */
 	char *head;                /* as surveyed: a running sandbox may have moved on */
-	char *branch;              /* NULL carries only the side refs out */
+	char *branch;              /* NULL keeps any `head` like a side ref */
 	char *replaces;            /* the commit of an earlier export, which may be moved from */
 	bool force;
 };

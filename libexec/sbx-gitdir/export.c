@@ -90,6 +90,9 @@ static int visit(struct source *source, void *untyped, struct sbx_error *err)
 	    (source->is_main && source->request->branch &&
 	     plan_branch(source, &user, &step.changes, reply, err) < 0))
 		return -1;
+	/* An apply brings the files of HEAD, but not the history that led to them. */
+	if (source->is_main && source->request->head && !source->request->branch && source->head)
+		state_add(&source->side, PART_REF, source->head, "HEAD");
 	SBX_EACH(tip, &source->side.entries) {
 		SBX_AUTO_FREE char *ref =
 			step_keep_commit(&step, repo, &user, tip->value, tip->key);

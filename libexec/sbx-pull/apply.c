@@ -136,13 +136,14 @@ static struct sbx_apply *begin_apply(struct job *job, const struct sbx_offer *of
 	return apply;
 }
 
-static int carry_side_refs(const struct job *job, const struct sbx_history *history,
-                           struct sbx_pulled *pulled, struct sbx_error *err)
+static int keep_commits(const struct job *job, const struct sbx_history *history,
+                        struct sbx_pulled *pulled, struct sbx_error *err)
 {
-	const struct sbx_export_request request = { 0 };
+	const struct sbx_export_request request = { .head = history->head_commits ? history->head
+		                                                                  : NULL };
 	SBX_AUTO(sbx_exported) exported = { 0 };
 
-	if (history->side_refs.count &&
+	if ((history->side_refs.count || request.head) &&
 	    job_call_gitdir(job, &sbx_gitdir_export, request, &exported, err) < 0)
 		return -1;
 	sbx_strings_add_all(&pulled->notices, &exported.notices);
@@ -159,7 +160,7 @@ int run_apply(const void *untyped, void *reply, struct sbx_error *err)
 	SBX_AUTO(sbx_span) change = { 0 };
 	SBX_AUTO_FD int lock = job_open_offer(&job, offer, err) < 0 ? -1 : take_turn(&job, err);
 
-	if (lock < 0 || carry_side_refs(&job, &offer->history, pulled, err) < 0)
+	if (lock < 0 || keep_commits(&job, &offer->history, pulled, err) < 0)
 		return -1;
 	if (!sbx_span_differs(&work)) {
 		pulled->up_to_date = true;
