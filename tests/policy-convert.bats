@@ -28,7 +28,9 @@ import() {
 	assert_setting egress.allow '["*.example.org","api.example.com"]'
 	assert_setting egress.lists '[]'
 	assert_setting filesystem.allow_write "[\"/tmp/build\",\"$HOME/.kube\"]"
-	assert_setting filesystem.deny_read "[\"$HOME/**/.env\",\"$HOME/.claude/notes\"]"
+	# A denial holds in the account's home too, where that is not $HOME.
+	assert_setting "filesystem.deny_read | map(select(startswith(\"$HOME\")))" \
+		"[\"$HOME/**/.env\",\"$HOME/.claude/notes\"]"
 	assert_setting credentials '[{"name":"A","hosts":["api.example.com:443"]}]'
 	for part in "sandbox.excludedCommands (line 2)" "public suffix" "injectHosts[1]" "envVars[1]" \
 		"wider: permissions.deny"; do

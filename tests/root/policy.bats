@@ -9,8 +9,7 @@ load ../helpers/network
 USER_ID=61235
 
 setup_file() {
-	[[ -O /proc ]] || skip "needs the machine's root"
-	network_start
+	[[ ! -O /proc ]] || network_start
 }
 
 teardown_file() {
@@ -18,6 +17,7 @@ teardown_file() {
 }
 
 setup() {
+	[[ -O /proc ]] || skip "needs the machine's root"
 	common_setup
 	admin_setup
 	cp "$NETWORK"/{hosts,resolv.conf,nsswitch.conf} "$ADMIN/.."
