@@ -10,9 +10,13 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-format-
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DSBX_VERSION='"$(VERSION)"' -Ilib $(WARNINGS)
 HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fPIE -fstack-protector-strong \
 	-fstack-clash-protection -ffunction-sections -fdata-sections
-LINK_FLAGS = -Wl,-z,relro,-z,now,--gc-sections,--as-needed
+LINK_FLAGS = -Wl,-z,relro,-z,now,--gc-sections,--as-needed,--exclude-libs,ALL
+# Loading these two for a few functions adds a millisecond to a start, so their archives are used where the
+# system has them. A packager can pass SMALL_LIBRARIES='-lnettle -ldeflate'.
+archive = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$1.a)),-l$1)
+SMALL_LIBRARIES := $(call archive,nettle) $(call archive,deflate)
 # With --as-needed, each program loads only those that it calls.
-LIBRARIES = -ljq -lyaml -lnettle -ldeflate -lgit2 -lz -lcurl -lssl -lcrypto -lmnl
+LIBRARIES = -ljq -lyaml $(SMALL_LIBRARIES) -lgit2 -lz -lcurl -lssl -lcrypto -lmnl
 
 OBJ = $(BUILD)/obj
 LIBEXEC = $(BUILD)/libexec/sandbox
