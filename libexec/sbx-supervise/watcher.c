@@ -195,8 +195,7 @@ void watcher_await(struct supervisor *self)
 
 void watcher_stop(struct supervisor *self)
 {
-	/* The kernel takes milliseconds to close an inotify descriptor, so nobody waits for that.
-	 */
+	/* Closing an inotify descriptor takes milliseconds, so nobody waits for that. */
 	if (self->watcher.daemon.child.pid > 0)
 		kill(self->watcher.daemon.child.pid, SIGKILL);
 	survey_stop(self);
