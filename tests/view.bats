@@ -248,10 +248,9 @@ leaks() {
 	chmod 111 deep
 	assert_equal "$(inside 'cat deep/plans.txt')" canary
 	write_config <<<'filesystem: {deny_read: ["**/plans.txt"]}'
-	# The folder is hidden whole; or the file alone, if the snapshot had it open at that moment.
-	run -0 inside 'chmod 755 deep; echo "read [$(cat deep/plans.txt 2>/dev/null)]"'
+	run -1 inside 'chmod 755 deep; cat deep/plans.txt'
 	chmod 755 deep
-	assert_contains "$output" "read []"
+	assert_contains "$output" "No such file"
 }
 
 @test "no grant reopens the administrator's denial" {

@@ -204,9 +204,13 @@ static int make_plan(struct supervisor *self, struct start *start, struct sbx_er
 {
 	struct workspace *workspace = &start->workspace;
 	struct sbx_mounts *mounts = &start->plan.mounts;
+	const struct sbx_policy *policy = &self->launch.policy;
+	/* The walk opens closed folders for a moment, which would mislead the view's search. */
+	bool view_first = policy->filesystem.deny_read.count || policy->admin.deny_read.count;
 
-	if (workspace_begin(self, workspace, err) < 0 || ask_for_authority(self, start, err) < 0 ||
-	    plan_surroundings(self, start, err) < 0 ||
+	if ((view_first && plan_surroundings(self, start, err) < 0) ||
+	    workspace_begin(self, workspace, err) < 0 || ask_for_authority(self, start, err) < 0 ||
+	    (!view_first && plan_surroundings(self, start, err) < 0) ||
 	    workspace_prepare(self, workspace, &start->view, err) < 0 ||
 	    (start->authority.call && await_stage(&start->authority, &self->egress.ca, err) < 0) ||
 	    share_trust(self, mounts, err) < 0 || ssh_plan(self, mounts, err) < 0 ||
