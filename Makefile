@@ -1,6 +1,6 @@
 # Everything is found by its place in the tree; CONTRIBUTING.md has the conventions.
 
-VERSION = 0.3.0
+VERSION = 0.4.0
 PREFIX ?= /usr/local
 BUILD ?= build
 
@@ -156,5 +156,7 @@ lint:
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P "$$(nproc)" -I FILE \
 		clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics
 	@echo $(filter-out %.c %.h,$(FILES)) | xargs -r shellcheck -x
+	@# Fails, and names them, if folders of lib/ include each other in a circle.
+	@grep -Eo '^#include "[a-z]+/' lib/*/*.[ch] | awk -F '[/"]' '{ print $$4, $$2 }' | tsort >/dev/null
 
 -include $(C_SOURCES:%.c=$(OBJ)/%.d)

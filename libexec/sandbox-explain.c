@@ -10,6 +10,7 @@
 #include "cli/table.h"
 #include "control/supervise.h"
 #include "harness/harness.h"
+#include "policy/flags.h"
 #include "runtime/runtime.h"
 #include "view/view.h"
 

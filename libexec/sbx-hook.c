@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "hook/wire.h"
+#include "wire/hook.h"
 
 #include <poll.h>
 #include <signal.h>

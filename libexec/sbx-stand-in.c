@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/socket.h"
-#include "errand/wire.h"
+#include "wire/errand.h"
 
 #include <signal.h>
 #include <sys/socket.h>

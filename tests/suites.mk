@@ -44,8 +44,8 @@ SCALE = 1
 soak: test-setup
 	@tests/run $(BUILD) -- tests/soak/soak.py --scale $(SCALE) $(TRIALS)
 
-# The commits of 0.1.0 and 0.2.0.
-RELEASES = 437d80f 6c9d979
+# The commits of 0.1.0, 0.2.0 and 0.3.0.
+RELEASES = 437d80f 6c9d979 4694026
 
 test-upgrade: test-setup
 	@set -e; for release in $(RELEASES); do \

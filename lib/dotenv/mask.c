@@ -3,7 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "dotenv/harmless.h"
-#include "egress/path.h"
+#include "http/url.h"
 
 #define PREAMBLE "# Masked by sandbox: secrets are placeholders, and comments are left out.\n"
 #define SCHEME_BYTES "abcdefghijklmnopqrstuvwxyz0123456789+:"

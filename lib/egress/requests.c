@@ -1,8 +1,8 @@
 #include "egress/requests.h"
 
-#include "egress/path.h"
 #include "glob/glob.h"
 #include "host/set.h"
+#include "http/url.h"
 
 #include <fnmatch.h>
 #include <strings.h>
@@ -172,19 +172,6 @@ void sbx_request_rules_free(struct sbx_request_rules *rules)
 	sbx_host_set_release(&rules->model_hosts);
 	sbx_host_set_release(&rules->exempt);
 	free(rules);
-}
-
-void sbx_request_rules_hosts(const struct sbx_policy *policy, struct sbx_strings *hosts)
-{
-	sbx_strings_add_all(hosts, &policy->requests.read_only);
-	sbx_strings_add_all(hosts, &policy->egress.registries);
-	SBX_EACH(entry, &policy->requests.block) {
-		SBX_AUTO(sbx_strings) words = { 0 };
-
-		sbx_strings_split(&words, *entry, ' ');
-		if (words.count > 1)
-			sbx_strings_add(hosts, words.items[1]);
-	}
 }
 
 bool sbx_request_rules_spare(const struct sbx_request_rules *rules,

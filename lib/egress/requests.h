@@ -2,14 +2,7 @@
 #pragma once
 
 #include "egress/decide.h"
-
-/* In a rule: any method, or any host but the model's. */
-#define SBX_ANY "*"
-/* The method that a rule knows a WebSocket by. Its handshake is judged as a GET too. */
-#define SBX_WEBSOCKET "WEBSOCKET"
-
-/* True if a rule can name it. */
-bool sbx_method_is_known(const char *method);
+#include "policy/requests.h"
 
 struct sbx_request_rules;
 
@@ -23,8 +16,6 @@ bool sbx_request_rules_spare(const struct sbx_request_rules *rules,
 /* True if some request to `to` would be refused, so that all of them must be read. */
 bool sbx_request_rules_cover(const struct sbx_request_rules *rules,
                              const struct sbx_destination *to);
-/* Adds the patterns of those hosts, SBX_ANY among them. */
-void sbx_request_rules_hosts(const struct sbx_policy *policy, struct sbx_strings *hosts);
 
 /* `target` is the path and query as they were sent. With no rule for it, `key` is NULL. */
 struct sbx_decision sbx_decide_request(const struct sbx_request_rules *rules,

@@ -3,7 +3,7 @@
 
 #include "bring/section.h"
 #include "harness/hooks.h"
-#include "harness/key.h"
+#include "login/key.h"
 
 enum sbx_harness_when {
 	SBX_WHEN_ALWAYS,

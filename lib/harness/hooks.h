@@ -1,7 +1,7 @@
 /* How an agent is made to report to sbx-hookd, and how it is answered. */
 #pragma once
 
-#include "hook/wire.h"
+#include "wire/hook.h"
 #include "json/shape.h"
 
 enum sbx_hook_tier {

@@ -1,7 +1,7 @@
 /* The entries of host_commands. */
 #include "policy/setting.h"
 
-#include "errand/wire.h"
+#include "wire/errand.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* Request rules as people write them. */
 #include "base/text.h"
-#include "egress/path.h"
-#include "egress/requests.h"
 #include "host/host.h"
+#include "http/url.h"
+#include "policy/requests.h"
 #include "policy/setting.h"
 
 #include <ctype.h>
@@ -21,6 +21,19 @@ static const char *const known_methods[] = {
 bool sbx_method_is_known(const char *method)
 {
 	return sbx_text_index(known_methods, method) >= 0;
+}
+
+void sbx_request_rules_hosts(const struct sbx_policy *policy, struct sbx_strings *hosts)
+{
+	sbx_strings_add_all(hosts, &policy->requests.read_only);
+	sbx_strings_add_all(hosts, &policy->egress.registries);
+	SBX_EACH(entry, &policy->requests.block) {
+		SBX_AUTO(sbx_strings) words = { 0 };
+
+		sbx_strings_split(&words, *entry, ' ');
+		if (words.count > 1)
+			sbx_strings_add(hosts, words.items[1]);
+	}
 }
 
 char *sbx_clean_host_alone(const char *written, struct sbx_error *err)

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "policy/layer.h"
-#include "policy/owner.h"
 #include "yaml/edit.h"
+#include "yaml/owner.h"
 
 /* The user's file, while one of its lists is changed. */
 struct config {

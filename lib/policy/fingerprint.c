@@ -1,7 +1,7 @@
 #include "policy/policy.h"
 
 #include "base/digest.h"
-#include "egress/requests.h"
+#include "policy/requests.h"
 #include "policy/setting.h"
 
 static void add_list(struct sbx_buffer *text, const struct sbx_strings *list)

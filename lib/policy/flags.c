@@ -1,7 +1,8 @@
 /* Turns flags into settings. The resolver checks their values, as it does those of a file. */
+#include "policy/flags.h"
+
 #include "base/path.h"
-#include "harness/key.h"
-#include "policy/resolve.h"
+#include "login/key.h"
 #include "policy/setting.h"
 
 #define INTO(member) SBX_INTO(sbx_policy_flags, member)

@@ -2,8 +2,8 @@
 #include "base/digest.h"
 #include "base/places.h"
 #include "base/text.h"
-#include "policy/owner.h"
 #include "policy/resolve.h"
+#include "yaml/owner.h"
 
 #include <sys/stat.h>
 

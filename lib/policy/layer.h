@@ -1,9 +1,9 @@
 /* One layer of policy: what a file, or the flags, say about settings. */
 #pragma once
 
-#include "policy/owner.h"
 #include "policy/resolve.h"
 #include "policy/setting.h"
+#include "yaml/owner.h"
 
 /* The key that holds a section of configuration for each harness. */
 #define SBX_HARNESS_SECTIONS "harnesses"

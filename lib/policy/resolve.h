@@ -1,25 +1,8 @@
 /* sbx-policy-resolve: every layer of policy in, one effective policy out. */
 #pragma once
 
-#include "cli/command.h"
 #include "policy/policy.h"
 #include "stage/stage.h"
-
-/* The flags that are policy, shared by every command that starts or explains a sandbox. */
-struct sbx_policy_flags {
-	const char *llm, *bedrock_region;
-	bool no_mcp, github_write;
-	const char *pack, *profile, *workspace;
-	const char *runtime, *container_engine, *image, *target;
-	const char *cpu, *memory, *processes, *timeout;
-	bool copy, safe, no_snapshot, ssh_agent, gpu;
-	struct sbx_strings trusted; /* digests */
-	struct sbx_strings overlays, unmask, unmask_keys, context, env, credentials, host_ports,
-		publish;
-};
-
-/* For SBX_OPTION_GROUP. */
-extern const struct sbx_option sbx_policy_options[];
 
 /* What one flag says: --safe gives harness.yolo the value "false". */
 struct sbx_flag_setting {
@@ -61,11 +44,6 @@ const char *sbx_policy_request_fixed(const struct sbx_policy_request *request, c
 void sbx_policy_request_fix(struct sbx_policy_request *request, const char *key, const char *value);
 /* For a request that a new sandbox starts from. */
 void sbx_policy_request_unfix(struct sbx_policy_request *request);
-
-/* Adds the flags to a request. Relative paths are taken from the current folder. */
-SBX_MUST_CHECK int sbx_policy_request_add_flags(struct sbx_policy_request *request,
-                                                const struct sbx_policy_flags *flags,
-                                                struct sbx_error *err);
 
 struct sbx_resolution {
 	struct sbx_policy policy;

@@ -1,6 +1,6 @@
 #include "policy/trust.h"
 
-#include "record/record.h"
+#include "base/state.h"
 #include "json/stored.h"
 
 #define TRUST_FILE "trust.json"

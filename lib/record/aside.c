@@ -1,7 +1,7 @@
 #include "record/aside.h"
 
+#include "record/timeline.h"
 #include "store/sorted.h"
-#include "timeline/log.h"
 
 int sbx_aside_add(struct sbx_record *record, const struct sbx_strings *paths,
                   const struct sbx_interval *span, enum sbx_aside_cause cause,

@@ -1,7 +1,7 @@
 #include "record/copy.h"
 
+#include "record/timeline.h"
 #include "remote/remote.h"
-#include "timeline/log.h"
 #include "workspace/pull.h"
 #include "json/stored.h"
 

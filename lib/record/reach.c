@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/places.h"
-#include "policy/owner.h"
 #include "record/record.h"
+#include "yaml/owner.h"
 
 /* Of a glob, the folder above its first wildcard. */
 static void add_folders(struct sbx_strings *folders, const struct sbx_strings *globs)

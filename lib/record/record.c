@@ -5,9 +5,9 @@
 #include "event/feed.h"
 #include "record/copy.h"
 #include "record/live.h"
+#include "record/timeline.h"
 #include "remote/remote.h"
 #include "runtime/runtime.h"
-#include "timeline/timeline.h"
 #include "json/stored.h"
 
 const char *const sbx_fate_names[] = { "pending", "kept", "undoing", "undone", NULL };
@@ -17,9 +17,6 @@ const char *const sbx_job_state_names[] = { "none", "running", "finished", "inte
 static const char *const aside_causes[] = { "sensitive", "undone", NULL };
 
 // clang-format off
-SBX_SHAPE(sbx_interval, SBX_TEXT(sbx_interval, before), SBX_TEXT(sbx_interval, after));
-SBX_SHAPE(sbx_work, SBX_STRUCT(sbx_work, tree, sbx_interval), SBX_STRUCT(sbx_work, git, sbx_interval));
-
 SBX_SHAPE(sbx_stint,
 	SBX_STRUCT(sbx_stint, work, sbx_work),
 	SBX_ENUM(sbx_stint, fate, sbx_fate_names),

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/state.h"
 #include "hook/state.h"
 #include "policy/resolve.h"
 #include "workspace/gitdir.h"
+#include "workspace/work.h"
 
 #define SBX_NAME_MAX_BYTES 63
 
@@ -15,18 +17,6 @@
 #define SBX_RECORD_FILE "record.json"
 #define SBX_EVENT_LOG "events.jsonl"
 #define SBX_OUTPUT_LOG "output.log" /* what detached runs wrote; the older part has ".1" added */
-
-/* Two states of something, by their ids. Undo leads from `after` back to `before`. */
-struct sbx_interval {
-	char *before, *after;
-};
-SBX_SHAPED(sbx_interval)
-
-/* A change to the project, as its working tree and its repository saw it. */
-struct sbx_work {
-	struct sbx_interval tree, git;
-};
-SBX_SHAPED(sbx_work)
 
 /* What became of a piece of work. */
 enum sbx_fate {
@@ -162,16 +152,6 @@ static inline struct sbx_stint *sbx_record_stint(const struct sbx_record *record
 	return &record->stints.items[record->stints.count - 1];
 }
 
-static inline bool sbx_span_differs(const struct sbx_interval *span)
-{
-	return span->before && span->after && !sbx_equal(span->before, span->after);
-}
-
-static inline bool sbx_work_any(const struct sbx_work *work)
-{
-	return sbx_span_differs(&work->tree) || sbx_span_differs(&work->git);
-}
-
 /* True if it has changed the project in ways that nobody has accepted or undone. */
 bool sbx_record_has_pending(const struct sbx_record *record);
 
@@ -189,13 +169,6 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 void sbx_record_distrust(const struct sbx_record *record);
 
 SBX_MUST_CHECK int sbx_name_check(const char *name, struct sbx_error *err);
-
-/* A path in the sandbox's own folder, or in the one that a project's sandboxes share. */
-SBX_NEVER_NULL char *sbx_sandbox_path(const char *sandbox, const char *name);
-SBX_NEVER_NULL char *sbx_project_path(const char *project, const char *name);
-
-/* Adds the name of each sandbox's folder, sorted. Its record may be damaged, or not there yet. */
-SBX_MUST_CHECK int sbx_sandbox_names(struct sbx_strings *names, struct sbx_error *err);
 
 /* Fails with "no_sandbox" if there is none of that name. */
 SBX_MUST_CHECK int sbx_record_load(const char *name, struct sbx_record *record,

@@ -5,9 +5,6 @@
 
 #define SBX_SAVED_LATEST "latest"
 
-/* The folder of one copy, which also holds its overlay files. The caller frees the result. */
-SBX_NEVER_NULL char *sbx_saved_path(const char *sandbox, const char *id);
-
 /* Makes and returns the folder of a new copy. Its name is the id: the time in UTC. */
 SBX_MUST_CHECK char *sbx_saved_begin(const char *sandbox, struct sbx_error *err);
 /* Completes the copy. */

@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "stage/stage.h"
+#include "workspace/work.h"
 
 /* In the sandbox's folder: which of its files the other machine has as they are. */
 #define SBX_REMOTE_STAMPS "stamps"

@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/places.h"
-#include "policy/owner.h"
 #include "rules/rules.h"
+#include "yaml/owner.h"
 #include "yaml/yaml.h"
 
 void sbx_rules_folders(const char *project, const char *carried, struct sbx_strings *folders)

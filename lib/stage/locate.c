@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "base/places.h"
-#include "policy/owner.h"
 #include "stage/stage.h"
+#include "yaml/owner.h"
 #include "yaml/yaml.h"
 
 /* Sets *program if a folder in the admin file's `helpers`, which is one or a list, has `name`. */

@@ -1,8 +1,5 @@
 #include "timeline/follow.h"
 
-#include "base/path.h"
-#include "record/git.h"
-
 // clang-format off
 SBX_SHAPE(sbx_follow_request,
 	SBX_BYTES(sbx_follow_request, log, .required = true),
@@ -24,13 +21,3 @@ SBX_SHAPE(sbx_follow_order,
 SBX_SHAPE(sbx_followed, SBX_BYTES_LIST(sbx_followed, notices));
 
 const struct sbx_call sbx_snapshot_follow = { "snapshot", "follow" };
-
-char *sbx_timeline_gitdir(const char *sandbox, const struct sbx_gitdir *gitdir)
-{
-	SBX_AUTO_FREE char *folder = sbx_git_folder(sandbox);
-
-	SBX_EACH(path, &gitdir->gitdirs)
-		if (sbx_path_within(*path, folder))
-			return *path;
-	return NULL;
-}

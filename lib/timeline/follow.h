@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timeline/timeline.h"
+#include "workspace/gitdir.h"
 
 struct sbx_follow_request {
 	char *log;
@@ -32,6 +33,3 @@ SBX_SHAPED(sbx_followed)
 
 /* A line of sbx_follow_request, and then lines of sbx_follow_order -> lines of sbx_followed. */
 extern const struct sbx_call sbx_snapshot_follow;
-
-/* The private git directory among `gitdir->gitdirs`, or NULL. */
-char *sbx_timeline_gitdir(const char *sandbox, const struct sbx_gitdir *gitdir);

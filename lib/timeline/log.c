@@ -130,24 +130,3 @@ int sbx_timeline_advance(struct sbx_timeline_log *log, const struct sbx_store *s
 	sbx_replace(&log->git, SBX_TAKE(line.work.git.after));
 	return 0;
 }
-
-int sbx_timeline_note(const struct sbx_record *record, struct sbx_moment before,
-                      const struct sbx_step *step, struct sbx_moment after, struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *path = sbx_timeline_path(record);
-
-	if (!before.tree || access(path, F_OK) < 0)
-		return 0;
-
-	SBX_AUTO_FREE char *folder = sbx_project_path(sbx_record_project(record), "snapshots");
-	SBX_AUTO(sbx_timeline_log) log = { 0 };
-	SBX_AUTO(sbx_store) store = { 0 };
-
-	if (sbx_timeline_log_open(&log, path, err) < 0 ||
-	    sbx_store_open_to_read(&store, folder, err) < 0 ||
-	    sbx_timeline_advance(&log, &store, &(struct sbx_step){ SBX_STEP_BETWEEN }, before,
-	                         err) < 0 ||
-	    (step && sbx_timeline_advance(&log, &store, step, after, err) < 0))
-		return -1;
-	return fsync(log.file) < 0 ? sbx_fail_errno(err, "write %s", path) : 0;
-}

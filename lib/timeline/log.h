@@ -4,11 +4,6 @@
 #include "store/store.h"
 #include "timeline/timeline.h"
 
-/* In the sandbox's folder. A copy's steps go when the copy does. */
-#define SBX_TIMELINE_LOG "timeline.jsonl"
-#define SBX_COPY_TIMELINE_LOG "copy-timeline.jsonl"
-#define SBX_COPY_GIT_NOTES "copy-git-notes"
-
 #define SBX_TIMELINE_HEAD "{\"format\":1}\n"
 #define SBX_TIMELINE_MAX_BYTES (128 * SBX_MIB)
 
@@ -40,14 +35,6 @@ SBX_MUST_CHECK int sbx_timeline_append(struct sbx_timeline_log *log, struct sbx_
 SBX_MUST_CHECK int sbx_timeline_advance(struct sbx_timeline_log *log, const struct sbx_store *store,
                                         const struct sbx_step *step, struct sbx_moment now,
                                         struct sbx_error *err);
-
-/*
- * For commands: adds what happened up to `before`, and then `step`, which led to `after`. `step`
- * may be NULL. It does nothing if the sandbox has no timeline.
- */
-SBX_MUST_CHECK int sbx_timeline_note(const struct sbx_record *record, struct sbx_moment before,
-                                     const struct sbx_step *step, struct sbx_moment after,
-                                     struct sbx_error *err);
 
 /* Fails unless `text`, the start of a log, is of our format. */
 SBX_MUST_CHECK int sbx_timeline_check_head(const char *path, const char *text, size_t length,

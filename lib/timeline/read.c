@@ -2,10 +2,8 @@
 
 #include "base/text.h"
 
-int sbx_timeline_read_lines(const struct sbx_record *record, struct sbx_steps *lines,
-                            struct sbx_error *err)
+int sbx_timeline_load(const char *path, struct sbx_steps *lines, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_timeline_path(record);
 	SBX_AUTO(sbx_buffer) text = { 0 };
 
 	if (sbx_file_read(AT_FDCWD, path, SBX_TIMELINE_MAX_BYTES, &text, err) < 0)

@@ -35,12 +35,6 @@ void sbx_steps_release(struct sbx_steps *steps)
 	*steps = (struct sbx_steps){ 0 };
 }
 
-char *sbx_timeline_path(const struct sbx_record *record)
-{
-	return sbx_sandbox_path(record->name, sbx_record_has_copy(record) ? SBX_COPY_TIMELINE_LOG
-	                                                                  : SBX_TIMELINE_LOG);
-}
-
 int sbx_timeline_check_head(const char *path, const char *text, size_t length,
                             struct sbx_error *err)
 {

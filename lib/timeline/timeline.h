@@ -1,10 +1,9 @@
-/* Reading a sandbox's timeline: its prompts and tool calls, and what each of them changed. */
+/* A sandbox's timeline: its prompts and tool calls, and what each of them changed. */
 #pragma once
 
-#include "record/events.h"
-#include "record/record.h"
 #include "timeline/mark.h"
 #include "workspace/snapshot.h"
+#include "workspace/work.h"
 
 #define SBX_STEP_MAX_FILES 20
 
@@ -55,22 +54,12 @@ struct sbx_steps {
 };
 void sbx_steps_release(struct sbx_steps *steps);
 
-/* For showing: oldest first, each call with its effects and its hosts. It needs no lock. */
-SBX_MUST_CHECK int sbx_timeline_read(const struct sbx_record *record, struct sbx_steps *steps,
+/* Adds the lines of the log at `path`, which need not exist. */
+SBX_MUST_CHECK int sbx_timeline_load(const char *path, struct sbx_steps *lines,
                                      struct sbx_error *err);
-/* The same, and `visit` sees each event of the sandbox on the way. */
-SBX_MUST_CHECK int sbx_timeline_read_visiting(const struct sbx_record *record,
-                                              struct sbx_steps *steps, sbx_event_visitor *visit,
-                                              void *context, struct sbx_error *err);
-/* The lines as they were written. A sandbox in which no hook has fired has none. */
-SBX_MUST_CHECK int sbx_timeline_read_lines(const struct sbx_record *record, struct sbx_steps *lines,
-                                           struct sbx_error *err);
 
 /* The line of the undo that a redo would take back, or NULL. */
 const struct sbx_step *sbx_timeline_standing_undo(const struct sbx_steps *lines);
 /* The line of that call. Fails with "usage", and says which there are, if there is none. */
 SBX_MUST_CHECK const struct sbx_step *sbx_timeline_find(const struct sbx_steps *lines,
                                                         const char *number, struct sbx_error *err);
-
-/* The caller frees it. */
-SBX_NEVER_NULL char *sbx_timeline_path(const struct sbx_record *record);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "policy/resolve.h"
+#include "policy/flags.h"
 #include "runtime/runtime.h"
 
 #define LINES_SHOWN 20

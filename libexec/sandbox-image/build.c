@@ -3,7 +3,7 @@
 
 #include "cli/output.h"
 #include "image/provide.h"
-#include "policy/resolve.h"
+#include "policy/flags.h"
 
 struct build_flags {
 	bool force, verbose, dry_run;

@@ -1,8 +1,8 @@
 #include "today.h"
 
 #include "base/path.h"
-#include "policy/owner.h"
 #include "view/view.h"
+#include "yaml/owner.h"
 
 void todays_release(struct todays *cache)
 {

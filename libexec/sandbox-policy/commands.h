@@ -1,6 +1,7 @@
 /* The commands of `sandbox policy` and `sandbox pack`, and what they share. */
 #pragma once
 
+#include "policy/flags.h"
 #include "policy/layer.h"
 
 extern const struct sbx_command show_command, explain_command;

@@ -5,10 +5,10 @@
 
 #include "event/tally.h"
 #include "record/first_policy.h"
+#include "record/timeline.h"
 #include "review/offer.h"
 #include "review/show.h"
 #include "review/stints.h"
-#include "timeline/timeline.h"
 
 enum lane {
 	CALLS,

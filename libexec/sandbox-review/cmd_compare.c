@@ -8,9 +8,9 @@
 #include "control/supervise.h"
 #include "event/tally.h"
 #include "record/events.h"
+#include "record/timeline.h"
 #include "review/offer.h"
 #include "review/show.h"
-#include "timeline/timeline.h"
 
 #include <inttypes.h>
 

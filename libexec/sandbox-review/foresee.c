@@ -1,7 +1,7 @@
 /* Stints are taken back one by one, so a conflict in a later step has to be found beforehand. */
 #include "revert.h"
 
-#include "timeline/timeline.h"
+#include "record/timeline.h"
 
 /* Each costs a comparison of two snapshots. */
 #define MAX_RECALLED 64

@@ -6,7 +6,7 @@
 #include "control/supervise.h"
 #include "record/copy.h"
 #include "record/live.h"
-#include "timeline/timeline.h"
+#include "record/timeline.h"
 
 // clang-format off
 const struct sbx_option revert_options[] = {

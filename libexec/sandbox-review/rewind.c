@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "event/feed.h"
 #include "record/copy.h"
+#include "record/timeline.h"
 #include "timeline/follow.h"
 
 #define PATHS_SHOWN 20

@@ -1,7 +1,7 @@
 /* What going back to a step takes back, and what it has to leave. It changes nothing. */
 #pragma once
 
-#include "timeline/log.h"
+#include "record/timeline.h"
 
 /* It borrows its ids from the lines that it was made from. Paths are sorted. */
 struct route {

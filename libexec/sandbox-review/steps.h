@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/report.h"
-#include "timeline/timeline.h"
+#include "record/timeline.h"
 
 enum step_length {
 	STEP_IN_BRIEF,

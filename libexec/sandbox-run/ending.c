@@ -6,7 +6,7 @@
 #include "cli/sibling.h"
 #include "record/aside.h"
 #include "record/copy.h"
-#include "timeline/timeline.h"
+#include "record/timeline.h"
 #include "workspace/pull.h"
 
 #define OVERTAKEN (-2)

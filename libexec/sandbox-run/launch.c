@@ -3,6 +3,7 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "control/control.h"
+#include "policy/flags.h"
 
 int launch_begin(struct launch *launch, const char *project, struct sbx_error *err)
 {

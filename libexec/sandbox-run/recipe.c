@@ -3,8 +3,8 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/random.h"
-#include "policy/owner.h"
 #include "record/saved.h"
+#include "yaml/owner.h"
 
 #include <ctype.h>
 

@@ -3,6 +3,8 @@
 
 #include "session.h"
 
+#include "policy/flags.h"
+
 enum scope {
 	SCOPE_SESSION, /* a new sandbox */
 	SCOPE_AGENT,   /* the folder's one for this harness */

@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "base/places.h"
-#include "harness/key.h"
-#include "policy/owner.h"
+#include "login/key.h"
 #include "record/record.h"
+#include "yaml/owner.h"
 
 #define VALUE_MAX_BYTES (64 * SBX_KIB)
 

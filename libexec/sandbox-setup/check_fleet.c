@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/places.h"
-#include "policy/owner.h"
+#include "yaml/owner.h"
 #include "yaml/yaml.h"
 
 static char *admin_digest(void)

@@ -8,8 +8,8 @@
 #include "base/places.h"
 #include "base/random.h"
 #include "harness/model.h"
-#include "policy/owner.h"
 #include "workspace/git.h"
+#include "yaml/owner.h"
 
 #include <sys/statvfs.h>
 

@@ -9,7 +9,7 @@
 #include "cli/ask.h"
 #include "cli/output.h"
 #include "policy/config.h"
-#include "policy/owner.h"
+#include "yaml/owner.h"
 
 struct setup_flags {
 	struct sbx_strings harnesses;

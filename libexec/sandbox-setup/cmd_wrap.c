@@ -6,9 +6,9 @@
 #include "audit/audit.h"
 #include "base/places.h"
 #include "cli/output.h"
-#include "policy/owner.h"
 #include "policy/setting.h"
 #include "runtime/runtime.h"
+#include "yaml/owner.h"
 
 #include <signal.h>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bring/bring.h"
+#include "policy/flags.h"
 
 /* The current folder if a sandbox could run on it, or else NULL. The caller frees it. */
 SBX_MUST_CHECK char *here_project(void);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/places.h"
 #include "cli/output.h"
-#include "policy/owner.h"
+#include "yaml/owner.h"
 
 /* Debian's, and then Fedora's. Each comes with its shell's package, so none is ever made here. */
 static const struct system_file {

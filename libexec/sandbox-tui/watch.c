@@ -4,6 +4,8 @@
  */
 #include "view.h"
 
+#include "base/state.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/inotify.h>

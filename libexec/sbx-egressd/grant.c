@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "body.h"
-#include "egress/path.h"
+#include "http/url.h"
 #include "keeper.h"
 #include "query.h"
 

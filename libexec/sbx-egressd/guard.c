@@ -1,8 +1,8 @@
 #include "guard.h"
 
 #include "base/text.h"
-#include "egress/path.h"
 #include "foreign.h"
+#include "http/url.h"
 #include "query.h"
 #include "remedy.h"
 

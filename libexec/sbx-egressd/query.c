@@ -1,6 +1,6 @@
 #include "query.h"
 
-#include "egress/path.h"
+#include "http/url.h"
 
 /* Some servers part parameters at a semicolon too. */
 #define SEPARATORS "&;"

@@ -1,11 +1,11 @@
 #include "vigil.h"
 
 #include "base/base.h"
+#include "base/clock.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sched.h>
-#include <time.h>
 
 #define NEAR_US 200
 #define VIGIL_US 400
@@ -17,10 +17,7 @@ static _Atomic int64_t rest_until_us;
 
 static int64_t now_us(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+	return sbx_clock_us(CLOCK_MONOTONIC);
 }
 
 static bool is_near(int server)

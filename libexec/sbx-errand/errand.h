@@ -1,9 +1,9 @@
 #pragma once
 
 #include "errand/errand.h"
-#include "errand/wire.h"
 #include "event/event.h"
 #include "record/reach.h"
+#include "wire/errand.h"
 
 #define STAND_IN 3 /* the descriptor of its connection */
 /* A notice of the ask has room for so much, and the user must see all that is approved. */

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/places.h"
-#include "policy/owner.h"
+#include "yaml/owner.h"
 
 static const char *const verbs[] = {
 	"probe", "start", "rejoin", "fetch", "changes", "remove", NULL

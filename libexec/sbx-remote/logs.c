@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 #include "event/feed.h"
-#include "timeline/log.h"
+#include "record/timeline.h"
 
 #define TAIL_BYTES 256
 /* No supervisor lets a log grow past this. */

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "hook/wire.h"
 #include "init/protocol.h"
+#include "wire/hook.h"
 
 #include <limits.h>
 #include <linux/openat2.h>

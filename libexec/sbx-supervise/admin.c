@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/places.h"
 #include "bring/document.h"
-#include "policy/owner.h"
+#include "yaml/owner.h"
 
 /* sbx-bring mounts texts, and its own copies. */
 static int check_luggage(const struct sbx_luggage *luggage, struct sbx_error *err)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "errand/errand.h"
-#include "errand/wire.h"
+#include "wire/errand.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -87,7 +87,7 @@ void hooks_note_answer(struct supervisor *self)
 	state->answered++;
 	if (state->health != SBX_HOOKS_TAMPERED)
 		state->health = SBX_HOOKS_OK;
-	self->hooks.vigil = (struct vigil){ 0 };
+	self->hooks.silence = (struct silence){ 0 };
 	sbx_free_at(&self->hooks.complaint);
 }
 
@@ -124,9 +124,9 @@ static void note_silence(struct supervisor *self)
 	             self->launch.policy.hooks.on_silence == SBX_REACTION_STOP;
 
 	worsen(self, SBX_HOOKS_SILENT);
-	if (!self->hooks.vigil.reported)
+	if (!self->hooks.silence.reported)
 		log_finding(self, SBX_EVENT_ALERT, "hook.silence", text);
-	self->hooks.vigil.reported = true;
+	self->hooks.silence.reported = true;
 	if (stops)
 		loop_stop_gently(self, "its hooks fell silent (hooks.on_silence)");
 }
@@ -141,7 +141,7 @@ static void note_work(struct supervisor *self)
 
 	int64_t limit_ms = (int64_t)seconds * 1000;
 	int64_t quiet_ms =
-		vigil_note_work(&self->hooks.vigil, sbx_clock_ms(CLOCK_MONOTONIC), limit_ms);
+		silence_note_work(&self->hooks.silence, sbx_clock_ms(CLOCK_MONOTONIC), limit_ms);
 
 	if (quiet_ms >= UNREACHABLE_MS && self->harness.hooks.reports_prompts &&
 	    !self->record.hooks.answered)

@@ -5,7 +5,7 @@
 #include "ledger.h"
 #include "questions.h"
 #include "runtime/mount.h"
-#include "vigil.h"
+#include "silence.h"
 
 struct hook_daemon {
 	struct sbx_stage stage;
@@ -27,7 +27,7 @@ struct hooks {
 		SBX_LIST(struct sbx_hook_report);
 	} waiting; /* for the user or for a checkpoint; see hooks.c */
 	struct ledger ledger;
-	struct vigil vigil;
+	struct silence silence;
 	struct sbx_events refusals; /* that the agent has not been told of */
 	int64_t log_debt_ms;        /* see has_log_room() */
 	int64_t unlogged;

@@ -1,7 +1,7 @@
 /* The programs that a sandbox finds first on its PATH, in place of those that run on the host. */
 #include "supervisor.h"
 
-#include "errand/wire.h"
+#include "wire/errand.h"
 
 /* Some agents run each command in a login shell, and the profile of an image replaces PATH. */
 #define PROFILE "/etc/profile.d/zz-sandbox.sh"

@@ -3,8 +3,8 @@
 
 #include "record/copy.h"
 #include "record/git.h"
+#include "record/timeline.h"
 #include "timeline/follow.h"
-#include "timeline/log.h"
 
 #define MAX_FAILURES 3
 /* Past this, hooks are fired faster than any agent does, and the newest are only answered. */

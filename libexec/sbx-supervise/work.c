@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "record/git.h"
 #include "record/live.h"
-#include "timeline/log.h"
+#include "record/timeline.h"
 
 int workspace_stages_start(struct workspace_stages *stages, const struct sbx_call *gitdir,
                            struct sbx_error *err)

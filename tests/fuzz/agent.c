@@ -3,10 +3,10 @@
 #include "fuzz.h"
 
 #include "base/text.h"
-#include "hook/wire.h"
 #include "init/protocol.h"
 #include "shell/shell.h"
 #include "terminal/screen.h"
+#include "wire/hook.h"
 
 #include <sys/resource.h>
 #include <sys/socket.h>

@@ -4,8 +4,8 @@
 #include "../../libexec/sbx-egressd/hello.c"  // NOLINT(bugprone-suspicious-include)
 #include "fuzz.h"
 
-#include "egress/path.h"
 #include "http/http.h"
+#include "http/url.h"
 
 #define HOST_BYTES "abcdefghijklmnopqrstuvwxyz0123456789-_.:"
 

@@ -1,8 +1,8 @@
 /* The ledger of calls, the watch for silence, and the reply that sbx-hook reads. */
 #include "../../libexec/sbx-supervise/ledger.c" // NOLINT(bugprone-suspicious-include)
-#include "../../libexec/sbx-supervise/vigil.h"
-#include "hook/wire.h"
+#include "../../libexec/sbx-supervise/silence.h"
 #include "unit.h"
+#include "wire/hook.h"
 
 #define CALL(id) (&(struct sbx_mark){ .call = (id), .tool = "Shell" })
 #define WRITE(path) (&(struct sbx_mark){ .tool = "Write", .text = (path) })
@@ -40,12 +40,12 @@ TEST(calls_without_an_id_are_paired_by_what_they_do)
 
 TEST(only_steady_work_is_a_silence)
 {
-	struct vigil steady = { 0 }, polling = { 0 };
+	struct silence steady = { 0 }, polling = { 0 };
 
 	for (int64_t i = 0; i < 20; i++) {
-		assert_int_equal(vigil_note_work(&steady, 1 + i * MINUTE_MS, 10 * MINUTE_MS),
+		assert_int_equal(silence_note_work(&steady, 1 + i * MINUTE_MS, 10 * MINUTE_MS),
 		                 i * MINUTE_MS);
-		assert_int_equal(vigil_note_work(&polling, 1 + i * 6 * MINUTE_MS, 10 * MINUTE_MS),
+		assert_int_equal(silence_note_work(&polling, 1 + i * 6 * MINUTE_MS, 10 * MINUTE_MS),
 		                 0);
 	}
 }

@@ -1,4 +1,4 @@
-#include "policy/owner.h"
+#include "yaml/owner.h"
 
 #include "base/file.h"
 #include "base/path.h"

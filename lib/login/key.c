@@ -1,4 +1,4 @@
-#include "harness/key.h"
+#include "login/key.h"
 
 #include "base/file.h"
 #include "base/places.h"

@@ -1,4 +1,4 @@
-#include "egress/path.h"
+#include "http/url.h"
 
 #include "base/list.h"
 

@@ -1,5 +1,5 @@
 /* Joins each call with its effects, and with the hosts that were reached while it ran. */
-#include "timeline/timeline.h"
+#include "record/timeline.h"
 
 #define MAX_HOSTS 64
 

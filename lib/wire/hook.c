@@ -1,5 +1,5 @@
 /* A reply is a line with its status and the lengths of its two texts, and then those texts. */
-#include "hook/wire.h"
+#include "wire/hook.h"
 
 #define MAGIC "verdict "
 

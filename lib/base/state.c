@@ -1,6 +1,7 @@
-#include "record/saved.h"
+#include "base/state.h"
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/places.h"
 

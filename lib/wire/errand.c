@@ -1,4 +1,4 @@
-#include "errand/wire.h"
+#include "wire/errand.h"
 
 #include <fnmatch.h>
 
