@@ -79,6 +79,28 @@ total() {
 	assert_equal "$(total count '.kind == "refused" and .host == "b.example.com"')" 1
 }
 
+@test "a tunnel to an address is cut when the name in its TLS hello is no longer allowed" {
+	allowing "$WEB_ADDRESS" a.example.com b.example.com >config
+	allowing "$WEB_ADDRESS" a.example.com c.example.com:7 >second
+	script <<-'EOF'
+		import ssl
+		context = ssl.create_default_context()
+		kept, cut = (context.wrap_socket(tunnel(os.environ["WEB_ADDRESS"] + ":443"), server_hostname=name)
+		             for name in ("a.example.com", "b.example.com"))
+		open("configs", "w").write(open("second").read())
+		assert status(connect("c.example.com:7")) == 200
+		kept.sendall(b"GET /kept HTTP/1.1\r\nHost: a.example.com\r\n\r\n")
+		assert status(kept) == 200
+		try:
+		    cut.sendall(b"GET /cut HTTP/1.1\r\nHost: b.example.com\r\n\r\n")
+		    assert not cut.recv(1), "not cut"
+		except OSError:
+		    pass
+	EOF
+	assert_equal "$(received .path)" /kept
+	assert_equal "$(total count '.code == "host_mismatch"')" 1
+}
+
 @test "a request that waited for an answer meets the request rules that came with it" {
 	allowing a.example.com | jq -c '.policy.requests.block = ["POST a.example.com"]' >second
 	allowing | jq -c '.attended = true | .policy.approvals = {mode: "manual", wait_seconds: 60}' >config

@@ -15,7 +15,7 @@
 #define BURST_CONNECTIONS 64
 #define SPARE_DESCRIPTORS 128
 
-/* Guards the list, and each member's route against all but its own thread's reading. */
+/* Guards the list, and each member's route and name against all but its own thread's reading. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, connection) all;
 static _Atomic size_t open_count;
@@ -129,6 +129,33 @@ int connection_admit(struct connection *connection, bool plain_http, struct sbx_
 	return 0;
 }
 
+/* One address often serves many sites, so it must be no way around the rules for their names. */
+static int check_name(const struct connection *connection, const struct sbx_destination *name,
+                      struct sbx_error *err)
+{
+	HOLD_SETTINGS(settings);
+	const struct sbx_destination *to = &connection->route.to;
+
+	if (!sbx_equal(name->host, to->host) &&
+	    (!to->is_address || settings_check(settings, name, NULL, err) < 0))
+		return sbx_fail(err, "host_mismatch", "its TLS handshake names another host, %s",
+		                name->host);
+	return connection->is_tunnel ? guard_tunnel(name, err) : 0;
+}
+
+int connection_take_name(struct connection *connection, const struct sbx_destination *name,
+                         struct sbx_error *err)
+{
+	pthread_mutex_lock(&lock);
+
+	int result = check_name(connection, name, err);
+
+	if (result == 0)
+		connection->tls_name = *name;
+	pthread_mutex_unlock(&lock);
+	return result;
+}
+
 void connection_reached(struct connection *connection)
 {
 	if (!connection->reached && !is_incoming(connection))
@@ -148,6 +175,8 @@ void connection_report(const struct connection *connection, const struct sbx_err
 static int check_again(const struct connection *connection, struct sbx_error *err)
 {
 	if (connection->is_tunnel && guard_tunnel(&connection->route.to, err) < 0)
+		return -1;
+	if (connection->tls_name.port && check_name(connection, &connection->tls_name, err) < 0)
 		return -1;
 	return connection->crossing.port ? ports_check(&connection->crossing, err)
 	                                 : route_check(&connection->route, err);

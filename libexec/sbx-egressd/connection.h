@@ -15,7 +15,8 @@ struct connection {
 	struct sbx_fds far_sockets;   /* for such a one to reach its server with */
 
 	struct route route;
-	bool reached; /* by that route */
+	bool reached;                    /* by that route */
+	struct sbx_destination tls_name; /* the port is 0 unless a handshake has named a host */
 	_Atomic int64_t sent_bytes, received_bytes;
 	struct meter meter;
 	_Atomic bool is_tunnel; /* we read none of what it carries */
@@ -47,6 +48,9 @@ void connection_end(struct connection *connection);
 /* Decides on `wanted`, resolves it, decides on every answer, and makes that the route. */
 SBX_MUST_CHECK int connection_admit(struct connection *connection, bool plain_http,
                                     struct sbx_error *err);
+/* Decides on the host that its TLS handshake names, now and whenever the settings change. */
+SBX_MUST_CHECK int connection_take_name(struct connection *connection,
+                                        const struct sbx_destination *name, struct sbx_error *err);
 /* Puts on record that bytes can now flow along the route. */
 void connection_reached(struct connection *connection);
 /* Puts on record why it did not get what it wanted. */

@@ -27,7 +27,7 @@ static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_
 
 	if (text &&
 	    (sbx_destination_parse(text, strlen(text), connection->wanted.port, &name, err) < 0 ||
-	     tunnel_check_name(&connection->wanted, &name, err) < 0))
+	     connection_take_name(connection, &name, err) < 0))
 		return -1;
 	return 0;
 }

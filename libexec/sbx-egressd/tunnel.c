@@ -8,20 +8,8 @@
 
 #define ESTABLISHED "HTTP/1.1 200 Connection established\r\n\r\n"
 
-int tunnel_check_name(const struct sbx_destination *to, const struct sbx_destination *name,
-                      struct sbx_error *err)
-{
-	HOLD_SETTINGS(settings);
-
-	if (sbx_equal(name->host, to->host) ||
-	    (to->is_address && settings_check(settings, name, NULL, err) == 0))
-		return 0;
-	return sbx_fail(err, "host_mismatch", "its TLS handshake names another host, %s",
-	                name->host);
-}
-
 struct screening {
-	const struct sbx_destination *to;
+	struct connection *connection;
 	struct sbx_error *err;
 };
 
@@ -32,18 +20,16 @@ static enum filter_verdict screen_hello(void *state, struct sbx_buffer *in,
 	const struct screening *screening = state;
 	struct sbx_destination name;
 
-	switch (hello_parse(in->data, in->length, screening->to->port, &name)) {
+	switch (hello_parse(in->data, in->length, screening->connection->wanted.port, &name)) {
 	case HELLO_INCOMPLETE:
 		return FILTER_GO_ON;
 	case HELLO_NOT_TLS:
 	case HELLO_NAMELESS:
 		return FILTER_DONE;
 	case HELLO_NAMED:
-		/* An address that is allowed must be no way around the rules for a name there. */
-		if (tunnel_check_name(screening->to, &name, screening->err) < 0 ||
-		    guard_tunnel(&name, screening->err) < 0)
-			return FILTER_REFUSE;
-		return FILTER_DONE;
+		return connection_take_name(screening->connection, &name, screening->err) < 0
+		               ? FILTER_REFUSE
+		               : FILTER_DONE;
 	default:
 		sbx_fail(screening->err, "malformed", "its TLS handshake is malformed");
 		return FILTER_REFUSE;
@@ -60,7 +46,7 @@ int tunnel_confirm(struct connection *connection)
 int tunnel_serve(struct connection *connection, struct sbx_error *err)
 {
 	SBX_AUTO(stream) server = { .fd = -1 };
-	struct screening screening = { &connection->wanted, err };
+	struct screening screening = { connection, err };
 
 	/* In this order, new rules either are seen here or see this tunnel. */
 	connection->is_tunnel = true;

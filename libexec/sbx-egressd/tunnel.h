@@ -8,6 +8,3 @@ SBX_MUST_CHECK int tunnel_serve(struct connection *connection, struct sbx_error 
 
 /* Answers the CONNECT, if there was one. */
 SBX_MUST_CHECK int tunnel_confirm(struct connection *connection);
-/* One address often serves many sites, and the name in a TLS hello picks among them. */
-SBX_MUST_CHECK int tunnel_check_name(const struct sbx_destination *to,
-                                     const struct sbx_destination *name, struct sbx_error *err);
