@@ -15,10 +15,10 @@ teardown() {
 	stop_sandboxes
 }
 
-# Prints how often the plain text is in the index, or in a commit of the user's refs.
+# Prints how often the plain text is in the index, or in a commit that any ref reaches.
 leaks() {
 	{
-		git log -p --text -m --exclude='refs/sandbox/*' --all
+		git log -p --text -m --all
 		git diff --cached
 	} | grep -c canary || true
 }
@@ -28,25 +28,58 @@ leaks() {
 		git switch -qc fine; $(commit_of a); git switch -q main
 		echo canary >vault; git commit -qam plain; echo canary >vault2; git add vault2"
 	assert_equal "$(leaks)" 0
-	assert_contains "$output" "main is kept as refs/sandbox/box/main-"
+	assert_contains "$output" "main is kept as $PWD/.git/sandbox/box-"
 	assert_contains "$output" "vault2 needs a git filter that only you can run, so commit it on the host"
 	assert_equal "$(subjects fine), $(subjects main)" "a vault first, vault first"
 	git commit -qam mine
 	assert_equal "$(git show :vault)" pnanel
 }
 
-@test "one whose filter is not required comes out as it is" {
+@test "with git-crypt, a mirror gets no plain text, and the commit outlasts the sandbox and git gc" {
+	git-crypt init
+	echo 'key filter=git-crypt' >>.gitattributes && echo old >key
+	git add . && git commit -qm key
+	inside 'git switch -qc side; echo canary >key; git commit -qam plain; git switch -q main'
+	git gc -q --prune=now
+	git init -q --bare ~/mirror && git push -q --mirror ~/mirror
+	git -C ~/mirror cat-file --batch-all-objects --batch >~/pushed
+	run -1 grep -ac canary ~/pushed
+	git fetch -q .git/sandbox/*.bundle
+	assert_equal "$(subjects FETCH_HEAD) $(git cat-file blob FETCH_HEAD:key)" "plain key vault first canary"
+}
+
+@test "a filter counts unless it is marked as not required" {
+	git config --unset filter.rot.required
+	inside 'echo canary >vault; git commit -qam plain'
+	assert_equal "$(leaks)" 0
 	git config filter.rot.required false
-	in_box 'echo canary >vault; git commit -qam plain'
+	inside 'git commit -qam plain'
 	assert_equal "$(leaks)" 1
 }
 
-@test "nor does it come out in a stash, a tag or a merge, or in a later run" {
+@test "without its program, Git LFS stops git inside even if it is not required" {
+	git config filter.lfs.process no-such-program
+	git config filter.lfs.required false
+	echo 'large filter=lfs' >.git/info/attributes
+	run ! inside 'echo canary >large; git add large'
+	assert_contains "$output" no-such-program
+	inside 'git -c filter.lfs.required=false add large'
+	assert_equal "$(leaks)" 1
+}
+
+@test "nor does it come out in a stash, a tag, a merge or an odd ref, or in a later run" {
 	in_box "echo canary >vault; git stash -q; git switch -qc side; $(commit_of a); git switch -q main
-		git merge -q --no-ff --no-commit side; echo canary >vault; git commit -qam merged; git tag v1"
+		git merge -q --no-ff --no-commit side; echo canary >vault; git commit -qam merged
+		git tag -am one v1; git update-ref refs/odd HEAD; git switch -q --detach"
 	assert_equal "$(leaks)" 0
-	inside "git branch later $(git rev-parse --glob='refs/sandbox/box/main-*')"
-	assert_equal "$(leaks) $(git branch --list later)" "0 "
+	local bundle
+	for bundle in .git/sandbox/*.bundle; do
+		git fetch -q "$bundle"
+		assert_equal "$(git cat-file blob FETCH_HEAD:vault)" canary
+	done
+	git update-ref refs/sandbox/box/kept FETCH_HEAD
+	inside 'git branch later refs/sandbox/box/kept'
+	assert_equal "$(git branch --list later)" ""
 }
 
 @test "attributes count from info/attributes, the global file and the working tree" {
@@ -81,14 +114,15 @@ leaks() {
 }
 
 @test "a pulled branch leaves out what needs a filter, committed or not" {
-	inside 'echo canary >vault; touch a; git add a vault; git commit -qm plain
+	inside 'echo canary >vault; git stash -q; echo canary >vault; touch a; git add a vault; git commit -qm plain
 		: >.gitattributes; echo canary >vault2; touch b' --copy --keep --name box
 	run -0 sandbox pull box --branch --accept-sensitive
 	assert_equal "$(leaks)" 0
 	assert_contains "$output" "left out of the branch: vault2 needs a git filter"
 	assert_equal "$(git diff --name-only main sandbox/box | xargs)" "a b"
 	sandbox pull box --apply --accept-sensitive
-	assert_equal "$(cat vault vault2 | xargs)" "canary canary"
+	assert_equal "$(leaks) $(cat vault vault2 | xargs)" "0 canary canary"
+	assert_equal "$(find .git/sandbox -name '*.bundle' | wc -l)" 2
 }
 
 @test "a remote branch does not vouch for a commit that writes a masked file" {

@@ -1,8 +1,7 @@
 #include "carry.h"
 
 #include "base/path.h"
-#include "filtered.h"
-#include "follow.h"
+#include "holdback.h"
 #include "journal.h"
 #include "objects.h"
 #include "stash.h"
@@ -13,32 +12,21 @@
 
 struct merge {
 	const struct repo *repo;
-	const struct state *masked;
 	const struct sbx_strings *read_only;
 	enum carry_scope scope;
 	struct state user;
-	struct state accepted; /* the part of that whose commits need no check */
-	struct state filtered; /* what the sandbox wrote without the filter that it needs */
+	struct holdback holdback;
 	struct state staying;  /* the user's refs that the sandbox did not delete */
 	struct state diverted; /* the sandbox's refs that went elsewhere */
 	struct step step;
 	struct sbx_strings behind; /* files whose entry moved without them */
-	bool taints;               /* some new commit may write a masked or filtered path */
 	struct sbx_error *err;
 };
-
-/* A file in the place of a folder above a masked path would replace it too. */
-static bool meets_mask(const struct merge *merge, const char *path)
-{
-	return state_get_above(merge->masked, PART_INDEX, path) ||
-	       state_has_below(merge->masked, PART_INDEX, path);
-}
 
 static void merge_release(struct merge *merge)
 {
 	state_release(&merge->user);
-	state_release(&merge->accepted);
-	state_release(&merge->filtered);
+	holdback_release(&merge->holdback);
 	state_release(&merge->staying);
 	state_release(&merge->diverted);
 	step_release(&merge->step);
@@ -79,7 +67,7 @@ static bool is_wanted(const struct merge *merge, const struct change *change)
 	case PART_TRACKING:
 		return is_safe_tracking(merge->repo, change);
 	case PART_INDEX:
-		return !meets_mask(merge, change->key);
+		return !holdback_meets_mask(&merge->holdback, change->key);
 	case PART_STASH:
 		break;
 	}
@@ -133,46 +121,28 @@ static int import(struct merge *merge, const struct intake *intake, struct chang
 	}
 }
 
-/* Why commits that write `paths` must stay off the user's refs, or NULL. The caller frees it. */
-static char *explain_taint(const struct merge *merge, const struct sbx_strings *paths)
+static int divert(struct merge *merge, const char *origin, const char *id, const char *obstacle,
+                  const struct taint *taint)
 {
-	SBX_EACH(path, paths) {
-		/* A checkout would replace the user's file. */
-		if (meets_mask(merge, *path))
-			return sbx_strdup("it writes over a masked file");
-		if (state_get(&merge->filtered, PART_INDEX, *path))
-			return filtered_explain(*path);
-	}
-	return NULL;
-}
+	const struct repo *repo = merge->repo;
+	bool is_nested = !sbx_path_within(repo->site->project, repo->top);
 
-/* Sets *taint to that reason for the new commits of `id`. */
-static int find_taint(const struct merge *merge, const char *id, char **taint)
-{
-	SBX_AUTO(sbx_buffer) revisions = { 0 };
-	SBX_AUTO(sbx_strings) paths = { 0 };
-
-	objects_add_revisions(&revisions, "", PART_REF, id, false);
-	if (!merge->taints || !revisions.length)
-		return 0;
-	objects_exclude_known(&merge->accepted, &revisions);
-	if (list_written(&merge->repo->git, &revisions, &paths, merge->err) < 0)
-		return -1;
-	*taint = explain_taint(merge, &paths);
-	return 0;
-}
-
-static void divert(struct merge *merge, const char *origin, const char *id, const char *reason)
-{
 	state_add(&merge->diverted, PART_REF, origin, id);
 	if (merge->scope == CARRY_AGREED)
-		return;
+		return 0;
 
-	SBX_AUTO_FREE char *ref =
-		step_keep_commit(&merge->step, merge->repo, &merge->user, origin, id);
+	SBX_AUTO_FREE char *place =
+		taint->is_plain_text
+			? holdback_save(&merge->holdback, id, merge->err)
+			: step_keep_commit(&merge->step, repo, &merge->user, origin, id);
 
-	sbx_strings_addf(merge->repo->site->notices, "the sandbox's %s is kept as %s: %s",
-	                 sbx_after(origin, RESCUED) ?: origin, ref, reason);
+	if (!place)
+		return -1;
+	if (merge->scope == CARRY_ALL || !state_get(&merge->user, PART_REF, place))
+		sbx_strings_addf(repo->site->notices, "the sandbox's %s%s%s is kept as %s: %s",
+		                 sbx_after(origin, RESCUED) ?: origin, is_nested ? " in " : "",
+		                 is_nested ? repo->top : "", place, taint->reason ?: obstacle);
+	return 0;
 }
 
 /* Git takes a short name for a tag's before a branch's, so `git merge main` would merge the tag. */
@@ -189,6 +159,8 @@ static bool shadows_branch(const struct merge *merge, const struct change *chang
 static const char *find_obstacle(const struct merge *merge, const struct change *change,
                                  const char *present)
 {
+	if (merge->scope == CARRY_TAGS && !sbx_after(change->key, "refs/tags/"))
+		return "a pull moves none of your refs";
 	if (sbx_after(change->key, RESCUED))
 		return "no branch holds it";
 	if (change->part == PART_REF && !is_ordinary(change->key))
@@ -207,15 +179,16 @@ static const char *find_obstacle(const struct merge *merge, const struct change 
 static int merge_ref(struct merge *merge, const struct change *change, const char *present)
 {
 	const char *obstacle = find_obstacle(merge, change, present);
-	bool is_remote = sbx_after(change->key, "refs/remotes/");
-	SBX_AUTO_FREE char *taint = NULL;
+	SBX_AUTO(taint) taint = { 0 };
 
-	if (!obstacle && find_taint(merge, change->to, &taint) < 0)
+	if (obstacle &&
+	    (!change->to || symbolic_target(change->to) || sbx_after(change->key, "refs/remotes/")))
+		return 0;
+	if (holdback_judge(&merge->holdback, change->to, &taint, merge->err) < 0)
 		return -1;
-	if (!obstacle && !taint)
-		changes_add(&merge->step.changes, change->part, change->key, present, change->to);
-	else if (change->to && !symbolic_target(change->to) && (taint || !is_remote))
-		divert(merge, change->key, change->to, obstacle ?: taint);
+	if (obstacle || taint.reason)
+		return divert(merge, change->key, change->to, obstacle, &taint);
+	changes_add(&merge->step.changes, change->part, change->key, present, change->to);
 	return 0;
 }
 
@@ -239,14 +212,13 @@ static int merge_stash(struct merge *merge, const struct change *change, const c
 
 	value_list_objects(PART_STASH, added, true, &ids);
 	SBX_EACH(id, &ids) {
-		SBX_AUTO_FREE char *taint = NULL;
+		SBX_AUTO(taint) taint = { 0 };
 
-		if (find_taint(merge, *id, &taint) < 0)
+		if (holdback_judge(&merge->holdback, *id, &taint, merge->err) < 0 ||
+		    (taint.reason && divert(merge, change->key, *id, NULL, &taint) < 0))
 			return -1;
-		if (taint) {
-			divert(merge, change->key, *id, taint);
+		if (taint.reason)
 			sbx_replace(&merged, stash_without(merged, *id));
-		}
 	}
 	if (!sbx_equal(present, merged))
 		changes_add(&merge->step.changes, PART_STASH, change->key, present, merged);
@@ -264,19 +236,6 @@ static bool may_set_tag(const struct merge *merge, const struct change *change)
 	return merge->repo->sparse && repo_shows(merge->repo, change->key) &&
 	       !sbx_path_holder(merge->read_only, change->key) &&
 	       !(is_skipped(change->from) && is_skipped(change->to));
-}
-
-/* Deleting a filtered file gives nothing away. */
-static bool needs_no_filter(const struct change *change)
-{
-	return value_same(PART_INDEX, change->from, change->to) ||
-	       (!change->to && !is_attributes(change->key));
-}
-
-static bool is_held_back(const struct merge *merge, const struct change *change)
-{
-	return change->part == PART_INDEX && !needs_no_filter(change) &&
-	       state_get(&merge->filtered, PART_INDEX, change->key);
 }
 
 static void merge_index(struct merge *merge, const struct change *change, const char *present)
@@ -299,45 +258,12 @@ static void merge_index(struct merge *merge, const struct change *change, const 
 	}
 }
 
-/* The entries that were held back follow HEAD as those of masks do; the rest get a notice. */
-static int settle_held_back(struct merge *merge, const struct intake *intake)
-{
-	SBX_AUTO(state) held = { 0 };
-	SBX_AUTO(state) moved = { 0 };
-
-	SBX_EACH(mask, &merge->masked->entries)
-		state_add(&held, PART_INDEX, mask->key, "");
-	SBX_EACH(change, &intake->changes)
-		if (is_held_back(merge, change))
-			state_add(&held, PART_INDEX, change->key, "");
-	state_sort(&held);
-	if (follow_head(merge->repo, intake, &merge->user, &held, &merge->step.changes,
-	                merge->err) < 0)
-		return -1;
-	if (merge->scope == CARRY_AGREED || !merge->filtered.entries.count)
-		return 0;
-	SBX_EACH(change, &merge->step.changes)
-		state_add(&moved, change->part, change->key, change->to ?: "");
-	state_sort(&moved);
-	SBX_EACH(change, &intake->changes) {
-		const char *entry = state_get(&moved, change->part, change->key)
-		                            ?: state_get(&merge->user, change->part, change->key);
-
-		if (!is_held_back(merge, change) ||
-		    value_same(PART_INDEX, entry && *entry ? entry : NULL, change->to))
-			continue;
-
-		SBX_AUTO_FREE char *reason = filtered_explain(change->key);
-
-		sbx_strings_addf(merge->repo->site->notices, "left out of your index: %s", reason);
-	}
-	return 0;
-}
-
 static void give_notices(const struct merge *merge, const struct intake *intake)
 {
 	struct sbx_strings *notices = merge->repo->site->notices;
 
+	if (merge->scope == CARRY_ALL)
+		holdback_explain_index(&merge->holdback, &merge->step.changes);
 	if (merge->behind.count)
 		sbx_strings_addf(
 			notices,
@@ -356,7 +282,7 @@ static int merge_change(struct merge *merge, const struct change *change)
 {
 	const char *present = state_get(&merge->user, change->part, change->key);
 
-	if (sbx_equal(present, change->to) || is_held_back(merge, change))
+	if (sbx_equal(present, change->to) || holdback_is_unfiltered(&merge->holdback, change))
 		return 0;
 	if (change->part == PART_REF)
 		return merge_ref(merge, change, present);
@@ -384,51 +310,24 @@ static void list_staying(struct merge *merge, const struct changes *wanted)
 			state_add(&merge->staying, PART_REF, entry->key, entry->value);
 }
 
-/* One look at all new commits spares most runs a look at those of each ref. */
-static int survey(struct merge *merge, const struct intake *intake, const struct changes *wanted)
-{
-	SBX_AUTO(sbx_buffer) tips = { 0 };
-	SBX_AUTO(sbx_strings) written = { 0 };
-
-	if (!merge->masked->entries.count && !filtered_exist(merge->repo))
-		return 0;
-	state_list_accepted(&merge->user, &merge->accepted);
-	SBX_EACH(change, wanted) {
-		if (change->part <= PART_STASH)
-			objects_add_revisions(&tips, "", change->part, change->to, false);
-		else if (change->part == PART_INDEX && !needs_no_filter(change))
-			sbx_strings_add(&written, change->key);
-	}
-	if (tips.length) {
-		objects_exclude_near(&merge->accepted, wanted, &tips);
-		if (list_written(&merge->repo->git, &tips, &written, merge->err) < 0)
-			return -1;
-	}
-	if (filtered_find(merge->repo, intake, &written, &merge->filtered, merge->err) < 0)
-		return -1;
-
-	SBX_AUTO_FREE char *taint = explain_taint(merge, &written);
-
-	merge->taints = taint;
-	return 0;
-}
-
 int carry_out(const struct repo *repo, const struct intake *intake, const struct state *masked,
               const struct sbx_strings *read_only, enum carry_scope scope, struct sbx_error *err)
 {
-	SBX_AUTO(merge) merge = { repo, masked, read_only, scope, .err = err };
+	SBX_AUTO(merge) merge = { repo, read_only, scope,
+		                  .holdback = { repo, intake, &merge.user, masked }, .err = err };
 	SBX_AUTO(changes) wanted = { 0 };
 
 	if (intake->changes.count == 0)
 		return 0;
 	if (state_read(&merge.user, repo, err) < 0 || import(&merge, intake, &wanted) < 0 ||
-	    intake_carry_large_files(intake, repo, err) < 0 || survey(&merge, intake, &wanted) < 0)
+	    intake_carry_large_files(intake, repo, err) < 0 ||
+	    holdback_survey(&merge.holdback, &wanted, err) < 0)
 		return -1;
 	list_staying(&merge, &wanted);
 	SBX_EACH(change, &wanted)
 		if (merge_change(&merge, change) < 0)
 			return -1;
-	if (settle_held_back(&merge, intake) < 0)
+	if (holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
 		return -1;
 	give_notices(&merge, intake);
 	if (step_describe(&merge.step, repo, err) < 0)

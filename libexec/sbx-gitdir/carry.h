@@ -5,6 +5,7 @@
 enum carry_scope {
 	CARRY_AGREED, /* passes over conflicts in silence */
 	CARRY_ALL,    /* keeps a ref that conflicts under another name, and says so */
+	CARRY_TAGS,   /* the same, and every ref but a tag conflicts */
 };
 
 /*

@@ -1,6 +1,7 @@
 /* Carries a copy's commits out: HEAD to a branch, and the other tips to refs/sandbox/. */
 #include "export.h"
 
+#include "carry.h"
 #include "journal.h"
 #include "objects.h"
 
@@ -80,27 +81,15 @@ static int plan_branch(struct source *source, const struct state *user, struct c
 	return 0;
 }
 
-static int carry_commits(struct source *source, struct sbx_exported *reply, struct sbx_error *err)
+static int carry_branch(struct source *source, struct sbx_exported *reply, struct sbx_error *err)
 {
 	const struct repo *repo = &source->repo;
 	SBX_AUTO(state) user = { 0 };
 	SBX_AUTO(step) step = { 0 };
 
 	if (state_read(&user, repo, err) < 0 ||
-	    (source->is_main && source->request->branch &&
-	     plan_branch(source, &user, &step.changes, reply, err) < 0))
+	    plan_branch(source, &user, &step.changes, reply, err) < 0)
 		return -1;
-	/* An apply brings the files of HEAD, but not the history that led to them. */
-	if (source->is_main && source->request->head && !source->request->branch && source->head)
-		state_add(&source->side, PART_REF, source->head, "HEAD");
-	SBX_EACH(tip, &source->side.entries) {
-		SBX_AUTO_FREE char *ref =
-			step_keep_commit(&step, repo, &user, tip->value, tip->key);
-
-		if (!state_get(&user, PART_REF, ref))
-			sbx_strings_addf(&reply->notices, "the sandbox's %s is kept as %s in %s",
-			                 tip->value, ref, repo->top);
-	}
 	if (!step.changes.count)
 		return 0;
 	if (objects_import(repo, &user, &source->intake.git, &step.changes, err) < 0 ||
@@ -110,9 +99,38 @@ static int carry_commits(struct source *source, struct sbx_exported *reply, stru
 	return step_take(&step, repo, &user, err);
 }
 
+/* The other tips come out as those of a live run do. */
+static int carry_the_rest(struct source *source, struct sbx_error *err)
+{
+	struct intake rest = source->intake;
+	SBX_AUTO(changes) tips = { 0 };
+	SBX_AUTO(state) masked = { 0 };
+
+	/* An apply brings the files of HEAD, but not the history that led to them. */
+	if (source->is_main && source->request->head && !source->request->branch && source->head)
+		changes_add(&tips, PART_REF, "HEAD", NULL, source->head);
+	SBX_EACH(tip, &source->side.entries)
+		changes_add(&tips, PART_REF, tip->value, NULL, tip->key);
+	SBX_EACH(tag, &source->tags)
+		changes_add(&tips, PART_REF, tag->key, NULL, tag->to);
+	SBX_EACH(frozen, &source->request->frozen) {
+		SBX_AUTO_FREE char *path = source_path(source, *frozen);
+
+		if (path)
+			state_add(&masked, PART_INDEX, path, "");
+	}
+	state_sort(&masked);
+	rest.changes = tips;
+	rest.unfinished = NULL;
+	return carry_out(&source->repo, &rest, &masked, &(struct sbx_strings){ 0 }, CARRY_TAGS,
+	                 err);
+}
+
 static int visit(struct source *source, void *reply, struct sbx_error *err)
 {
-	return carry_commits(source, reply, err) < 0 ? -1 : tags_carry(source, err);
+	if (source->is_main && source->request->branch && carry_branch(source, reply, err) < 0)
+		return -1;
+	return carry_the_rest(source, err);
 }
 
 int export_work(struct site *site, const struct sbx_export_request *request,

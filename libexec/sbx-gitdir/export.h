@@ -27,9 +27,6 @@ SBX_MUST_CHECK char *source_path(const struct source *source, const char *projec
 /* Fills a scratch working tree with the request's rules, and with `paths`, which may be NULL. */
 SBX_MUST_CHECK char *source_furnish(const struct source *source, const struct sbx_strings *paths,
                                     struct sbx_error *err);
-/* Gives `raw` the records of `git diff-tree -z` between two commits, which may be NULL. */
-SBX_MUST_CHECK int source_diff(const struct source *source, const char *from, const char *to,
-                               struct sbx_buffer *raw, struct sbx_error *err);
 
 /*
  * Visits each checkout. With `troubles`, one that cannot be read is noted there instead of failing
@@ -46,16 +43,15 @@ SBX_MUST_CHECK int export_work(struct site *site, const struct sbx_export_reques
 /* export_commit.c: sets *commit to `head`, or to a commit on it with the request's files. */
 SBX_MUST_CHECK int commit_files(struct source *source, char **commit, struct sbx_exported *reply,
                                 struct sbx_error *err);
-/* export_frozen.c: whether there is a path that the sandbox could not see, write or filter. */
-bool frozen_exist(const struct source *source);
-/* The index edits that take back what a diff does to such paths. */
-void frozen_list_edits(const struct source *source, struct sbx_buffer *raw, struct changes *edits);
+/* export_frozen.c: the index edits that take back what the commit `to` has done since `from`, where
+ * the sandbox could not see, write or filter. */
+SBX_MUST_CHECK int frozen_list_edits(const struct source *source, const char *from, const char *to,
+                                     struct changes *edits, struct sbx_error *err);
 /* Fills in `filtered`. */
 SBX_MUST_CHECK int frozen_find_filtered(struct source *source, struct sbx_exported *reply,
                                         struct sbx_error *err);
 /* If new commits of `head` write such paths, moves it to a copy of that history which does not. */
 SBX_MUST_CHECK int frozen_rewrite(struct source *source, struct sbx_strings *notices,
                                   struct sbx_error *err);
-/* export_tags.c: the first fills in `tags`, and the second carries those out. */
+/* export_tags.c: fills in `tags`. */
 SBX_MUST_CHECK int tags_find(struct source *source, struct sbx_error *err);
-SBX_MUST_CHECK int tags_carry(const struct source *source, struct sbx_error *err);

@@ -38,12 +38,10 @@ static int configure(const struct source *source, struct sbx_error *err)
 /* The sandbox may have gone on from another commit of the user's, where such a path differs. */
 static int thaw(const struct source *source, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_buffer) raw = { 0 };
 	SBX_AUTO(changes) edits = { 0 };
 
-	if (frozen_exist(source) && source_diff(source, source->start, source->head, &raw, err) < 0)
+	if (frozen_list_edits(source, source->start, source->head, &edits, err) < 0)
 		return -1;
-	frozen_list_edits(source, &raw, &edits);
 	return index_edit(&source->repo, &source->intake.git, &edits, err);
 }
 

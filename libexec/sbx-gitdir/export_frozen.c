@@ -27,25 +27,30 @@ static bool is_frozen(const struct source *source, const char *path)
 	return false;
 }
 
-bool frozen_exist(const struct source *source)
+static bool frozen_exist(const struct source *source)
 {
 	return source->request->frozen.count || source->filtered.entries.count ||
 	       !repo_shows(&source->repo, "");
 }
 
-void frozen_list_edits(const struct source *source, struct sbx_buffer *raw, struct changes *edits)
+static void revert_frozen(const struct source *source, const struct changes *done,
+                          struct changes *edits)
 {
-	size_t cursor = 0;
+	SBX_EACH(change, done)
+		if (is_frozen(source, change->key))
+			changes_add(edits, PART_INDEX, change->key, NULL, change->from);
+}
 
-	for (char *fields; (fields = sbx_git_next(raw, &cursor, '\0'));) {
-		const char *path = sbx_git_next(raw, &cursor, '\0') ?: "";
-		const char *mode = strsep(&fields, " ") + strlen(":");
-		const char *id = strsep(&fields, " ") ? strsep(&fields, " ") : "";
-		SBX_AUTO_FREE char *value = *mode == '0' ? NULL : sbx_format("H %s %s 0", mode, id);
+int frozen_list_edits(const struct source *source, const char *from, const char *to,
+                      struct changes *edits, struct sbx_error *err)
+{
+	SBX_AUTO(changes) done = { 0 };
 
-		if (is_frozen(source, path))
-			changes_add(edits, PART_INDEX, path, NULL, value);
-	}
+	if (to && frozen_exist(source) &&
+	    state_read_between(&done, &source->repo, &source->intake.git, from, to, err) < 0)
+		return -1;
+	revert_frozen(source, &done, edits);
+	return 0;
 }
 
 static void select_new(const struct source *source, struct sbx_buffer *revisions)
@@ -104,15 +109,17 @@ static int read_history(const struct source *source, struct sbx_strings *commits
 	SBX_AUTO(sbx_buffer) revisions = { 0 };
 	SBX_AUTO(sbx_buffer) lines = { 0 };
 	SBX_AUTO(sbx_buffer) raw = { 0 };
+	SBX_AUTO(changes) done = { 0 };
 
 	select_new(source, &revisions);
 	if (SBX_GIT(git, &revisions, &lines, err, "rev-list", "--topo-order", "--reverse",
 	            "--parents", "--ignore-missing", "--stdin") < 0 ||
 	    SBX_GIT(git, &lines, &raw, err, "diff-tree", "--stdin", "--root", "-r", "-z",
-	            "--no-renames", "--no-commit-id", "--diff-merges=first-parent") < 0)
+	            "--no-renames", "--no-commit-id", "--diff-merges=first-parent") < 0 ||
+	    state_parse_diff(&raw, &done, err) < 0)
 		return -1;
 	sbx_strings_split(commits, lines.data, '\n');
-	frozen_list_edits(source, &raw, edits);
+	revert_frozen(source, &done, edits);
 	return 0;
 }
 
@@ -166,7 +173,6 @@ static int rewrite(const struct source *source, char *line, struct state *copies
 {
 	const char *commit = strsep(&line, " ");
 	SBX_AUTO(sbx_strings) parents = { 0 };
-	SBX_AUTO(sbx_buffer) raw = { 0 };
 	SBX_AUTO(changes) edits = { 0 };
 	SBX_AUTO(sbx_buffer) id = { 0 };
 	bool has_moved = false;
@@ -177,9 +183,9 @@ static int rewrite(const struct source *source, char *line, struct state *copies
 		sbx_strings_add(&parents, copy);
 		has_moved |= !sbx_equal(copy, parent);
 	}
-	if (source_diff(source, parents.count ? *parents.items : NULL, commit, &raw, err) < 0)
+	if (frozen_list_edits(source, parents.count ? *parents.items : NULL, commit, &edits, err) <
+	    0)
 		return -1;
-	frozen_list_edits(source, &raw, &edits);
 	if (!edits.count && !has_moved)
 		return 0;
 	if (write_copy(source, commit, &parents, &edits, &id, err) < 0)

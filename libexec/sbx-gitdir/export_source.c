@@ -94,21 +94,6 @@ char *source_furnish(const struct source *source, const struct sbx_strings *path
 	return SBX_TAKE(worktree);
 }
 
-int source_diff(const struct source *source, const char *from, const char *to,
-                struct sbx_buffer *raw, struct sbx_error *err)
-{
-	const struct sbx_git *git = &source->intake.git;
-	SBX_AUTO(sbx_buffer) nothing = { 0 };
-	size_t cursor = 0;
-
-	if (!to || sbx_equal(from, to))
-		return 0;
-	if (!from && SBX_GIT(git, NULL, &nothing, err, "mktree") < 0)
-		return -1;
-	return SBX_GIT(git, NULL, raw, err, "diff-tree", "-r", "-z", "--no-renames",
-	               from ?: sbx_git_next(&nothing, &cursor, '\n'), to);
-}
-
 /* Remote branches are nobody's work, and tags come out by their own names. */
 static void list_tips(const struct source *source, struct state *tips)
 {

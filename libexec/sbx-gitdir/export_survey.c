@@ -73,9 +73,8 @@ static void note_tip(struct sbx_history *history, const char *id)
 static int describe_main(const struct source *source, struct sbx_history *history,
                          struct sbx_error *err)
 {
-	SBX_AUTO(sbx_buffer) raw = { 0 };
+	SBX_AUTO(changes) committed = { 0 };
 	SBX_AUTO(sbx_buffer) count = { 0 };
-	size_t cursor = 0;
 
 	history->repository = true;
 	history->head = sbx_strdup(source->head);
@@ -83,17 +82,18 @@ static int describe_main(const struct source *source, struct sbx_history *histor
 	history->prefix = sbx_strdup(sbx_path_within(source->request->project, source->repo.top));
 	if (!source->head || sbx_equal(source->head, source->start))
 		return 0;
-	if (source_diff(source, source->start, source->head, &raw, err) < 0 ||
+	if (state_read_between(&committed, &source->repo, &source->intake.git, source->start,
+	                       source->head, err) < 0 ||
 	    SBX_GIT(&source->intake.git, NULL, &count, err, "rev-list", "--count", source->head,
 	            source->start ? "--not" : NULL, source->start) < 0)
 		return -1;
 	history->head_commits = strtoll(count.data, NULL, 10);
 	note_tip(history, source->head);
-	for (const char *modes; (modes = sbx_git_next(&raw, &cursor, '\0'));) {
-		SBX_AUTO_FREE char *path =
-			project_path(source, sbx_git_next(&raw, &cursor, '\0') ?: "");
+	SBX_EACH(change, &committed) {
+		SBX_AUTO_FREE char *path = project_path(source, change->key);
 
-		if (path && sbx_path_is_plain(path) && !strstr(modes, "160000 "))
+		if (path && sbx_path_is_plain(path) && !is_submodule(change->from) &&
+		    !is_submodule(change->to))
 			sbx_strings_add(&history->committed, path);
 	}
 	return 0;

@@ -1,5 +1,4 @@
 /* The tags that were made in a copy. They come out as those of a live run do, but move none. */
-#include "carry.h"
 #include "export.h"
 #include "objects.h"
 
@@ -48,22 +47,4 @@ int tags_find(struct source *source, struct sbx_error *err)
 		if (!state_get(&fetched, PART_REF, sbx_git_next(&peeled, &cursor, '\n') ?: ""))
 			changes_add(&source->tags, PART_REF, tag->key, NULL, tag->to);
 	return 0;
-}
-
-int tags_carry(const struct source *source, struct sbx_error *err)
-{
-	struct intake only_tags = source->intake;
-	SBX_AUTO(state) masked = { 0 };
-
-	only_tags.changes = source->tags;
-	only_tags.unfinished = NULL;
-	SBX_EACH(frozen, &source->request->frozen) {
-		SBX_AUTO_FREE char *path = source_path(source, *frozen);
-
-		if (path)
-			state_add(&masked, PART_INDEX, path, "");
-	}
-	state_sort(&masked);
-	return carry_out(&source->repo, &only_tags, &masked, &(struct sbx_strings){ 0 }, CARRY_ALL,
-	                 err);
 }

@@ -8,26 +8,33 @@
 
 struct query {
 	const struct repo *repo;
-	struct sbx_strings required; /* the names of filters */
+	struct sbx_strings filters;
 	struct sbx_buffer paths;
 	struct state *filtered;
 };
 
 static void query_release(struct query *query)
 {
-	sbx_strings_release(&query->required);
+	sbx_strings_release(&query->filters);
 	sbx_buffer_release(&query->paths);
 }
 
-static void list_required(const struct config *config, struct sbx_strings *names)
+/* Git runs a filter that is not marked `required` all the same, so only a plain "false" waives it.
+ */
+static void list_filters(const struct config *config, struct sbx_strings *names)
 {
 	SBX_EACH(setting, config) {
 		const char *name = sbx_after(setting->key, "filter.");
 		const char *end = name ? strrchr(name, '.') : NULL;
+		SBX_AUTO_FREE char *filter = end ? sbx_strndup(name, end - name) : NULL;
+		SBX_AUTO_FREE char *key = end ? sbx_format("filter.%s.required", filter) : NULL;
 
-		if (sbx_equal(end, ".required") && !sbx_equal(name, "lfs.required") &&
-		    config_is_on(config, setting->key))
-			*SBX_PUSH(names) = sbx_strndup(name, end - name);
+		if (!end || sbx_equal(filter, "lfs"))
+			continue;
+		if (config_get(config, key)
+		            ? config_is_on(config, key)
+		            : sbx_equal(end, ".clean") || sbx_equal(end, ".process"))
+			sbx_strings_add(names, filter);
 	}
 }
 
@@ -35,7 +42,7 @@ bool filtered_exist(const struct repo *repo)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	list_required(&repo->config, &names);
+	list_filters(&repo->config, &names);
 	return names.count;
 }
 
@@ -62,7 +69,7 @@ static int ask(const struct query *query, const struct sbx_git *git, struct sbx_
 		return -1;
 	for (const char *path; (path = sbx_git_next(&answers, &cursor, '\0')) &&
 	                       sbx_git_next(&answers, &cursor, '\0');)
-		if (sbx_strings_has(&query->required, sbx_git_next(&answers, &cursor, '\0') ?: ""))
+		if (sbx_strings_has(&query->filters, sbx_git_next(&answers, &cursor, '\0') ?: ""))
 			state_add(query->filtered, PART_INDEX, path, "");
 	return 0;
 }
@@ -120,8 +127,8 @@ int filtered_find(const struct repo *repo, const struct intake *intake,
 {
 	SBX_AUTO(query) query = { repo, .filtered = filtered };
 
-	list_required(&repo->config, &query.required);
-	if (!query.required.count || !paths->count)
+	list_filters(&repo->config, &query.filters);
+	if (!query.filters.count || !paths->count)
 		return 0;
 	SBX_EACH(path, paths) {
 		sbx_buffer_add(&query.paths, *path, strlen(*path) + 1);

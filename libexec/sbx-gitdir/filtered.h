@@ -6,7 +6,8 @@
 
 #include "intake.h"
 
-/* Whether the user requires any filter but that of Git LFS. If not, no path is filtered. */
+/* Whether the user has any such filter; a sandbox has that of Git LFS. If not, no path is filtered.
+ */
 bool filtered_exist(const struct repo *repo);
 /* Whether `path` is a .gitattributes, any change to which could take a filter off other files. */
 bool is_attributes(const char *path);

@@ -112,6 +112,9 @@ static int write_config(struct sowing *sowing, const char *place, struct sbx_err
 	                repo->sha256 || repo->partial ||
 	                        config_get(&repo->config, "extensions.objectformat"));
 	config_print_clean(&repo->config, &text);
+	/* Or else a sandbox that lacks the program would commit the large files themselves. */
+	if (config_get(&repo->config, "filter.lfs.*"))
+		config_print("filter.lfs.required", "true", &text);
 	if (sparse_configure(sowing, &text, err) < 0 ||
 	    share_attributes(sowing, place, &text, err) < 0)
 		return -1;

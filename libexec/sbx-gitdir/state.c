@@ -179,7 +179,7 @@ void value_list_objects(enum part part, const char *value, bool skipped_too,
 
 		if (part == PART_INDEX) {
 			/* The commit of a submodule is in another repository. */
-			if ((*id == 'S' && !skipped_too) || sbx_after(id + 1, " 160000 "))
+			if ((*id == 'S' && !skipped_too) || is_submodule(id))
 				continue;
 			id = strchrnul(id + 2, ' ') + 1;
 		}

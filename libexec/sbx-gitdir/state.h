@@ -65,7 +65,11 @@ SBX_MUST_CHECK int state_read_staged(struct changes *staged, const struct repo *
 
 /* How two commits differ, as index entries. NULL stands for one without files. */
 SBX_MUST_CHECK int state_read_between(struct changes *changes, const struct repo *repo,
-                                      const char *from, const char *to, struct sbx_error *err);
+                                      const struct sbx_git *git, const char *from, const char *to,
+                                      struct sbx_error *err);
+/* The same from what git prints with --raw -z. */
+SBX_MUST_CHECK int state_parse_diff(struct sbx_buffer *lines, struct changes *changes,
+                                    struct sbx_error *err);
 
 /* Replaces the value of a key that is there; NULL removes it. */
 void state_set(struct state *state, enum part part, const char *key, const char *value);
@@ -91,6 +95,12 @@ void state_diff(const struct state *from, const struct state *to, struct changes
 static inline const char *symbolic_target(const char *value)
 {
 	return value ? sbx_after(value, "ref: ") : NULL;
+}
+
+/* Takes the value of an index entry. */
+static inline bool is_submodule(const char *value)
+{
+	return value && sbx_after(value + 1, " 160000 ");
 }
 
 /* Equality, but for the tag of an index entry. */

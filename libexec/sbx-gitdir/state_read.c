@@ -160,7 +160,7 @@ static char *index_value(const char *mode, const char *id)
 	return sbx_equal(mode, "000000") ? NULL : sbx_format("H %s %s 0", mode, id);
 }
 
-static int parse_raw_diff(struct sbx_buffer *lines, struct changes *changes, struct sbx_error *err)
+int state_parse_diff(struct sbx_buffer *lines, struct changes *changes, struct sbx_error *err)
 {
 	size_t cursor = 0;
 	char *fields, *path;
@@ -187,19 +187,19 @@ int state_read_staged(struct changes *staged, const struct repo *repo, const str
 	if (SBX_GIT(&repo->git, NULL, &lines, err, "diff-index", "--cached", "--raw", "-z",
 	            state_head_commit(refs) ?: empty_ids[repo->sha256].tree, "--") < 0)
 		return -1;
-	return parse_raw_diff(&lines, staged, err);
+	return state_parse_diff(&lines, staged, err);
 }
 
-int state_read_between(struct changes *changes, const struct repo *repo, const char *from,
-                       const char *to, struct sbx_error *err)
+int state_read_between(struct changes *changes, const struct repo *repo, const struct sbx_git *git,
+                       const char *from, const char *to, struct sbx_error *err)
 {
 	const char *empty = empty_ids[repo->sha256].tree;
 	SBX_AUTO(sbx_buffer) lines = { 0 };
 
-	if (SBX_GIT(&repo->git, NULL, &lines, err, "diff-tree", "-r", "--raw", "-z", from ?: empty,
-	            to ?: empty, "--") < 0)
+	if (!sbx_equal(from, to) && SBX_GIT(git, NULL, &lines, err, "diff-tree", "-r", "--raw",
+	                                    "-z", from ?: empty, to ?: empty, "--") < 0)
 		return -1;
-	return parse_raw_diff(&lines, changes, err);
+	return state_parse_diff(&lines, changes, err);
 }
 
 struct reading {

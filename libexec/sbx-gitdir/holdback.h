@@ -1,0 +1,45 @@
+/* What must not reach the user's refs and index: a write to a masked path, or to a filtered one. */
+#pragma once
+
+#include "intake.h"
+
+struct holdback {
+	const struct repo *repo;
+	const struct intake *intake;
+	const struct state *user;
+	const struct state *masked; /* as index entries, like the next */
+	struct state filtered;      /* what the sandbox wrote without the filter that it needs */
+	struct state accepted;      /* the part of `user` whose commits need no check */
+	bool taints;                /* some new commit may write one of those paths */
+};
+
+/* Why commits must stay off the user's branches. */
+struct taint {
+	char *reason;       /* NULL if they need not */
+	bool is_plain_text; /* no ref at all may reach them: `git push --mirror` sends every one */
+};
+
+void holdback_release(struct holdback *holdback);
+void taint_release(struct taint *taint);
+
+bool holdback_meets_mask(const struct holdback *holdback, const char *path);
+/* The rest needs this first, once the user's repository has the objects of `wanted`. */
+SBX_MUST_CHECK int holdback_survey(struct holdback *holdback, const struct changes *wanted,
+                                   struct sbx_error *err);
+/* Whether it stages content without the filter that it needs. */
+bool holdback_is_unfiltered(const struct holdback *holdback, const struct change *change);
+/* Judges the new commits of a ref's value. */
+SBX_MUST_CHECK int holdback_judge(const struct holdback *holdback, const char *value,
+                                  struct taint *taint, struct sbx_error *err);
+/* Saves the new commits of `id` in a file of git-bundle(1). The caller frees its path. */
+SBX_MUST_CHECK char *holdback_save(const struct holdback *holdback, const char *id,
+                                   struct sbx_error *err);
+
+/*
+ * An entry that stayed behind when `changes` move HEAD would make the user's next commit revert the
+ * file, so this adds it as HEAD has it.
+ */
+SBX_MUST_CHECK int holdback_follow_head(const struct holdback *holdback, struct changes *changes,
+                                        struct sbx_error *err);
+/* Gives a notice for each unfiltered entry that the index lacks after `changes`. */
+void holdback_explain_index(const struct holdback *holdback, const struct changes *changes);
