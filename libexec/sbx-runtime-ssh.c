@@ -4,8 +4,10 @@
  * Output: whatever ssh and the other machine have to say.
  * Trust:  the target is checked, and follows "--". The command is the same for every one.
  */
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/places.h"
+#include "base/text.h"
 #include "policy/setting.h"
 #include "runtime/runtime.h"
 
@@ -24,9 +26,13 @@ static const char *const options[] = {
 	"-oClearAllForwardings=yes",
 	"-oTunnel=no",
 	"-oGSSAPIDelegateCredentials=no",
+	"-oNoHostAuthenticationForLocalhost=no",
 	"-oRemoteCommand=none",
+	"-oSessionType=default",
+	"-oStdinNull=no",
+	"-oForkAfterAuthentication=no",
+	"-oLogLevel=INFO", /* less hides why it failed, and more fills a pipe that nobody reads */
 	"-oControlMaster=auto",
-	"-oControlPath=%C", /* relative, so that no folder's path is too long for a socket */
 	"-oControlPersist=60",
 	"-oConnectTimeout=10",
 	"-oServerAliveInterval=5",
@@ -41,40 +47,60 @@ static int describe(SBX_UNUSED const void *request, void *reply, SBX_UNUSED stru
 
 static void unset_matches(const char *pattern)
 {
+	static const char *const needed[] = { "PATH",
+		                              "HOME",
+		                              "SSH_AUTH_SOCK",
+		                              "SSH_ASKPASS",
+		                              "SSH_ASKPASS_REQUIRE",
+		                              "SSH_SK_PROVIDER",
+		                              NULL };
 	SBX_AUTO(sbx_strings) names = { 0 };
 
 	for (char **entry = environ; *entry; entry++)
 		*SBX_PUSH(&names) = sbx_strndup(*entry, strcspn(*entry, "="));
 	SBX_EACH(name, &names)
-		if (fnmatch(pattern, *name, 0) == 0 && !sbx_after(*name, "SSH_") &&
-		    !sbx_equal(*name, "PATH") && !sbx_equal(*name, "HOME"))
+		if (fnmatch(pattern, *name, 0) == 0 && sbx_text_index(needed, *name) < 0)
 			unsetenv(*name);
 }
 
 /* SendEnv could put a credential in a process's environment there, and no option undoes it. */
-static int withhold_variables(const char *ssh, const char *destination, struct sbx_error *err)
+static void withhold_variables(const char *settings)
+{
+	SBX_AUTO(sbx_strings) lines = { 0 };
+
+	sbx_strings_split(&lines, settings, '\n');
+	SBX_EACH(line, &lines)
+		if (sbx_after(*line, "sendenv "))
+			unset_matches(sbx_after(*line, "sendenv "));
+}
+
+static int read_settings(const char *ssh, const char *destination, struct sbx_buffer *settings,
+                         struct sbx_error *err)
 {
 	struct sbx_spawn spawn = { ssh, (const char *[]){ "ssh", "-G", "--", destination, NULL },
 		                   .out = SBX_STREAM_PIPE };
 	SBX_AUTO(sbx_child) child = { 0 };
-	SBX_AUTO(sbx_buffer) settings = { 0 };
-	SBX_AUTO(sbx_strings) lines = { 0 };
 
-	if (sbx_child_start(&child, &spawn, err) < 0 ||
-	    sbx_child_exchange(&child, NULL, 0, &settings, NULL, SBX_MIB, err) < 0)
+	if (sbx_child_start(&child, &spawn, err) < 0)
 		return -1;
-	sbx_strings_split(&lines, settings.data, '\n');
-	SBX_EACH(line, &lines)
-		if (sbx_after(*line, "sendenv "))
-			unset_matches(sbx_after(*line, "sendenv "));
-	return 0;
+	return sbx_child_exchange(&child, NULL, 0, settings, NULL, SBX_MIB, err);
 }
 
 static int become_ssh(const char *ssh, const char *destination, bool may_ask, struct sbx_error *err)
 {
+	SBX_AUTO(sbx_buffer) settings = { 0 };
 	SBX_AUTO(sbx_strings) argv = { 0 };
 
+	if (read_settings(ssh, destination, &settings, err) < 0)
+		return -1;
+
+	SBX_AUTO_FREE char *digest = sbx_digest_hex(settings.data ?: "", settings.length);
+
+	withhold_variables(settings.data);
 	sbx_strings_add(&argv, "ssh");
+	/* Relative, so that it fits. %C is the same for two machines behind different jump hosts.
+	 */
+	sbx_strings_addf(&argv, "-oControlPath=%%C-%.16s", digest);
 	for (size_t i = 0; i < SBX_COUNT(options); i++)
 		sbx_strings_add(&argv, options[i]);
 	sbx_strings_addf(&argv, "-oStrictHostKeyChecking=%s", may_ask ? "ask" : "yes");
@@ -107,8 +133,6 @@ static int connect_to(const void *untyped, SBX_UNUSED void *reply, struct sbx_er
 	SBX_AUTO_FREE char *destination =
 		sbx_format("%s%s", strchr(target, ':') ? "ssh://" : "", target);
 
-	if (withhold_variables(ssh, destination, err) < 0)
-		return -1;
 	return become_ssh(ssh, destination, request->may_ask, err);
 }
 

@@ -38,13 +38,20 @@ is_stopped() {
 	[[ $(sandbox list -o json | jq -r '.sandboxes[].state') == stopped ]]
 }
 
+has_crossed() {
+	(($(wire_bytes) > $1))
+}
+
 job_is() {
 	[[ $(jq -r .job "$(far_folder box)/record.json") == "$1" ]]
 }
 
-@test "a command runs there on a copy without the secrets, and its work is pulled" {
+@test "a command runs there on a copy without the secrets or their snapshots, and its work is pulled" {
 	printf 'TOKEN=CANARY-0123456789\nPORT=80\n' >.env
 	mkdir private && echo CANARY >private/notes
+	mkdir -p {.,web}/.zfs/snapshot/daily && echo hello >web/page
+	echo CANARY=80 | tee {.,web}/.zfs/snapshot/daily/{old,.env} private/.env >/dev/null
+	echo TOKEN=CANARY-0123456789 >web/.env
 	write_config <<<"filesystem: {deny_read: ['$PROJECT/private']}"
 	run -3 sandbox run --name box -- sh -c 'pwd; echo "$HOME"; cat .env; ln -s README.md link
 		echo more >>README.md; git commit -qam there; mkdir closed; echo x >closed/x; chmod 500 closed; exit 3'
@@ -66,7 +73,7 @@ job_is() {
 
 @test "a credential is in no file, argument or environment there, and its host gets it" {
 	echo 'SendEnv *' >>"$SSH/config"
-	KEY=$REAL sandbox create --name box --credential KEY=api.example.com
+	KEY=$REAL SSH_PRIVATE_KEY=$REAL sandbox create --name box --credential KEY=api.example.com
 	KEY=$REAL XDG_STATE_HOME=~/other sandbox run --keep --credential KEY=api.example.com --env "HEADER=Bearer $REAL" -- true
 	sandbox exec box -- sh -c 'curl -sS -H "x-api-key: $KEY" https://api.example.com'
 	assert_equal "$(received '.headers["x-api-key"]')" "$REAL"
@@ -90,6 +97,27 @@ job_is() {
 	run -1 sandbox run -- true
 	assert_contains "$output" 'Host key verification failed'
 	on_client ssh far.example.com true
+	echo 'NoHostAuthenticationForLocalhost yes' >>"$SSH/config"
+	: >"$SSH/known_hosts"
+	(cd "$STATE/ssh" && on_client ssh -fNMS tunnel -L "2022:$FAR_ADDRESS:2222" far.example.com >/dev/null 2>&1 3>&-)
+	run -1 sandbox run --target 127.0.0.1:2022 -- true
+	assert_contains "$output" 'Host key verification failed'
+	on_client ssh -oStrictHostKeyChecking=yes -p 2022 127.0.0.1 true
+}
+
+@test "two hosts of one name share no connection, and options that are meant for other uses do no harm" {
+	cat >>"$SSH/config" <<-END
+		HostName far.example.com
+		StdinNull yes
+		SessionType none
+		ForkAfterAuthentication yes
+		LogLevel QUIET
+		Host elsewhere
+		ProxyCommand false
+	END
+	sandbox create --name box --target here
+	run -1 sandbox run --target elsewhere -- true
+	assert_contains "$output" 'cannot reach elsewhere: Connection closed'
 }
 
 @test "a target is no option or shell text, and what needs this machine is refused" {
@@ -117,6 +145,10 @@ job_is() {
 	run -1 sandbox run --target far.example.com:2200 -- true
 	assert_contains "$output" "far.example.com:2200 has no 'sandbox' in PATH"
 	assert_contains "$output" 'make install PREFIX=~/.local'
+	echo 'if then' >>"$other/.profile"
+	run -1 sandbox run --target far.example.com:2200 -- true
+	assert_contains "$output" 'yntax error'
+	sed -i '$d' "$other/.profile"
 	mkdir "$other/bin"
 	printf '#!/bin/sh\nprintf "\\nsbx-remote 9.9\\033[2J\\n"; cat\n' >"$other/bin/sandbox"
 	chmod +x "$other/bin/sandbox"
@@ -185,24 +217,29 @@ job_is() {
 		echo ended; echo work >work; exit 7' >~/said 2>&1 3>&- &
 	eventually grep -q began ~/said
 	cut_wire
-	run ! wait $!
+	wait $! && fail "the command saw no cut"
 	eventually grep -q 'box runs on there' ~/said
 	eventually job_is running
 	run -0 sandbox list
 	assert_contains "$output" unreachable
-	# Each new try to reach it holds the lock for a while.
-	flock "$STATE/sandboxes/box" sh -c 'touch ~/held; sleep 1' 3>&- &
-	eventually test -e ~/held
-	run -0 sandbox list
-	assert_contains "$output" unreachable
+	# A try that hangs does not pass for a sandbox that runs.
+	local bytes
+	bytes=$(wire_bytes)
+	touch "$WIRE/silent" && rm "$WIRE/limit"
+	sandbox list >~/listed 3>&- &
+	eventually has_crossed "$bytes"
+	flock -w 2 "$STATE/sandboxes/box" true
+	cut_wire
+	wait $!
+	grep -q unreachable ~/listed
 	run -1 sandbox exec box -- true
 	assert_contains "$output" 'cannot reach tester@far.example.com'
 	touch "$(far_folder box)/copy/go"
 	eventually job_is finished
 	eventually jq -e '.live | not' "$(far_folder box)/record.json"
 	mend_wire
+	assert_contains "$(sandbox logs box 2>&1)" $'ended\nThe run finished with status 7'
 	eventually is_stopped
-	assert_contains "$(sandbox logs box 2>&1)" ended
 	assert_equal "$(sandbox list -o json | jq -r '.sandboxes[] | "\(.job_status) \(.target)"')" '7 tester@far.example.com'
 	sandbox pull box --apply
 	assert_equal "$(<work)" work
@@ -223,7 +260,7 @@ job_is() {
 	touch "$WIRE/silent" "$(far_folder box)/copy/go"
 	eventually test -e "$(far_folder box)/copy/ended"
 	cut_wire
-	run ! wait $!
+	wait $! && fail "the command saw no cut"
 	refute_contains "$(<~/said)" complaint
 	eventually job_is finished
 	eventually jq -e '.live | not' "$(far_folder box)/record.json"
@@ -232,6 +269,41 @@ job_is() {
 	run -0 --separate-stderr sandbox logs box -f -n 60000
 	assert_equal "$(grep -v began <<<"$output")" "$(seq 50000 && echo complaint)"
 	assert_equal "$(sandbox list -o json | jq '.sandboxes[].job_status')" 7
+}
+
+@test "a sandbox that stops behind a silent link keeps its output, even if the link is back at once" {
+	local script='echo began; until [ -e go ]; do sleep 0.02; done; rm go; echo last words; touch ~/said; sleep 600'
+	sandbox run --name box -- sh -c "$script" >~/said 2>&1 3>&- &
+	eventually grep -q began ~/said
+	touch "$WIRE/silent" "$(far_folder box)/copy/go"
+	eventually test -e "$(far_folder box)/home/said"
+	kill "$(STATE=$(far_folder box)/../.. supervisor_of box)"
+	eventually jq -e '.live | not' "$(far_folder box)/record.json"
+	# The command is held back until there is a link again.
+	local command
+	command=$(ps -o ppid= -p "$(supervisor_of box)")
+	kill -STOP "$command"
+	cut_wire
+	eventually flock -n "$STATE/sandboxes/box" true
+	mend_wire
+	kill -CONT "$command"
+	wait $! && fail "the command saw no cut"
+	refute_contains "$(<~/said)" 'last words'
+	assert_contains "$(<~/said)" 'What did not arrive here: sandbox logs box'
+	assert_contains "$(sandbox logs box)" 'last words'
+}
+
+@test "the first look after a link returns is up to date" {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'echo began; until [ -e go ]; do sleep 0.02; done; seq 300000; exit 5' >~/said 3>&- &
+	eventually grep -q began ~/said
+	cut_wire
+	wait $! && fail "the command saw no cut"
+	touch "$(far_folder box)/copy/go"
+	eventually job_is finished
+	mend_wire
+	run -0 sandbox logs box -n 1
+	assert_equal "$output" $'300000\nThe run finished with status 5.'
 }
 
 @test "a pull that is cut short changes nothing, and only changes cross" {

@@ -85,14 +85,6 @@ int sbx_sandbox_acquire(const char *name, enum sbx_lock_wait wait, struct sbx_re
 	}
 }
 
-/* The lock of a sandbox on a target is also held by whoever is still trying to reach it. */
-static bool is_unreachable(const char *name, struct sbx_error *err)
-{
-	SBX_AUTO_FD int connection = sbx_control_connect(name, err);
-
-	return connection < 0 && sbx_equal(err->code, "unreachable");
-}
-
 int sbx_sandbox_inspect(const char *name, struct sbx_record *record, struct sbx_error *err)
 {
 	if (sbx_record_load(name, record, err) < 0)
@@ -104,14 +96,6 @@ int sbx_sandbox_inspect(const char *name, struct sbx_record *record, struct sbx_
 
 	if (lock >= 0 || !sbx_equal(err->code, "busy"))
 		return lock < 0 ? -1 : 0;
-	sbx_record_release(record);
-	if (sbx_record_load(name, record, err) < 0)
-		return -1;
-	if (!sbx_record_target(record))
-		return 0;
-	if (is_unreachable(name, err))
-		return -1;
-	/* Reaching it may have brought news. */
 	sbx_record_release(record);
 	return sbx_record_load(name, record, err);
 }

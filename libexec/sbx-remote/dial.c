@@ -8,7 +8,7 @@
 
 #define CHATTER_MAX_BYTES (64 * SBX_KIB)
 #define STATUS_NOT_FOUND 127
-#define STATUS_USAGE 2
+#define STATUS_SIGNALLED 128 /* and above; ssh has 255 for its own failures */
 
 static int hint_install(const struct link *link, struct sbx_error *err)
 {
@@ -45,11 +45,15 @@ static int explain(struct link *link, struct sbx_error *err)
 		snprintf(err->code, sizeof(err->code), "unreachable");
 		return -1;
 	}
-	if (status == STATUS_NOT_FOUND || status == STATUS_USAGE) {
-		sbx_fail(err, "not_installed", "%s has %s", link->peer,
-		         status == STATUS_USAGE ? "a release of sandbox that takes no guests"
-		                                : "no 'sandbox' in PATH");
+	if (status == STATUS_NOT_FOUND) {
+		sbx_fail(err, "not_installed", "%s has no 'sandbox' in PATH", link->peer);
 		return hint_install(link, err);
+	}
+	if (status > 0 && status < STATUS_SIGNALLED) {
+		sbx_fail(err, "not_installed", "sandbox does not start on %s: %s", link->peer,
+		         last_line(&said));
+		return sbx_hint(err, "it needs sandbox " SBX_VERSION
+		                     ", and a ~/.profile that sh can read");
 	}
 	sbx_fail(err, "unreachable", "cannot reach %s: %s", link->peer, last_line(&said));
 	return sbx_hint(err, "see that 'ssh %s%s true' works",

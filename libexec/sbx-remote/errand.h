@@ -8,7 +8,7 @@
 enum errand_verb {
 	ERRAND_PROBE,   /* is answered with a `reading` */
 	ERRAND_START,   /* a `reading` comes back; the trees and an `order` go; then as REJOIN */
-	ERRAND_REJOIN,  /* a `reading` comes back, and the link is a tunnel until FRAME_STOPPED */
+	ERRAND_REJOIN,  /* the news and a `reading` come back; then a tunnel until FRAME_STOPPED */
 	ERRAND_FETCH,   /* the trees come back */
 	ERRAND_CHANGES, /* is answered with an sbx_diff */
 	ERRAND_REMOVE,  /* is answered with a `reading` */

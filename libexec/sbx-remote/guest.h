@@ -26,4 +26,4 @@ SBX_MUST_CHECK int guest_adopt_terms(const struct guest *guest, struct terms *te
 /* guest_attend.c: serves the tunnel until the sandbox stops, and then sends its work home. */
 SBX_MUST_CHECK int guest_attend(struct guest *guest, struct sbx_error *err);
 /* guest_detach.c: a cut link ends no process. Each goes on as if its session had detached. */
-void guest_detach_sessions(struct tunnel *tunnel);
+void guest_detach_sessions(struct tunnel *tunnel, const char *name);

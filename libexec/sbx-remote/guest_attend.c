@@ -191,6 +191,16 @@ static int send_home(struct attendant *self, struct sbx_error *err)
 	return 0;
 }
 
+/* The other side answers its commands from the reading on, so the news comes before that. */
+static int attend(struct attendant *self, struct sbx_error *err)
+{
+	if (report_all(self, err) < 0)
+		return -1;
+	link_put_json(self->tunnel.link, FRAME_NOTE, &reading_shape,
+	              &(struct reading){ .runs = self->supervisor >= 0 });
+	return self->supervisor >= 0 && serve(self, err) < 0 ? -1 : send_home(self, err);
+}
+
 int guest_attend(struct guest *guest, struct sbx_error *err)
 {
 	const char *name = guest->errand.sandbox;
@@ -203,7 +213,6 @@ int guest_attend(struct guest *guest, struct sbx_error *err)
 		name,
 		sbx_control_connect(name, err),
 		inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
-		.has_news = true,
 		.heard_ms = sbx_clock_ms(CLOCK_MONOTONIC),
 	};
 
@@ -214,10 +223,8 @@ int guest_attend(struct guest *guest, struct sbx_error *err)
 	sbx_replace(&guest->project, sbx_strdup(sbx_record_project(&record)));
 	if (guest->starter >= 0)
 		tunnel_add(&self.tunnel, FIRST_CONNECTION_ID, END_CONTROL, guest->starter);
-	link_put_json(&guest->link, FRAME_NOTE, &reading_shape,
-	              &(struct reading){ .runs = self.supervisor >= 0 });
-	if (self.supervisor < 0 || serve(&self, err) == 0)
-		return send_home(&self, err);
-	guest_detach_sessions(&self.tunnel);
+	if (attend(&self, err) == 0)
+		return 0;
+	guest_detach_sessions(&self.tunnel, name);
 	return -1;
 }

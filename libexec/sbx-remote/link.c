@@ -137,15 +137,21 @@ int link_receive(struct link *link, struct frame *frame, struct sbx_error *err)
 	return found < 0 ? -1 : 0;
 }
 
+int link_parse_note(const struct link *link, const struct frame *frame,
+                    const struct sbx_shape *shape, void *value, struct sbx_error *err)
+{
+	if (frame->kind != FRAME_NOTE ||
+	    sbx_shape_parse(shape, frame->bytes, frame->length, value, err) < 0)
+		return link_fail_garbled(link, err);
+	return 0;
+}
+
 int link_receive_note(struct link *link, const struct sbx_shape *shape, void *value,
                       struct sbx_error *err)
 {
 	struct frame frame;
 
-	if (link_receive(link, &frame, err) < 0)
-		return -1;
-	if (frame.kind != FRAME_NOTE ||
-	    sbx_shape_parse(shape, frame.bytes, frame.length, value, err) < 0)
-		return link_fail_garbled(link, err);
-	return 0;
+	return link_receive(link, &frame, err) < 0
+	               ? -1
+	               : link_parse_note(link, &frame, shape, value, err);
 }

@@ -71,6 +71,9 @@ SBX_MUST_CHECK int link_write(struct link *link, struct sbx_error *err);
 SBX_MUST_CHECK int link_read(struct link *link, struct sbx_error *err);
 /* Returns 1 with a frame that has been read, 0 if there is none yet, or -1. */
 SBX_MUST_CHECK int link_next(struct link *link, struct frame *frame, struct sbx_error *err);
+SBX_MUST_CHECK int link_parse_note(const struct link *link, const struct frame *frame,
+                                   const struct sbx_shape *shape, void *value,
+                                   struct sbx_error *err);
 
 /* These wait. Receiving flushes first. */
 SBX_MUST_CHECK int link_flush(struct link *link, struct sbx_error *err);

@@ -17,7 +17,6 @@ struct stand_in {
 	struct post post;
 	struct terms *terms;
 	char *terms_stamp;
-	struct sbx_buffer unfed;
 	int64_t tick_ms;
 };
 
@@ -29,7 +28,6 @@ static void stand_in_release(struct stand_in *self)
 	tunnel_finish(&self->tunnel);
 	tunnel_release(&self->tunnel);
 	link_release(&self->visit->link);
-	sbx_buffer_release(&self->unfed);
 	free(self->terms_stamp);
 }
 
@@ -87,27 +85,6 @@ static void on_arrival(struct tunnel *tunnel, SBX_UNUSED struct end *end,
 		session->deadline_ms += sbx_clock_ms(CLOCK_MONOTONIC);
 }
 
-/* Of the target's record, only what is shown to people. */
-static int take_record(struct stand_in *self, const struct frame *frame, struct sbx_error *err)
-{
-	struct sbx_record *ours = &self->visit->record;
-	SBX_AUTO(sbx_record) theirs = { 0 };
-
-	if (sbx_shape_parse(&sbx_record_shape, frame->bytes, frame->length, &theirs, err) < 0)
-		return link_fail_garbled(self->tunnel.link, err);
-	ours->job = theirs.job;
-	ours->job_status = theirs.job_status;
-	sbx_replace(&ours->ending, SBX_TAKE(theirs.ending));
-	sbx_replace(&ours->setup_command, SBX_TAKE(theirs.setup_command));
-	sbx_hook_state_release(&ours->hooks);
-	sbx_shape_copy(&sbx_hook_state_shape, &theirs.hooks, &ours->hooks);
-	sbx_strings_release(&ours->layers);
-	sbx_strings_add_all(&ours->layers, &theirs.layers);
-	sbx_strings_release(&ours->limits);
-	sbx_strings_add_all(&ours->limits, &theirs.limits);
-	return sbx_record_save(ours, SBX_ATOMIC_ONLY, err);
-}
-
 /* Returns 1 once the sandbox has stopped, 0 if it runs on, or -1. */
 static int take_frames(struct stand_in *self, struct sbx_error *err)
 {
@@ -115,16 +92,11 @@ static int take_frames(struct stand_in *self, struct sbx_error *err)
 	int found;
 
 	while ((found = link_next(self->tunnel.link, &frame, err)) > 0 &&
-	       frame.kind != FRAME_STOPPED) {
-		if (frame.kind == FRAME_LOG)
-			found = logs_take(self->visit->record.name, &frame, &self->unfed, err);
-		else if (frame.kind == FRAME_RECORD)
-			found = take_record(self, &frame, err);
-		else
-			found = tunnel_take(&self->tunnel, &frame, err);
-		if (found < 0)
-			break;
-	}
+	       frame.kind != FRAME_STOPPED)
+		if ((frame.kind == FRAME_LOG || frame.kind == FRAME_RECORD
+		             ? visit_take_news(self->visit, &frame, err)
+		             : tunnel_take(&self->tunnel, &frame, err)) < 0)
+			return -1;
 	return found;
 }
 

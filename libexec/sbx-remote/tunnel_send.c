@@ -104,7 +104,11 @@ bool end_read(struct tunnel *tunnel, struct end *end)
 
 void tunnel_drain(struct tunnel *tunnel)
 {
-	for (size_t i = 0; i < tunnel->count; i++)
-		while (end_is_read(tunnel->items[i]) && end_read(tunnel, tunnel->items[i]))
+	for (size_t i = 0; i < tunnel->count; i++) {
+		struct end *end = tunnel->items[i];
+
+		end->parked = false;
+		while (end_is_read(end) && end_read(tunnel, end))
 			continue;
+	}
 }

@@ -5,8 +5,11 @@
 #include "cli/output.h"
 #include "record/copy.h"
 
+#define TURN_FOLDER "turn"
+
 void visit_release(struct visit *visit)
 {
+	sbx_buffer_release(&visit->unfed);
 	link_release(&visit->link);
 	trees_release(&visit->trees);
 	errand_release(&visit->errand);
@@ -86,6 +89,52 @@ int visit_begin(struct visit *visit, enum errand_verb verb, struct reading *read
 	return reading ? link_receive_note(&visit->link, &reading_shape, reading, err) : 0;
 }
 
+/* Of the target's record, only what is shown to people. */
+static int take_record(struct visit *visit, const struct frame *frame, struct sbx_error *err)
+{
+	struct sbx_record *ours = &visit->record;
+	SBX_AUTO(sbx_record) theirs = { 0 };
+
+	if (sbx_shape_parse(&sbx_record_shape, frame->bytes, frame->length, &theirs, err) < 0)
+		return link_fail_garbled(&visit->link, err);
+	ours->job = theirs.job;
+	ours->job_status = theirs.job_status;
+	sbx_replace(&ours->ending, SBX_TAKE(theirs.ending));
+	sbx_replace(&ours->setup_command, SBX_TAKE(theirs.setup_command));
+	sbx_hook_state_release(&ours->hooks);
+	sbx_shape_copy(&sbx_hook_state_shape, &theirs.hooks, &ours->hooks);
+	sbx_strings_release(&ours->layers);
+	sbx_strings_add_all(&ours->layers, &theirs.layers);
+	sbx_strings_release(&ours->limits);
+	sbx_strings_add_all(&ours->limits, &theirs.limits);
+	return sbx_record_save(ours, SBX_ATOMIC_ONLY, err);
+}
+
+int visit_take_news(struct visit *visit, const struct frame *frame, struct sbx_error *err)
+{
+	return frame->kind == FRAME_LOG ? logs_take(visit->record.name, frame, &visit->unfed, err)
+	                                : take_record(visit, frame, err);
+}
+
+int visit_catch_up(struct visit *visit, struct reading *reading, struct sbx_error *err)
+{
+	for (struct frame frame; link_receive(&visit->link, &frame, err) == 0;) {
+		if (frame.kind != FRAME_LOG && frame.kind != FRAME_RECORD)
+			return link_parse_note(&visit->link, &frame, &reading_shape, reading, err);
+		if (visit_take_news(visit, &frame, err) < 0)
+			break;
+	}
+	return -1;
+}
+
+int visit_take_turn(const char *sandbox, enum sbx_lock_wait wait, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(sandbox, TURN_FOLDER);
+
+	mkdir(folder, 0700);
+	return sbx_lock(AT_FDCWD, folder, wait, err);
+}
+
 int run_fetch(const void *request, void *reply, struct sbx_error *err)
 {
 	const char *name = ((const struct sbx_remote_sandbox *)request)->name;
@@ -119,6 +168,10 @@ int run_remove(const void *request, void *reply, struct sbx_error *err)
 	((struct sbx_remote_sandbox *)reply)->name = sbx_strdup(name);
 	if (visit_plan(&visit, name, err) < 0)
 		return -1;
+
+	/* Whoever is reaching it meanwhile would write to a folder that is about to go. */
+	SBX_AUTO_FD SBX_UNUSED int turn = visit_take_turn(name, SBX_LOCK_WAIT, err);
+
 	if (access(home, F_OK) == 0 && visit_begin(&visit, ERRAND_REMOVE, &reading, err) < 0)
 		sbx_warn("%s; ~/.local/state/sandbox/guests/%s stays there%s", err->message,
 		         visit.errand.guest,

@@ -11,6 +11,7 @@ struct visit {
 	struct errand errand;
 	struct trees trees;
 	struct link link;
+	struct sbx_buffer unfed; /* see logs_take() */
 };
 
 #define NO_VISIT                                                                                   \
@@ -26,6 +27,15 @@ void visit_add_mounts(struct visit *visit, struct sbx_mounts *mounts);
 /* Opens the link, and sends the errand. `reading` may be NULL if none comes back. */
 SBX_MUST_CHECK int visit_begin(struct visit *visit, enum errand_verb verb, struct reading *reading,
                                struct sbx_error *err);
+/* Takes a FRAME_LOG or a FRAME_RECORD. */
+SBX_MUST_CHECK int visit_take_news(struct visit *visit, const struct frame *frame,
+                                   struct sbx_error *err);
+/* Takes those, up to the reading that says whether the sandbox runs. */
+SBX_MUST_CHECK int visit_catch_up(struct visit *visit, struct reading *reading,
+                                  struct sbx_error *err);
+/* Returns the lock of whoever tries to take a sandbox up. Its own lock would say that it runs. */
+SBX_MUST_CHECK int visit_take_turn(const char *sandbox, enum sbx_lock_wait wait,
+                                   struct sbx_error *err);
 
 /* stand_in.c */
 

@@ -50,16 +50,23 @@ static void add_way(const char *path, const struct sbx_strings *shared, struct s
 
 /* A secret that was deleted has no cover, so the project and its like are looked at in any case. */
 static void list_folders(const char *project, const struct sbx_view *view,
-                         const struct sbx_mounts *mounts, struct sbx_strings *folders)
+                         const struct sbx_strings *secrets, const struct sbx_mounts *mounts,
+                         struct sbx_strings *folders)
 {
 	SBX_AUTO(sbx_strings) shared = { 0 };
 
+	sbx_strings_add(&shared, project);
 	SBX_EACH(mount, mounts)
 		if (shows_host(mount))
 			sbx_strings_add(&shared, mount->target);
 	add_way(project, &shared, folders);
 	SBX_EACH(folder, &view->context)
 		add_way(*folder, &shared, folders);
+	SBX_EACH(secret, secrets) {
+		SBX_AUTO_FREE char *path = sbx_path_join(project, *secret);
+
+		add_way(path, &shared, folders);
+	}
 	SBX_EACH(mount, mounts) {
 		SBX_AUTO_FREE char *parent = sbx_path_parent(mount->target);
 
@@ -69,13 +76,14 @@ static void list_folders(const char *project, const struct sbx_view *view,
 	sbx_strings_sort_unique(folders);
 }
 
-void cover_past(const char *project, const struct sbx_view *view, struct sbx_mounts *mounts)
+void cover_past(const char *project, const struct sbx_view *view, const struct sbx_strings *secrets,
+                struct sbx_mounts *mounts)
 {
 	SBX_AUTO(sbx_strings) folders = { 0 };
 	SBX_AUTO(sbx_strings) found = { 0 };
 	size_t kept = 0;
 
-	list_folders(project, view, mounts, &folders);
+	list_folders(project, view, secrets, mounts, &folders);
 	SBX_EACH(folder, &folders)
 		find_snapshots(*folder, &found);
 	/* One that is listed was walked, and what was found in it has no place any more. */

@@ -106,7 +106,8 @@ static int plan_workspace(struct supervisor *self, struct start *start, struct s
 	                  err) < 0)
 		return -1;
 	workspace_redirect(&self->record, mounts);
-	cover_past(sbx_record_project(&self->record), &start->view, mounts);
+	cover_past(sbx_record_project(&self->record), &start->view, &(struct sbx_strings){ 0 },
+	           mounts);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
  */
 #include "supervisor.h"
 
+#include "base/path.h"
 #include "record/copy.h"
 #include "remote/remote.h"
 
@@ -11,12 +12,20 @@
 static int dress_covers(struct supervisor *self, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_copy) copy = { 0 };
+	SBX_AUTO_FREE char *tree = sbx_record_workspace(&self->record);
 	SBX_AUTO_FD int lock = sbx_copy_open(self->record.name, &copy, err);
 
 	if (lock < 0)
 		return -1;
-	SBX_EACH(mount, &copy.gitdir.mounts)
-		dotenv_dress(self, mount);
+	SBX_EACH(mount, &copy.gitdir.mounts) {
+		const char *path =
+			sbx_path_within(mount->target, sbx_record_project(&self->record));
+		SBX_AUTO_FREE char *place = path ? sbx_path_join(tree, path) : NULL;
+
+		/* Of one in a folder that is held back, not even the keys may go. */
+		if (place && access(place, F_OK) == 0)
+			dotenv_dress(self, mount);
+	}
 	return sbx_copy_save(self->record.name, &copy, SBX_DURABLE, err);
 }
 

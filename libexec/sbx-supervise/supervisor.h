@@ -327,8 +327,10 @@ SBX_MUST_CHECK int cover_grants(struct supervisor *self, const struct sbx_view *
                                 const struct sbx_gitdir *gitdir, struct sbx_mounts *mounts,
                                 struct sbx_error *err);
 
-/* past.c: hides the file system's snapshots of what `mounts` hide. */
-void cover_past(const char *project, const struct sbx_view *view, struct sbx_mounts *mounts);
+/* past.c: hides the file system's snapshots of what `mounts` hide, and of the project's `secrets`.
+ */
+void cover_past(const char *project, const struct sbx_view *view, const struct sbx_strings *secrets,
+                struct sbx_mounts *mounts);
 
 /* credentials.c */
 void make_placeholders(struct supervisor *self);

@@ -59,10 +59,19 @@ static int examine_project(struct supervisor *self, struct workspace *workspace,
                            const struct sbx_view *view, struct sbx_error *err)
 {
 	struct workspace_stages *stages = &workspace->stages;
+	const struct sbx_hazards *hazards = &workspace->taken.hazards;
+	SBX_AUTO(sbx_view) wider = { 0 };
 
 	if (await_stage(&stages->snapshot, &workspace->taken, err) < 0)
 		return -1;
-	ask_gitdir(&stages->gitdir, &self->record, &workspace->taken.hazards, &view->mounts);
+	/* A cover comes too late for a copy, which may go to another machine. */
+	if (sbx_record_has_copy(&self->record)) {
+		sbx_mounts_add_all(&wider.mounts, &view->mounts);
+		cover_past(sbx_record_project(&self->record), view, &hazards->secrets,
+		           &wider.mounts);
+		view = &wider;
+	}
+	ask_gitdir(&stages->gitdir, &self->record, hazards, &view->mounts);
 	return await_stage(&stages->gitdir, &workspace->gitdir, err);
 }
 

@@ -52,10 +52,13 @@ works_live() {
 	"$TESTS/helpers/engine.sh" busybox |
 		podman import -q -c 'ENV FLAVOUR=plain' -c 'ENV PATH=/bin' -c 'USER 7' -c 'ENTRYPOINT false' - localhost/odd
 	sed -i 's/^\[containers\]/&\nenv = ["LEAK"]/' "$CONTAINERS_CONF"
+	mkdir -p ~/.config/containers ~/subscription && echo canary >~/subscription/key
+	echo ~/subscription:/run/secrets >~/.config/containers/mounts.conf
+	assert_equal "$(podman run --rm --network none localhost/musl cat /run/secrets/key)" canary
 	export LEAK=canary ftp_proxy=http://me:canary@proxy.example.org
 	assert_equal "$(podman run --rm --network none localhost/musl env | grep -c canary)" 2
 	run -0 --separate-stderr sandbox run --image localhost/odd --env ASKED=yes -- \
-		sh -c 'echo $FLAVOUR $PATH $ASKED $(cat /etc/image) $(ls -A /); env | grep -c canary; ! touch /bin/x'
+		sh -c 'echo $FLAVOUR $PATH $ASKED $(cat /etc/image) $(ls -A /); env | cat - /run/secrets/* | grep -c canary; ! touch /bin/x'
 	assert_equal "$output" $'plain /run/sandbox/bin:/bin yes busybox bin dev etc proc run sys tmp var\n0'
 	assert_contains "$stderr" 'Read-only'
 }
