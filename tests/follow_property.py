@@ -42,6 +42,9 @@ CHANGES = [
     *[lambda path: (path / rng.choice(NAMES)).mkdir(parents=True)] * 2,
     lambda path: path.rename(some_path()),
     lambda path: path.symlink_to("nowhere/at/all"),
+    lambda path: path.symlink_to(some_path()),
+    lambda path: (path / ".env").symlink_to(some_path().parent),
+    lambda path: path.write_text(f"ghp_{rng.randbytes(18).hex()}"),
     lambda path: os.link(path, some_path(), follow_symlinks=False),
     lambda path: path.chmod(rng.choice([0o700, 0o755])),
     write_in_place,
@@ -88,7 +91,7 @@ def main():
         assert "error" not in json.loads(reply), reply
         tree = json.loads(log.read_text().splitlines()[-1])["work"]["tree"]["after"]
         walked = take(request)
-        assert tree == walked or not differences(tree, walked), (turn, differences(tree, walked))
+        assert tree == walked, (turn, differences(tree, walked))
         trees.add(tree)
     follower.stdin.close()
     assert follower.wait() == 0

@@ -78,47 +78,75 @@ static void take_over_children(struct node *folder, struct node *old)
 
 static bool is_linked(const struct node *node)
 {
-	return node_is(node, S_IFREG) && node->facts.stamp.links > 1;
+	return !node_is(node, S_IFDIR) && node->facts.stamp.links > 1;
 }
 
+static bool holds_link(const struct node *node)
+{
+	for (size_t i = 0; i < node->count && !node->is_settled; i++)
+		if (holds_link(&node->items[i]))
+			return true;
+	return is_linked(node);
+}
+
+static bool is_as_before(const struct node *now, const struct node *before)
+{
+	return now && before && !(before->facts.flags & (NODE_RACY | NODE_SEALED | NODE_GONE)) &&
+	       !memcmp(&now->facts.stamp, &before->facts.stamp, sizeof(struct stamp));
+}
+
+static void inherit(struct node *node, struct node *before)
+{
+	node->naming = before->naming;
+	if (is_as_before(node, before)) {
+		node->facts = before->facts;
+		node->watch = before->watch;
+		node->listed_marks = before->listed_marks;
+	}
+	if (is_same_folder(node, before))
+		take_over_children(node, before);
+}
+
+/* A write shows only in the folder of the name that it went through, which may be gone by now. */
 void again_inherit(struct watches *watches, struct node *folder, struct node *old)
 {
 	SBX_EACH(child, folder) {
 		struct node *before = node_child(old, child->name);
-		bool is_as_before =
-			before && !(before->facts.flags & (NODE_RACY | NODE_SEALED | NODE_GONE)) &&
-			!memcmp(&child->facts.stamp, &before->facts.stamp, sizeof(struct stamp));
 
-		/* A write shows only in the folder of the name that it went through. */
-		if (!is_as_before && (is_linked(child) || (before && is_linked(before))))
+		if (is_linked(child) && !is_as_before(child, before))
 			watches->saw_link = true;
-		if (!before)
-			continue;
-		child->naming = before->naming;
-		if (is_as_before) {
-			child->facts = before->facts;
-			child->watch = before->watch;
-			child->listed_marks = before->listed_marks;
-		}
-		if (is_same_folder(child, before))
-			take_over_children(child, before);
+		if (before)
+			inherit(child, before);
 	}
+	SBX_EACH(before, old)
+		if (holds_link(before) && !is_as_before(node_child(folder, before->name), before))
+			watches->saw_link = true;
 }
 
 bool again_mark_stale(struct node *node)
 {
 	bool is_stale = node->is_stale || node->facts.marks != node->listed_marks;
 
-	SBX_EACH(child, node)
-		is_stale |= again_mark_stale(child);
+	for (size_t i = 0; i < node->count && !node->is_settled; i++)
+		is_stale |= again_mark_stale(&node->items[i]);
 	node->listed_marks = node->facts.marks;
 	return node->is_stale = is_stale;
 }
 
-void again_mark_fresh(struct node *node)
+/* True if it bears on nothing elsewhere, as a link with a secret's name does, nor that on it. */
+static bool stands_alone(const struct node *node)
 {
+	return !(node->facts.flags & ~(NODE_STORED | NODE_SEARCHED | NODE_IN_GENERATED)) &&
+	       !node->naming.matches && !node->secret && !is_linked(node);
+}
+
+bool again_settle(struct node *node)
+{
+	bool is_settled = true;
+
 	node->is_stale = false;
-	SBX_EACH(child, node)
-		if (child->is_stale)
-			again_mark_fresh(child);
+	for (size_t i = 0; i < node->count && !node->is_settled; i++)
+		is_settled &= again_settle(&node->items[i]);
+	node->is_settled = is_settled && node->parent && stands_alone(node);
+	return node->is_settled;
 }

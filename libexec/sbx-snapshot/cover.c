@@ -125,18 +125,33 @@ static void cover(const struct scan *scan, struct node *node)
 		facts->marks |= marks_for_generated(scan, node);
 }
 
+static void forget_conclusions(struct node *node)
+{
+	node->facts.flags &= NODE_CONTENT_FACTS | NODE_SOURCE | NODE_RACY | NODE_SEALED |
+	                     NODE_GONE | NODE_TOO_DEEP;
+	node->facts.marks &= SBX_IN_PIECES;
+	node->secret = NULL;
+}
+
 /* A branch may well be called node_modules, so nothing in a .git is taken for generated. */
 static void cover_below(const struct scan *scan, struct node *folder, bool in_git)
 {
 	SBX_EACH(node, folder) {
+		uint32_t marks = node->facts.marks, flags = node->facts.flags;
+
+		forget_conclusions(node);
 		cover(scan, node);
 		if (in_git && (node->facts.marks & SBX_GENERATED))
 			node->facts.marks &= ~(SBX_GENERATED | SBX_UNCOVERED);
-		cover_below(scan, node, in_git || is_git_entry(node));
+		if (node->facts.marks != marks || node->facts.flags != flags)
+			node->is_settled = false;
+		if (!node->is_settled)
+			cover_below(scan, node, in_git || is_git_entry(node));
 	}
 }
 
 void cover_folders(struct scan *scan)
 {
+	forget_conclusions(&scan->root);
 	cover_below(scan, &scan->root, false);
 }

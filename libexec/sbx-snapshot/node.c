@@ -31,7 +31,7 @@ struct node *node_child(const struct node *folder, const char *name)
 	                     : NULL;
 }
 
-struct node *node_after(struct node *node)
+static struct node *node_after(struct node *node)
 {
 	for (; node->parent; node = node->parent)
 		if (node + 1 < node->parent->items + node->parent->count)
@@ -41,7 +41,13 @@ struct node *node_after(struct node *node)
 
 struct node *node_next(struct node *node)
 {
-	return node->count ? node->items : node_after(node);
+	return node->count && !node->is_settled ? node->items : node_after(node);
+}
+
+void node_unsettle(struct node *node)
+{
+	for (; node; node = node->parent)
+		node->is_settled = false;
 }
 
 struct sbx_entry node_entry(const struct node *node)

@@ -60,6 +60,9 @@ struct node {
 	int watch;             /* of a folder that has been read; 0 to have it read */
 	uint32_t listed_marks; /* in the last snapshot */
 	bool is_stale;         /* its id has to be worked out */
+	/* What the last snapshot concluded below this folder holds, so the passes stay out of it.
+	 */
+	_Atomic bool is_settled;
 	struct naming naming;
 };
 
@@ -117,10 +120,10 @@ static inline bool node_is(const struct node *node, mode_t type)
 SBX_NEVER_NULL char *node_path(const struct node *node);
 /* NULL if the folder has no such name. */
 struct node *node_child(const struct node *folder, const char *name);
-/* The node after this one, folders before what is in them; NULL after the last. */
+/* The next node, folders before what is in them, unless they are settled; NULL after the last. */
 struct node *node_next(struct node *node);
-/* The same, leaving out what is below `node`. */
-struct node *node_after(struct node *node);
+/* Makes the passes visit it, and its children. */
+void node_unsettle(struct node *node);
 struct sbx_entry node_entry(const struct node *node);
 void node_release(struct node *node);
 
@@ -183,7 +186,8 @@ void watches_forget(struct watches *watches);
 void again_inherit(struct watches *watches, struct node *folder, struct node *old);
 /* Spreads `is_stale` to all whose ids depend on a stale node or on changed marks. */
 bool again_mark_stale(struct node *node);
-void again_mark_fresh(struct node *node);
+/* Once the ids are worked out. Returns whether the node is settled. */
+bool again_settle(struct node *node);
 
 /* within.c: without `within` in the request, the first two are always true. */
 
@@ -226,7 +230,7 @@ void baseline_free(struct baseline *baseline);
 
 /* cover.c */
 
-/* Marks repositories and generated folders, and decides which of those are covered. */
+/* Forgets what was concluded, marks repositories and generated folders, and leaves some out. */
 void cover_folders(struct scan *scan);
 bool is_git_entry(const struct node *node);
 

@@ -98,7 +98,9 @@ static void find_by_name_and_content(struct finder *finder, struct node *folder,
 			if (node_is(node, S_IFLNK) && !in_secret)
 				*SBX_PUSH(&finder->links) = node;
 		}
-		if (node->count) {
+		if (named)
+			node->is_settled = false;
+		if (node->count && !node->is_settled) {
 			sbx_buffer_add_text(path, "/");
 			find_by_name_and_content(finder, node, path, named);
 		}
@@ -117,6 +119,7 @@ static struct node *node_at(struct node *node, const char *path)
 
 static void mark_tree(const struct finder *finder, struct node *node)
 {
+	node_unsettle(node);
 	if (!is_unmasked(finder, node))
 		node->facts.flags |= NODE_SECRET;
 	SBX_EACH(child, node)
@@ -155,6 +158,7 @@ static void note_place(struct finder *finder, struct known_secret *secret, struc
 
 	secret->node = node;
 	node->secret = secret;
+	node_unsettle(node);
 	if (sbx_equal(latest_path(secret), path))
 		return;
 	if (paths->count == MAX_PATHS) {

@@ -82,16 +82,6 @@ static bool cache_answers(const struct scan *scan, const struct premises *now)
 	       (since ? sbx_equal(since, sbx_id_format(&then->snapshot).text) : !then->ends_run);
 }
 
-static void forget_conclusions(struct scan *scan)
-{
-	for (struct node *node = &scan->root; node; node = node_next(node)) {
-		node->facts.flags &= NODE_CONTENT_FACTS | NODE_SOURCE | NODE_RACY | NODE_SEALED |
-		                     NODE_GONE | NODE_TOO_DEEP;
-		node->facts.marks &= SBX_IN_PIECES;
-		node->secret = NULL;
-	}
-}
-
 static int store_snapshot(struct scan *scan, struct premises *premises, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_snapshot) snapshot = { 0 };
@@ -119,7 +109,6 @@ static int work_out(struct scan *scan, struct premises *premises, struct sbx_err
 	    (sbx_store_load(scan->store, err) < 0 ||
 	     (request->since && !scan->baseline && baseline_open(scan, err) < 0)))
 		return -1;
-	forget_conclusions(scan);
 	cover_folders(scan);
 	links_examine(scan);
 	if (contents_read(scan, trust_stored, err) < 0 || secrets_find(scan, err) < 0 ||

@@ -53,6 +53,6 @@ int trees_add(struct scan *scan, struct sbx_error *err)
 	if (add_tree(scan->store, &scan->root, err) < 0)
 		return -1;
 	if (scan->watches)
-		again_mark_fresh(&scan->root);
+		again_settle(&scan->root);
 	return 0;
 }

@@ -247,6 +247,7 @@ static int read_or_seal(struct scan *scan, struct node *folder, struct sbx_error
 	SBX_AUTO_FREE char *path = node_path(folder);
 
 	folder->is_stale = true;
+	node_unsettle(folder);
 	folder->facts.flags &= ~(NODE_SEALED | NODE_GONE | NODE_TOO_DEEP);
 	errno = EFBIG; /* stands for each of our limits */
 
