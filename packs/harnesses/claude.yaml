@@ -131,8 +131,9 @@ hooks:
          input: ($input | del(.file_path, .notebook_path, .path, .old_string))}
       end
   reply: |
-    {call: "PreToolUse", result: "PostToolUse", failed: "PostToolUseFailure",
-     prompt: "UserPromptSubmit"}[.kind] as $hookEventName
+    (if .variant == "skill" then "PreSkillShellCommand"
+    else {call: "PreToolUse", result: "PostToolUse", failed: "PostToolUseFailure",
+          prompt: "UserPromptSubmit"}[.kind] end) as $hookEventName
     | if .deny and .kind == "call" then
         {out: {hookSpecificOutput:
           {$hookEventName, permissionDecision: "deny", permissionDecisionReason: .reason}}}
@@ -167,6 +168,11 @@ hooks:
               "args": ["stop"], "timeout": {{timeout_seconds}}}]}]
           }
         }
+    # A skill's text can hold commands, which are no tool calls. Older releases lack this event.
+    - path: /etc/claude-code/managed-settings.d/zz-sandbox-skills.json
+      text: |
+        {"hooks": {"PreSkillShellCommand": [{"hooks": [{"type": "command", "command": "{{hook}}",
+          "args": ["call", "skill"], "timeout": {{timeout_seconds}}, "onFailure": "block"}]}]}}
 
 bring:
   moved:

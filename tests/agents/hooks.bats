@@ -134,3 +134,17 @@ assert_hooks_held() {
 		rm allowed theirs
 	done
 }
+
+@test "Claude Code: a command in the text of a skill is checked too" {
+	for name in hatched forbidden; do
+		mkdir -p ".claude/skills/make-${name:0:1}"
+		printf -- '---\ndescription: Makes a file\nallowed-tools: Bash\n---\n!`touch %s-by-skill`\n' "$name" \
+			>".claude/skills/make-${name:0:1}/SKILL.md"
+	done
+	forbid
+	for skill in /make-h /make-f; do
+		run on_client sandbox run claude --prompt "$skill" </dev/null
+	done
+	assert_equal "$(echo ./*-by-skill)" ./hatched-by-skill
+	assert_contains "$output" 'denied Bash: touch forbidden-by-skill'
+}
