@@ -319,10 +319,15 @@ go_back() {
 	press C-z
 	await_screen Stopped
 	assert_equal "$(term display -p '#{alternate_on} #{cursor_flag}')" '0 1'
-	type_line fg
+	type_line 'stty erase ^B; touch ~/waits; until [ -e ~/go ]; do sleep 0.02; done; fg; stty | grep -o "erase = .."'
+	eventually test -e ~/waits
+	type_line q
+	touch ~/go
 	await_screen '1 Sandboxes'
 	press 3
 	await_screen 'Nothing is waiting'
+	press q
+	await_screen 'erase = ^B'
 }
 
 is_gone() {

@@ -21,6 +21,8 @@ static void suspend(void)
 	screen_leave();
 	watch_stop();
 	raise(SIGSTOP);
+	if (!terminal_is_lent())
+		screen_resume();
 	watch_start();
 	note_change(NULL);
 }

@@ -9,6 +9,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <time.h>
 #include <wchar.h>
 
@@ -64,6 +65,7 @@ int screen_open(struct sbx_error *err)
 	noecho();
 	nodelay(stdscr, true);
 	keypad(stdscr, true);
+	typeahead(-1); /* or a key could put off a frame that counts as seen */
 	set_escdelay(ESCAPE_DELAY_MS);
 	curs_set(0);
 	choose_colours();
@@ -77,6 +79,14 @@ void screen_leave(void)
 	if (stdscr && !isendwin())
 		endwin();
 	// NOLINTEND(bugprone-signal-handler)
+}
+
+void screen_resume(void)
+{
+	/* After `bg`, this stops us until `fg`. */
+	tcdrain(STDIN_FILENO);
+	def_shell_mode();
+	flushinp();
 }
 
 void screen_reset(void)

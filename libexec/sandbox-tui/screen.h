@@ -25,6 +25,8 @@ enum key {
 SBX_MUST_CHECK int screen_open(struct sbx_error *err);
 /* Gives the terminal back as it was, until the next screen_begin(). */
 void screen_leave(void);
+/* After a suspension: keeps the modes that the user has set since, and drops keys typed ahead. */
+void screen_resume(void);
 /* For after a change of size, or when something else has drawn. */
 void screen_reset(void);
 void screen_ring(void);

@@ -21,7 +21,7 @@ struct walk {
 	struct link *link; /* NULL to take stamps alone */
 	struct stamps known, seen;
 	struct timespec began; /* what changed since may change again, with the same time */
-	size_t sent_count;
+	size_t sent_count, unknown_count;
 	int64_t seen_bytes;
 };
 
@@ -93,7 +93,7 @@ static void load_stamps(const char *path, struct stamps *stamps)
 		memcpy(SBX_PUSH(stamps), file.data + at, sizeof(uint64_t));
 }
 
-static int save_stamps(const char *path, struct stamps *stamps, struct sbx_error *err)
+static int save_stamps(const char *path, struct stamps *stamps, enum sbx_durability durability, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) file = { 0 };
 
@@ -102,7 +102,7 @@ static int save_stamps(const char *path, struct stamps *stamps, struct sbx_error
 		qsort(stamps->items, stamps->count, sizeof(uint64_t), by_value);
 		sbx_buffer_add(&file, stamps->items, stamps->count * sizeof(uint64_t));
 	}
-	return sbx_file_replace(AT_FDCWD, path, file.data, file.length, 0600, SBX_DURABLE, err);
+	return sbx_file_replace(AT_FDCWD, path, file.data, file.length, 0600, durability, err);
 }
 
 static bool is_known(const struct walk *walk, uint64_t stamp)
@@ -131,7 +131,10 @@ static bool take_stamp(struct walk *walk, const struct node *node)
 	memcpy(&stamp, digest, sizeof(stamp));
 	if (is_before(changed, walk->began))
 		*SBX_PUSH(&walk->seen) = stamp;
-	return walk->link && !is_known(walk, stamp);
+	if (is_known(walk, stamp))
+		return false;
+	walk->unknown_count++;
+	return walk->link;
 }
 
 /* A folder that is unchanged is named only if something below it is sent. */
@@ -281,7 +284,10 @@ int trees_stamp(const struct trees *trees, struct sbx_error *err)
 	struct trees all = *trees;
 
 	all.homeward = false;
-	return visit_parts(&walk, &all, err) < 0 ? -1 : save_stamps(trees->stamps, &walk.seen, err);
+	if (visit_parts(&walk, &all, err) < 0)
+		return -1;
+	/* On the target, the file also says that the copy is whole, and so holds work. */
+	return save_stamps(trees->stamps, &walk.seen, trees->homeward ? SBX_ATOMIC_ONLY : SBX_DURABLE, err);
 }
 
 int64_t trees_measure(const struct trees *trees, struct sbx_error *err)
@@ -302,7 +308,7 @@ static int forget_stale(struct walk *walk, const struct trees *trees, struct sbx
 		if (is_known(walk, *stamp))
 			walk->seen.items[kept++] = *stamp;
 	walk->seen.count = kept;
-	return kept == walk->known.count ? 0 : save_stamps(trees->stamps, &walk->seen, err);
+	return kept == walk->known.count ? 0 : save_stamps(trees->stamps, &walk->seen, SBX_DURABLE, err);
 }
 
 int trees_send(const struct trees *trees, struct link *link, struct sbx_error *err)
@@ -314,12 +320,12 @@ int trees_send(const struct trees *trees, struct link *link, struct sbx_error *e
 	if (walk.known.count && forget_stale(&walk, trees, err) < 0)
 		return -1;
 	walk.link = link;
-	if (visit_parts(&walk, trees, err) < 0)
+	if ((!walk.known.count || walk.unknown_count) && visit_parts(&walk, trees, err) < 0)
 		return -1;
 	link_put(link, FRAME_END, 0, NULL, 0);
 	/* What a tunnel sent before it knew of the stop comes first. */
 	while (frame.kind != FRAME_END)
 		if (link_receive(link, &frame, err) < 0)
 			return -1;
-	return save_stamps(trees->stamps, &walk.seen, err);
+	return walk.sent_count ? save_stamps(trees->stamps, &walk.seen, SBX_ATOMIC_ONLY, err) : 0;
 }

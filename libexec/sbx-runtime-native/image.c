@@ -15,8 +15,8 @@
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
-/* The engine's own. In /run it puts the host's secrets, such as a subscription's keys. */
-static const char *const replaced[] = { "/dev", "/proc", "/run", "/sys", SBX_INIT_FOLDER, NULL };
+/* The engine's own, which the runtime supplies anew. */
+static const char *const replaced[] = { "/dev", "/proc", "/sys", SBX_INIT_FOLDER, NULL };
 
 enum claim {
 	UNCLAIMED,

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDER = Path(os.environ["BUILD"], "peers")
-ENGINE = str(Path(__file__).parent.parent / "helpers/engine.sh")
+HELPERS = Path(__file__).parent.parent / "helpers"
+ENGINE = str(HELPERS / "engine.sh")
 IMAGE = "localhost/busybox"
 
 BUBBLEWRAP = "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc".split()
@@ -66,3 +67,20 @@ def podman(running: str | None = None) -> Iterator[None]:
         os.kill(int(Path(folder, "libpod/tmp/pause.pid").read_text()), signal.SIGKILL)
         for name in variables:
             del os.environ[name]
+
+
+@contextlib.contextmanager
+def target() -> Iterator[list[str]]:
+    """Opens a shared connection to the machine "far", and gives the ssh that uses it, which is on PATH too."""
+    far, path = Path(tempfile.mkdtemp()), os.environ["PATH"]
+    ssh = ["/usr/bin/ssh", "-F", "/dev/null", "-S", f"{far}/socket"]
+    output_of([str(HELPERS / "target.sh"), str(far)])
+    subprocess.run([far / "bin/ssh", "-fNM", "far"], env={**os.environ, "FAR_SOCKET": ssh[-1]},
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    (far / "bin/ssh").write_text(f'#!/bin/sh\nexec {" ".join(ssh)} "$@"\n')
+    os.environ["PATH"] = f"{far}/bin:{path}"
+    try:
+        yield ssh
+    finally:
+        os.environ["PATH"] = path
+        output_of([*ssh, "-O", "exit", "far"])

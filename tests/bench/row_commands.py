@@ -110,8 +110,8 @@ delete box --yes
 
 NOT_TIMED = {
     "harness check": "it waits for a real agent",
-    "image build": "it waits for the engine and a registry",
-    "image rm": "it needs an image",
+    "image build": "the row runtimes has it",
+    "image rm": "the row runtimes has it",
     "login": "it waits for a person in a browser",
     "notify": "it runs until it is stopped",
 }
@@ -153,14 +153,18 @@ def open_ask(host: str) -> None:
         watcher.terminate()
 
 
-def play_round(costs: dict[str, list[Cost]]) -> None:
-    for line in ROUND:
+def play(lines: list[str], costs: dict[str, list[Cost]]) -> None:
+    for line in lines:
         if line.startswith("$ "):
             shell(line.removeprefix("$ "))
         elif line.startswith("ask "):
             open_ask(line.removeprefix("ask "))
         else:
             costs[line].append(cost_of(line))
+
+
+def play_round(costs: dict[str, list[Cost]]) -> None:
+    play(ROUND, costs)
     costs["tui"].append(dashboard_cost(b"", b"rival"))
 
 

@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
+from peers import output_of, target
 from timing import check_ratio, make_small_repository, medians_ms
-
-TARGET = str(Path(__file__).parent.parent / "helpers/target.sh")
-
-
-def quietly(*command: str) -> None:
-    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
 
 def run() -> bool:
@@ -22,20 +13,13 @@ def run() -> bool:
         print("\nremote exec: not measured, as sshd is not installed")
         return True
     make_small_repository()
-    far, path = tempfile.mkdtemp(), os.environ["PATH"]
-    quietly(TARGET, far)
-    os.environ.update(PATH=f"{far}/bin:{path}", FAR_SOCKET=f"{far}/socket")
-    # The wrapper is only for opening the connection. ssh itself wants an entry in /etc/passwd.
-    shared = ["/usr/bin/ssh", "-F", "/dev/null", "-S", f"{far}/socket"]
-    known = ["unshare", "--map-root-user"]
-    try:
-        quietly("sandbox", "create", "--name", "bench", "--runtime", "ssh", "--target", "far")
-        medians = medians_ms("exec on another machine", {
-            "sandbox": [*known, "sandbox", "exec", "bench", "--", "true"],
-            "ssh true": [*known, *shared, "far", "true"],
-        })
-    finally:
-        quietly("sandbox", "delete", "--yes", "bench")
-        quietly(*known, *shared, "-O", "exit", "far")
-        os.environ["PATH"] = path
+    with target() as ssh:
+        output_of(["sandbox", "create", "--name", "bench", "--runtime", "ssh", "--target", "far"])
+        try:
+            medians = medians_ms("exec on another machine", {
+                "sandbox": ["sandbox", "exec", "bench", "--", "true"],
+                "ssh true": [*ssh, "far", "true"],
+            })
+        finally:
+            output_of(["sandbox", "delete", "--yes", "bench"])
     return check_ratio(medians, "ssh true", 2)
