@@ -98,3 +98,32 @@ int sbx_engine_run(const char *engine, const char *const *words, struct sbx_buff
 	sbx_strings_split(&lines, errors.data, '\n');
 	return sbx_fail(err, "engine", "%s: %s", sbx_path_name(engine), cause_in(&lines));
 }
+
+void sbx_engine_image_release(struct sbx_engine_image *image)
+{
+	free(image->id);
+	free(image->digest);
+}
+
+int sbx_engine_inspect(const char *engine, const char *name, struct sbx_engine_image *image,
+                       struct sbx_error *err)
+{
+	const char *format = "--format={{.Id}} {{.Size}} {{range .RepoDigests}}{{.}} {{end}}";
+	SBX_AUTO(sbx_strings) words = { 0 };
+	SBX_AUTO(sbx_buffer) text = { 0 };
+
+	if (sbx_engine_run(engine, SBX_WORDS("image", "inspect", format, name), &text, err) < 0)
+		return -1;
+	if (text.length)
+		text.data[strcspn(text.data, "\n")] = '\0';
+	sbx_strings_split(&words, text.data, ' ');
+	if (words.count < 2)
+		return sbx_fail(err, "engine", "%s does not describe %s", engine, name);
+
+	const char *id = words.items[0];
+
+	image->id = sbx_format(SBX_IMAGE_ID_PREFIX "%s", sbx_after(id, SBX_IMAGE_ID_PREFIX) ?: id);
+	image->size_bytes = strtoll(words.items[1], NULL, 10);
+	image->digest = sbx_strdup(words.items[2]);
+	return 0;
+}

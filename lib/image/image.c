@@ -38,11 +38,6 @@ const struct sbx_call
 	sbx_image_remove = { "image", "remove", &sbx_image_choice_shape, &sbx_image_choice_shape };
 // clang-format on
 
-char *sbx_image_full_id(const char *id)
-{
-	return sbx_format(SBX_IMAGE_ID_PREFIX "%s", sbx_after(id, SBX_IMAGE_ID_PREFIX) ?: id);
-}
-
 char *sbx_image_path(const char *name, const char *suffix)
 {
 	SBX_AUTO_FREE char *path = sbx_format("images/%s%s", name, suffix);

@@ -61,10 +61,6 @@ extern const struct sbx_call sbx_image_choose;
 /* sbx_image_choice, both ways. Removes none if a sandbox uses one. */
 extern const struct sbx_call sbx_image_remove;
 
-#define SBX_IMAGE_ID_PREFIX "sha256:"
-
-/* Podman leaves the prefix out. The caller frees it. */
-SBX_NEVER_NULL char *sbx_image_full_id(const char *id);
 /* A path among the records and the logs of images. The caller frees it. */
 SBX_NEVER_NULL char *sbx_image_path(const char *name, const char *suffix);
 /* Held from before an image of that harness is built until it is checked. */

@@ -23,7 +23,6 @@ static void list_writable(const struct sbx_reach *reach, struct sbx_strings *fol
 {
 	SBX_AUTO(sbx_strings) state = { 0 };
 	SBX_AUTO(sbx_strings) names = { 0 };
-	SBX_AUTO_FREE char *sandboxes = sbx_sandbox_path("", "");
 	struct sbx_error ignored;
 
 	*SBX_PUSH(&state) = sbx_place(SBX_PLACE_STATE, "");
@@ -32,7 +31,7 @@ static void list_writable(const struct sbx_reach *reach, struct sbx_strings *fol
 		sbx_strings_add(folders, reach->project);
 		add_folders(folders, &reach->policy->filesystem.allow_write);
 	}
-	if (sbx_folder_list(AT_FDCWD, sandboxes, &names, &ignored) < 0)
+	if (sbx_sandbox_names(&names, &ignored) < 0)
 		return;
 	SBX_EACH(name, &names) {
 		SBX_AUTO(sbx_record) record = { 0 };

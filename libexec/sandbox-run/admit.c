@@ -28,33 +28,16 @@ static char *path_of(const struct sbx_harness *harness, const char *id)
 	return sbx_image_path(digest, ".passed");
 }
 
-static char *inspect(const char *engine, const char *name, struct sbx_error *err)
-{
-	const char *const *words = SBX_WORDS("image", "inspect", "--format={{.Id}}", name);
-	SBX_AUTO(sbx_buffer) text = { 0 };
-
-	if (sbx_engine_run(engine, words, &text, err) < 0)
-		return NULL;
-	if (!text.length) {
-		sbx_fail(err, "engine", "%s does not describe %s", engine, name);
-		return NULL;
-	}
-	text.data[strcspn(text.data, "\n")] = '\0';
-	return sbx_image_full_id(text.data);
-}
-
 /* A tag can move between the check and the start, and an id cannot. */
-static char *identify(const char *engine, const char *name, struct sbx_error *err)
+static int identify(const char *engine, const char *name, struct sbx_engine_image *image,
+                    struct sbx_error *err)
 {
-	char *id = inspect(engine, name, err);
-
-	if (id)
-		return id;
+	if (sbx_engine_inspect(engine, name, image, err) == 0)
+		return 0;
 	sbx_line(stderr, SBX_PLAIN, "Pulling %s.", name);
-	if (sbx_engine_run(engine, SBX_WORDS("pull", name), NULL, err) == 0)
-		return inspect(engine, name, err);
-	sbx_prefix(err, "cannot get %s", name);
-	return NULL;
+	if (sbx_engine_run(engine, SBX_WORDS("pull", name), NULL, err) < 0)
+		return sbx_prefix(err, "cannot get %s", name);
+	return sbx_engine_inspect(engine, name, image, err);
 }
 
 static int check_once(const struct sbx_harness *harness, const struct sbx_policy *policy,
@@ -88,7 +71,9 @@ char *admit_image(const struct sbx_harness *harness, const struct sbx_policy *po
                   struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *engine = sbx_image_engine(policy, err);
-	SBX_AUTO_FREE char *id = engine ? identify(engine, policy->image.name, err) : NULL;
+	SBX_AUTO(sbx_engine_image) image = { 0 };
 
-	return id && check_once(harness, policy, engine, id, err) == 0 ? SBX_TAKE(id) : NULL;
+	if (!engine || identify(engine, policy->image.name, &image, err) < 0)
+		return NULL;
+	return check_once(harness, policy, engine, image.id, err) < 0 ? NULL : SBX_TAKE(image.id);
 }

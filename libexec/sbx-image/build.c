@@ -11,15 +11,6 @@
 
 #include <poll.h>
 
-#define FACTS "--format={{.Id}} {{.Size}} {{range .RepoDigests}}{{.}} {{end}}"
-
-/* The words that FACTS gives. */
-enum fact {
-	FACT_ID,
-	FACT_SIZE,
-	FACT_DIGEST,
-};
-
 struct build {
 	const struct sbx_image_order *order;
 	char *folder, *log_path;
@@ -85,36 +76,18 @@ static int run_logged(struct build *build, const char *activity, const char *con
 	return sbx_hint(err, "%s says why", build->log_path);
 }
 
-static int inspect(const char *engine, const char *image, struct sbx_strings *facts,
-                   struct sbx_error *err)
-{
-	SBX_AUTO(sbx_buffer) text = { 0 };
-
-	if (sbx_engine_run(engine, SBX_WORDS("image", "inspect", FACTS, image), &text, err) < 0)
-		return -1;
-	if (text.length)
-		text.data[strcspn(text.data, "\n")] = '\0';
-	sbx_strings_split(facts, text.data, ' ');
-	return facts->count > FACT_SIZE
-	               ? 0
-	               : sbx_fail(err, "engine", "%s does not describe %s", engine, image);
-}
-
-/* Docker gives a digest only to what has been in a registry; such a base has its id on record. */
+/* A base with no digest has its id on record. */
 static int pin_base(struct build *build, char **from, char **pinned, struct sbx_error *err)
 {
 	const struct sbx_image_recipe *recipe = &build->order->recipe;
-	SBX_AUTO(sbx_strings) facts = { 0 };
+	SBX_AUTO(sbx_engine_image) base = { 0 };
 
-	if (inspect(recipe->engine, recipe->base, &facts, err) < 0 &&
+	if (sbx_engine_inspect(recipe->engine, recipe->base, &base, err) < 0 &&
 	    (run_logged(build, "pulling the base", SBX_WORDS("pull", recipe->base), err) < 0 ||
-	     inspect(recipe->engine, recipe->base, &facts, err) < 0))
+	     sbx_engine_inspect(recipe->engine, recipe->base, &base, err) < 0))
 		return -1;
-
-	bool takes_digest = facts.count > FACT_DIGEST && !strchr(recipe->base, '@');
-
-	*from = sbx_strdup(takes_digest ? facts.items[FACT_DIGEST] : recipe->base);
-	*pinned = strchr(*from, '@') ? sbx_strdup(*from) : sbx_image_full_id(facts.items[FACT_ID]);
+	*from = sbx_strdup(base.digest && !strchr(recipe->base, '@') ? base.digest : recipe->base);
+	*pinned = sbx_strdup(strchr(*from, '@') ? *from : base.id);
 	return 0;
 }
 
@@ -162,20 +135,20 @@ int build_image(const void *request, void *reply, struct sbx_error *err)
 	struct sbx_image *image = reply;
 	SBX_AUTO_FREE char *suffix = sbx_random_hex(8);
 	SBX_AUTO_FREE char *from = NULL;
-	SBX_AUTO(sbx_strings) facts = { 0 };
+	SBX_AUTO(sbx_engine_image) built = { 0 };
 
 	image->tag =
 		sbx_format("localhost/sandbox-%s:%s-%s", recipe->harness, recipe->version, suffix);
 	if (begin(&build, err) < 0 || pin_base(&build, &from, &image->pinned_base, err) < 0 ||
 	    write_dockerfile(&build, from, image->tag, err) < 0 ||
 	    run_logged(&build, "installing the agent",
-	               SBX_WORDS("build", "--no-cache", "--force-rm", "--tag", image->tag,
-	                         build.folder),
+	               SBX_WORDS("build", "--pull=false", "--no-cache", "--force-rm", "--tag",
+	                         image->tag, build.folder),
 	               err) < 0 ||
-	    inspect(recipe->engine, image->tag, &facts, err) < 0)
+	    sbx_engine_inspect(recipe->engine, image->tag, &built, err) < 0)
 		return -1;
-	image->id = sbx_image_full_id(facts.items[FACT_ID]);
-	image->size_bytes = strtoll(facts.items[FACT_SIZE], NULL, 10);
+	image->id = SBX_TAKE(built.id);
+	image->size_bytes = built.size_bytes;
 	image->built_ms = sbx_clock_ms(CLOCK_REALTIME);
 	sbx_shape_copy(&sbx_image_recipe_shape, recipe, &image->recipe);
 	return record_save(image, err);

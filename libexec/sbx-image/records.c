@@ -93,10 +93,9 @@ static int find_missing(struct sbx_images *all, struct sbx_error *err)
 
 static int find_users(struct sbx_images *all, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *folder = sbx_sandbox_path("", "");
 	SBX_AUTO(sbx_strings) names = { 0 };
 
-	if (all->images.count && sbx_folder_list(AT_FDCWD, folder, &names, err) < 0)
+	if (all->images.count && sbx_sandbox_names(&names, err) < 0)
 		return -1;
 	SBX_EACH(name, &names) {
 		SBX_AUTO(sbx_record) record = { 0 };

@@ -25,6 +25,7 @@ static void stand_in_release(struct stand_in *self)
 	/* In this order, whoever sees a connection close can have the lock at once. */
 	sbx_close(&self->post.door);
 	sbx_close(&self->post.lock);
+	sbx_close(&self->visit->turn);
 	tunnel_finish(&self->tunnel);
 	tunnel_release(&self->tunnel);
 	link_release(&self->visit->link);
@@ -139,6 +140,8 @@ static int gather(struct stand_in *self, struct sbx_error *err)
 	struct sbx_record *record = &visit->record;
 	SBX_AUTO(sbx_copy) copy = { 0 };
 
+	if (visit_take_turn(visit, record->name, err) < 0)
+		return -1;
 	sbx_close(&self->post.door);
 	unlinkat(self->post.lock, SBX_CONTROL_SOCKET, 0);
 

@@ -7,7 +7,6 @@
 
 #define RETRY_FIRST_SECONDS 2
 #define RETRY_LAST_SECONDS 60
-#define BUSY_PAUSE_US 20000
 
 /* Whoever started us must not be kept waiting on a pipe. */
 static void let_go_of(int stream)
@@ -137,47 +136,13 @@ int run_run(SBX_UNUSED const void *request, void *reply, struct sbx_error *err)
 	return -1;
 }
 
-/* Returns 1 with the turn, 0 if there is nothing to take up, or -1. */
-static int await_turn(const char *name, int *turn, struct sbx_error *err)
+static bool has_stand_in(const char *name)
 {
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(name, "");
 	SBX_AUTO_FD int folder = open(path, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int connection = sbx_socket_connect(folder, SBX_CONTROL_SOCKET);
 
-	for (;; usleep(BUSY_PAUSE_US)) {
-		SBX_AUTO(sbx_record) record = { 0 };
-		SBX_AUTO_FD int ours = visit_take_turn(name, SBX_LOCK_TRY, err);
-		/* A stand-in that gathers the work has closed its door, and still has this. */
-		SBX_AUTO_FD int lock = ours < 0 ? -1 : sbx_record_lock(name, SBX_LOCK_TRY, err);
-		bool is_free = lock >= 0, has_failed = !is_free && !sbx_equal(err->code, "busy");
-
-		sbx_close(&lock);
-		if (sbx_record_load(name, &record, err) < 0 || has_failed)
-			return -1;
-
-		SBX_AUTO_FD int other = sbx_socket_connect(folder, SBX_CONTROL_SOCKET);
-
-		if (!record.live || (!is_free && other >= 0))
-			return 0;
-		if (is_free) {
-			*turn = sbx_take_fd(&ours);
-			return 1;
-		}
-	}
-}
-
-/* The same, with the sandbox's lock, which is taken only once all is known of it. */
-static int reach(struct visit *visit, const char *name, struct reading *reading, int *lock,
-                 struct sbx_error *err)
-{
-	SBX_AUTO_FD int turn = -1;
-	int is_due = await_turn(name, &turn, err);
-
-	if (is_due <= 0)
-		return is_due;
-	if (visit_plan(visit, name, err) < 0 || visit_begin(visit, ERRAND_REJOIN, NULL, err) < 0 ||
-	    visit_catch_up(visit, reading, err) < 0)
-		return -1;
-	return (*lock = sbx_record_lock(name, SBX_LOCK_BRIEFLY, err)) < 0 ? -1 : 1;
+	return connection >= 0;
 }
 
 int run_rejoin(const void *request, void *reply, struct sbx_error *err)
@@ -187,16 +152,22 @@ int run_rejoin(const void *request, void *reply, struct sbx_error *err)
 	SBX_AUTO(visit) visit = NO_VISIT;
 	SBX_AUTO(terms) terms = { 0 };
 	struct reading reading = { 0 };
-	int reached = reach(&visit, name, &reading, &post.lock, err);
 
 	((struct sbx_remote_sandbox *)reply)->name = sbx_strdup(name);
-	if (reached <= 0)
-		return reached;
+	if (visit_take_turn(&visit, name, err) < 0 || visit_plan(&visit, name, err) < 0)
+		return -1;
+	if (!visit.record.live || has_stand_in(name))
+		return 0;
+	if (visit_begin(&visit, ERRAND_REJOIN, NULL, err) < 0 ||
+	    visit_catch_up(&visit, &reading, err) < 0 ||
+	    (post.lock = sbx_record_lock(name, SBX_LOCK_BRIEFLY, err)) < 0)
+		return -1;
 	if (!reading.runs)
 		return stand_in(&visit, post, &terms, err);
 	unlinkat(post.lock, SBX_CONTROL_SOCKET, 0);
 	if ((post.door = sbx_socket_listen(post.lock, SBX_CONTROL_SOCKET)) < 0 || chdir("/") < 0)
 		return sbx_fail_errno(err, "listen for commands");
+	sbx_close(&visit.turn);
 
 	pid_t child = leave_caller();
 

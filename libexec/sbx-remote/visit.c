@@ -9,6 +9,7 @@
 
 void visit_release(struct visit *visit)
 {
+	sbx_close(&visit->turn);
 	sbx_buffer_release(&visit->unfed);
 	link_release(&visit->link);
 	trees_release(&visit->trees);
@@ -127,12 +128,18 @@ int visit_catch_up(struct visit *visit, struct reading *reading, struct sbx_erro
 	return -1;
 }
 
-int visit_take_turn(const char *sandbox, enum sbx_lock_wait wait, struct sbx_error *err)
+int visit_take_turn(struct visit *visit, const char *sandbox, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(sandbox, TURN_FOLDER);
+	SBX_AUTO(sbx_record) record = { 0 };
 
+	if (visit->turn >= 0)
+		return 0;
+	/* No folder is made in one that is being removed. */
+	if (sbx_record_load(sandbox, &record, err) < 0)
+		return -1;
 	mkdir(folder, 0700);
-	return sbx_lock(AT_FDCWD, folder, wait, err);
+	return visit->turn = sbx_lock(AT_FDCWD, folder, SBX_LOCK_WAIT, err);
 }
 
 int run_fetch(const void *request, void *reply, struct sbx_error *err)
@@ -166,12 +173,8 @@ int run_remove(const void *request, void *reply, struct sbx_error *err)
 	struct reading reading = { 0 };
 
 	((struct sbx_remote_sandbox *)reply)->name = sbx_strdup(name);
-	if (visit_plan(&visit, name, err) < 0)
+	if (visit_plan(&visit, name, err) < 0 || visit_take_turn(&visit, name, err) < 0)
 		return -1;
-
-	/* Whoever is reaching it meanwhile would write to a folder that is about to go. */
-	SBX_AUTO_FD SBX_UNUSED int turn = visit_take_turn(name, SBX_LOCK_WAIT, err);
-
 	if (access(home, F_OK) == 0 && visit_begin(&visit, ERRAND_REMOVE, &reading, err) < 0)
 		sbx_warn("%s; ~/.local/state/sandbox/guests/%s stays there%s", err->message,
 		         visit.errand.guest,

@@ -11,12 +11,13 @@ struct visit {
 	struct errand errand;
 	struct trees trees;
 	struct link link;
+	int turn;
 	struct sbx_buffer unfed; /* see logs_take() */
 };
 
 #define NO_VISIT                                                                                   \
 	{                                                                                          \
-		.link = NO_LINK                                                                    \
+		.link = NO_LINK, .turn = -1                                                        \
 	}
 void visit_release(struct visit *visit);
 
@@ -33,9 +34,11 @@ SBX_MUST_CHECK int visit_take_news(struct visit *visit, const struct frame *fram
 /* Takes those, up to the reading that says whether the sandbox runs. */
 SBX_MUST_CHECK int visit_catch_up(struct visit *visit, struct reading *reading,
                                   struct sbx_error *err);
-/* Returns the lock of whoever tries to take a sandbox up. Its own lock would say that it runs. */
-SBX_MUST_CHECK int visit_take_turn(const char *sandbox, enum sbx_lock_wait wait,
-                                   struct sbx_error *err);
+/*
+ * Waits until nobody else is reaching the sandbox, gathering its work or removing it. Its own lock
+ * would not do: that tells commands that it runs, and that its record is up to date.
+ */
+SBX_MUST_CHECK int visit_take_turn(struct visit *visit, const char *sandbox, struct sbx_error *err);
 
 /* stand_in.c */
 

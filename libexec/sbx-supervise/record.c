@@ -106,11 +106,11 @@ int go_live(struct supervisor *self, const struct workspace *workspace, struct s
 	record->accepts_sensitive = self->launch.accept_sensitive;
 	record->started_ms = sbx_clock_ms(CLOCK_REALTIME);
 	sbx_replace(&record->ending, NULL);
-	if (sbx_record_save(record, SBX_ATOMIC_ONLY, err) < 0)
-		return -1;
+	/* The door comes first: a live record with none is that of a supervisor that has gone. */
 	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
-	self->door = sbx_socket_listen(self->folder, SBX_CONTROL_SOCKET);
-	return self->door < 0 ? sbx_fail_errno(err, "listen for commands") : 0;
+	if ((self->door = sbx_socket_listen(self->folder, SBX_CONTROL_SOCKET)) < 0)
+		return sbx_fail_errno(err, "listen for commands");
+	return sbx_record_save(record, SBX_ATOMIC_ONLY, err);
 }
 
 /* No process of the user's has run, so there is no work to gather. */
