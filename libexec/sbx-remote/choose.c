@@ -9,9 +9,9 @@ static int probe(const struct sbx_remote_choice *choice, const char *target,
 		                       .install = choice->install, .admin_digest = digest };
 	SBX_AUTO(link) link = NO_LINK;
 
-	link_put_json(&link, FRAME_NOTE, &errand_shape, &errand);
 	if (link_dial(&link, choice->runtime, target, isatty(STDERR_FILENO), err) < 0)
 		return -1;
+	link_put_json(&link, FRAME_NOTE, &errand_shape, &errand);
 	return link_receive_note(&link, &reading_shape, reading, err);
 }
 

@@ -94,8 +94,8 @@ int link_dial(struct link *link, const char *runtime, const char *target, bool m
 	link->in = link->out = ends[0];
 	link->peer = target;
 	fcntl(link->in, F_SETFL, O_NONBLOCK);
-	if (link_write(link, err) < 0 ||
-	    sbx_runtime_stage_start(&link->transport, runtime, &sbx_runtime_connect, &theirs, err) < 0)
+	if (sbx_runtime_stage_start(&link->transport, runtime, &sbx_runtime_connect, &theirs, err) <
+	    0)
 		return -1;
 	sbx_fds_release(&theirs);
 	sbx_stage_send(&link->transport, &(struct sbx_dial){ (char *)target, may_ask });

@@ -58,10 +58,7 @@ struct link {
 	}
 void link_release(struct link *link);
 
-/*
- * dial.c: borrows `target`. What was put before goes ahead of the greeting, which saves a round trip.
- * Fails with "unreachable" or "not_installed".
- */
+/* dial.c: borrows `target`. Fails with "unreachable" or "not_installed". */
 SBX_MUST_CHECK int link_dial(struct link *link, const char *runtime, const char *target,
                              bool may_ask, struct sbx_error *err);
 

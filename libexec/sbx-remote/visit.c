@@ -83,10 +83,10 @@ int visit_begin(struct visit *visit, enum errand_verb verb, struct reading *read
 
 	visit->errand.verb = verb;
 	logs_mark(record->name, &visit->errand.logs);
-	link_put_json(&visit->link, FRAME_NOTE, &errand_shape, &visit->errand);
 	if (link_dial(&visit->link, sbx_record_runtime(record), sbx_record_target(record), false,
 	              err) < 0)
 		return -1;
+	link_put_json(&visit->link, FRAME_NOTE, &errand_shape, &visit->errand);
 	return reading ? link_receive_note(&visit->link, &reading_shape, reading, err) : 0;
 }
 
