@@ -285,6 +285,14 @@ unpulled() {
 	git diff --cached --exit-code sandbox/one
 }
 
+@test "a patch is whole when its files take more than one run of git" {
+	truncate -s 17M large && echo 1 >a && echo 1 >z
+	in_copy one 'printf x >>large; echo 2 | tee a z'
+	sandbox pull one --patch-out ~/one.patch
+	git apply ~/one.patch
+	assert_equal "$(tree_state)" "$(tree_state "$STATE/sandboxes/one/copy")"
+}
+
 @test "a folder without git, or an empty workspace, is pulled by apply or patch" {
 	rm -rf .git
 	in_copy one 'touch main.o'

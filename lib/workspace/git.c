@@ -29,6 +29,8 @@ static const char *const fixed_variables[] = {
 	"GIT_OPTIONAL_LOCKS=0",
 	"GIT_REF_PARANOIA=1",
 	"LC_ALL=C",
+	/* Or else malloc gives zlib's memory back to the kernel after each object. */
+	"MALLOC_TOP_PAD_=1048576",
 };
 
 static const char *const config_variables[] = {
@@ -133,6 +135,14 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 	sbx_fail(err, "git", "git %s: %.*s", arguments[0], (int)strcspn(errors.data, "\n"),
 	         errors.data);
 	return hint_if_full(git, err);
+}
+
+void sbx_git_quote(struct sbx_buffer *out, const char *path)
+{
+	sbx_buffer_add_text(out, "\"");
+	for (; *path; path++)
+		sbx_buffer_addf(out, strchr("\n\"\\", *path) ? "\\%03o" : "%c", *path);
+	sbx_buffer_add_text(out, "\"");
 }
 
 char *sbx_git_next(struct sbx_buffer *output, size_t *cursor, char terminator)

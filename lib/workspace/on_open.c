@@ -5,31 +5,29 @@
 #include "base/places.h"
 #include "yaml/yaml.h"
 
-struct on_open {
-	int64_t version;
-	struct sbx_strings paths;
-};
-SBX_SHAPED(on_open)
-
-// clang-format off
-SBX_SHAPE(on_open,
-	SBX_INT(on_open, version, .required = true),
-	SBX_TEXT_LIST(on_open, paths, .required = true));
-// clang-format on
-
+/* Read as a tree: a shape would bring libjq into sbx-gitdir, and so into every start. */
 int sbx_on_open_load(struct sbx_strings *globs, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *path = sbx_place(SBX_PLACE_PACKS, "on-open.yaml");
-	SBX_AUTO(on_open) rules = { 0 };
+	SBX_AUTO(sbx_buffer) text = { 0 };
+	SBX_AUTO(sbx_yaml) root = { 0 };
 
-	if (sbx_yaml_load(path, &on_open_shape, &rules, err) < 0)
+	if (sbx_file_read(AT_FDCWD, path, SBX_YAML_MAX_BYTES, &text, err) < 0 ||
+	    sbx_yaml_parse(path, text.data, text.length, &root, err) < 0)
 		return -1;
-	if (rules.version != 1)
-		return sbx_fail(err, "format", "%s: this release reads only version 1", path);
-	SBX_EACH(glob, &rules.paths)
-		if (sbx_glob_check(*glob, err) < 0)
-			return sbx_prefix(err, "%s", path);
-	sbx_strings_add_all(globs, &rules.paths);
+
+	const struct sbx_yaml *version = sbx_yaml_member(&root, "version");
+	const struct sbx_yaml *paths = sbx_yaml_member(&root, "paths");
+
+	if (!version || !sbx_equal(version->text, "1") || !paths || paths->kind != SBX_YAML_LIST)
+		return sbx_fail(err, "format",
+		                "%s: this release reads only version 1, with a list of paths",
+		                path);
+	SBX_EACH(glob, paths) {
+		if (sbx_glob_check((*glob)->text ?: "", err) < 0)
+			return sbx_prefix(err, "%s:%d", path, (*glob)->line);
+		sbx_strings_add(globs, (*glob)->text);
+	}
 	return 0;
 }
 

@@ -72,7 +72,7 @@ int apply_changes(const struct repo *repo, struct index_lock *lock, const struct
 	SBX_AUTO(state) present = { 0 };
 	SBX_AUTO(changes) due = { 0 };
 
-	if (state_read(&present, repo, err) < 0)
+	if (state_read(&present, repo, changes, err) < 0)
 		return -1;
 	list_due(&present, changes, &due);
 

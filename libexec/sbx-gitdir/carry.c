@@ -319,7 +319,8 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 
 	if (intake->changes.count == 0)
 		return 0;
-	if (state_read(&merge.user, repo, err) < 0 || import(&merge, intake, &wanted) < 0 ||
+	if (state_read(&merge.user, repo, &intake->changes, err) < 0 ||
+	    import(&merge, intake, &wanted) < 0 ||
 	    intake_carry_large_files(intake, repo, err) < 0 ||
 	    holdback_survey(&merge.holdback, &wanted, err) < 0)
 		return -1;
@@ -330,7 +331,5 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 	if (holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
 		return -1;
 	give_notices(&merge, intake);
-	if (step_describe(&merge.step, repo, err) < 0)
-		return -1;
 	return step_take(&merge.step, repo, &merge.user, err);
 }

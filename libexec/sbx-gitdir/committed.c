@@ -147,7 +147,7 @@ int list_committed(struct site *site, const struct sbx_strings *paths,
 	if (sbx_stored_load(&stored_base, began, &refs, err) < 0)
 		return err->number == ENOENT ? 0 : -1;
 	if (top && (sbx_on_open_init(&on_open, err) < 0 || site_become_owner(site, err) < 0 ||
-	            repo_open(&repo, site, top, err) < 0))
+	            repo_open(&repo, site, top, NULL, err) < 0))
 		return -1;
 	for (size_t i = 0; top && i < SBX_MIN(paths->count, COMMITTED_MAX_CHECKS); i++) {
 		SBX_AUTO_FREE char *path = sbx_path_join(site->project, paths->items[i]);

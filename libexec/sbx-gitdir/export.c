@@ -8,15 +8,16 @@
 /* Returns 1 if two commits have the same tree, parents and message, 0 if not, or -1. */
 static int are_alike(const struct sbx_git *git, const char *a, const char *b, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_buffer) first = { 0 };
-	SBX_AUTO(sbx_buffer) second = { 0 };
+	SBX_AUTO(sbx_buffer) both = { 0 };
+	size_t cursor = 0;
 
-	if (SBX_GIT(git, NULL, &first, err, "log", "-1", "--no-show-signature", "--format=%T %P %B",
-	            a, "--") < 0 ||
-	    SBX_GIT(git, NULL, &second, err, "log", "-1", "--no-show-signature",
-	            "--format=%T %P %B", b, "--") < 0)
+	if (SBX_GIT(git, NULL, &both, err, "log", "--no-walk", "-z", "--format=%T %P %B", a, b,
+	            "--") < 0)
 		return -1;
-	return sbx_equal(first.data, second.data);
+
+	const char *first = sbx_git_next(&both, &cursor, '\0');
+
+	return sbx_equal(a, b) || sbx_equal(first, sbx_git_next(&both, &cursor, '\0'));
 }
 
 static int check_movable(const struct sbx_export_request *request, const struct state *user,
@@ -87,14 +88,13 @@ static int carry_branch(struct source *source, struct sbx_exported *reply, struc
 	SBX_AUTO(state) user = { 0 };
 	SBX_AUTO(step) step = { 0 };
 
-	if (state_read(&user, repo, err) < 0 ||
+	if (state_read(&user, repo, &step.changes, err) < 0 ||
 	    plan_branch(source, &user, &step.changes, reply, err) < 0)
 		return -1;
 	if (!step.changes.count)
 		return 0;
 	if (objects_import(repo, &user, &source->intake.git, &step.changes, err) < 0 ||
-	    intake_carry_large_files(&source->intake, repo, err) < 0 ||
-	    step_describe(&step, repo, err) < 0)
+	    intake_carry_large_files(&source->intake, repo, err) < 0)
 		return -1;
 	return step_take(&step, repo, &user, err);
 }

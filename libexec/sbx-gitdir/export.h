@@ -24,7 +24,7 @@ typedef int source_visitor(struct source *source, void *reply, struct sbx_error 
 
 /* Returns the path in the repository, or NULL if another holds it. The caller frees it. */
 SBX_MUST_CHECK char *source_path(const struct source *source, const char *project_path);
-/* Fills a scratch working tree with the request's rules, and with `paths`, which may be NULL. */
+/* Gives a working tree with the request's rules, and with `paths`, which may be NULL. */
 SBX_MUST_CHECK char *source_furnish(const struct source *source, const struct sbx_strings *paths,
                                     struct sbx_error *err);
 

@@ -200,7 +200,8 @@ int frozen_rewrite(struct source *source, struct sbx_strings *notices, struct sb
 	SBX_AUTO(changes) edits = { 0 };
 	SBX_AUTO(state) copies = { 0 };
 
-	if (source->head && frozen_exist(source) && read_history(source, &commits, &edits, err) < 0)
+	if (source->head && !sbx_equal(source->head, source->start) && frozen_exist(source) &&
+	    read_history(source, &commits, &edits, err) < 0)
 		return -1;
 	if (!edits.count)
 		return 0;

@@ -78,12 +78,17 @@ static void borrow_rules_above(const struct source *source, const char *worktree
 char *source_furnish(const struct source *source, const struct sbx_strings *paths,
                      struct sbx_error *err)
 {
+	const struct site *site = source->repo.site;
+
+	copy_rules(source->repo.common, "info/exclude", source->intake.scratch);
+	copy_rules(source->repo.common, "info/attributes", source->intake.scratch);
+	if (sbx_equal(source->repo.top, site->project) && !site->as_other_user)
+		return sbx_strdup(source->request->files);
+
 	SBX_AUTO_FREE char *worktree = site_scratch(source->repo.site, err);
 
 	if (!worktree)
 		return NULL;
-	copy_rules(source->repo.common, "info/exclude", source->intake.scratch);
-	copy_rules(source->repo.common, "info/attributes", source->intake.scratch);
 	borrow_rules_above(source, worktree);
 	SBX_EACH(path, &source->request->rules)
 		if (furnish_one(source, worktree, *path, err) < 0)
@@ -175,7 +180,7 @@ int sources_visit(struct site *site, const struct sbx_export_request *request,
 			                    .is_main =
 			                            sbx_path_within(site->project, checkout->top) };
 
-		if (repo_open(&source.repo, site, checkout->top, err) < 0) {
+		if (repo_open(&source.repo, site, checkout->top, checkout->identity, err) < 0) {
 			if (!troubles)
 				return sbx_prefix(err, "the repository in %s", checkout->top);
 			sbx_strings_addf(troubles, "any commits in %s, which is no repository now",

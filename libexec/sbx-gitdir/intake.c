@@ -10,21 +10,15 @@
 #define REF_MAX_DEPTH 32
 #define LIST_MAX_BYTES (128 * SBX_MIB)
 
-struct copying {
-	int private;
-	const char *scratch;
-	struct sbx_error *err;
-};
-
 struct visit {
 	struct intake *intake;
 	const struct repo *repo;
-	const char *bundle;
 };
 
-static int take(const struct copying *copying, const char *path, size_t max_bytes)
+static int take(const struct intake *intake, const char *path, size_t max_bytes,
+                struct sbx_error *err)
 {
-	return copy_file(copying->private, path, copying->scratch, path, max_bytes, copying->err);
+	return copy_file(intake->private, path, intake->scratch, path, max_bytes, err);
 }
 
 static bool holds(int folder, const char *path)
@@ -34,48 +28,48 @@ static bool holds(int folder, const char *path)
 	return found >= 0;
 }
 
-static int take_refs(const struct copying *copying, const char *path, int depth)
+static int take_refs(const struct intake *intake, const char *path, int depth,
+                     struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 
 	if (depth > REF_MAX_DEPTH)
-		return sbx_fail(copying->err, "too_large", "refs nest deeper than %d",
-		                REF_MAX_DEPTH);
-	if (list_beneath(copying->private, path, &names, copying->err) < 0)
-		return copying->err->number == ENOTDIR ? take(copying, path, REF_MAX_BYTES) : -1;
+		return sbx_fail(err, "too_large", "refs nest deeper than %d", REF_MAX_DEPTH);
+	if (list_beneath(intake->private, path, &names, err) < 0)
+		return err->number == ENOTDIR ? take(intake, path, REF_MAX_BYTES, err) : -1;
 	SBX_EACH(name, &names) {
 		SBX_AUTO_FREE char *child = sbx_path_join(path, *name);
 
-		if (take_refs(copying, child, depth + 1) < 0)
+		if (take_refs(intake, child, depth + 1, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int take_objects(const struct copying *copying)
+static int take_objects(const struct intake *intake, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) paths = { 0 };
 
-	if (find_objects(copying->private, &paths, copying->err) < 0)
+	if (find_objects(intake->private, &paths, err) < 0)
 		return -1;
 	SBX_EACH(path, &paths)
-		if (take(copying, *path, OBJECT_MAX_BYTES) < 0)
+		if (take(intake, *path, OBJECT_MAX_BYTES, err) < 0)
 			return -1;
 	return 0;
 }
 
-static int rescue(const struct copying *copying, const char *path, const char *name)
+static int rescue(const struct intake *intake, const char *path, const char *name,
+                  struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *ref = sbx_format(RESCUED "%s", name);
 
-	return copy_file(copying->private, path, copying->scratch, ref, REF_MAX_BYTES,
-	                 copying->err);
+	return copy_file(intake->private, path, intake->scratch, ref, REF_MAX_BYTES, err);
 }
 
-static int rescue_unnamed(const struct copying *copying, struct intake *intake)
+static int rescue_unnamed(struct intake *intake, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) heads = { 0 };
-	int root = copying->private;
+	int root = intake->private;
 
 	if (holds(root, "CHERRY_PICK_HEAD"))
 		intake->unfinished = "cherry-pick";
@@ -85,26 +79,26 @@ static int rescue_unnamed(const struct copying *copying, struct intake *intake)
 		intake->unfinished = "merge";
 	if (holds(root, "rebase-merge") || holds(root, "rebase-apply")) {
 		intake->unfinished = "rebase";
-		if (rescue(copying, "HEAD", "rebase") < 0)
+		if (rescue(intake, "HEAD", "rebase", err) < 0)
 			return -1;
 	}
-	if (rescue(copying, "rebase-merge/orig-head", "before-rebase") < 0 ||
-	    rescue(copying, "rebase-apply/orig-head", "before-rebase") < 0 ||
-	    rescue(copying, "rebase-merge/autostash", "autostash") < 0 ||
-	    rescue(copying, "rebase-apply/autostash", "autostash") < 0 ||
-	    rescue(copying, "MERGE_AUTOSTASH", "autostash") < 0 ||
-	    FIND(root, "worktrees", &heads, copying->err, "*", "HEAD") < 0)
+	if (rescue(intake, "rebase-merge/orig-head", "before-rebase", err) < 0 ||
+	    rescue(intake, "rebase-apply/orig-head", "before-rebase", err) < 0 ||
+	    rescue(intake, "rebase-merge/autostash", "autostash", err) < 0 ||
+	    rescue(intake, "rebase-apply/autostash", "autostash", err) < 0 ||
+	    rescue(intake, "MERGE_AUTOSTASH", "autostash", err) < 0 ||
+	    FIND(root, "worktrees", &heads, err, "*", "HEAD") < 0)
 		return -1;
 	for (size_t i = 0; i < heads.count; i++) {
 		SBX_AUTO_FREE char *name = sbx_format("worktree-%zu", i + 1);
 
-		if (rescue(copying, heads.items[i], name) < 0)
+		if (rescue(intake, heads.items[i], name, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int take_all(const struct copying *copying, struct intake *intake, bool had_index)
+static int take_all(struct intake *intake, bool had_index, struct sbx_error *err)
 {
 	/* A directory that was emptied and initialised anew has no alternates. */
 	const char *const needed[] = {
@@ -117,34 +111,31 @@ static int take_all(const struct copying *copying, struct intake *intake, bool h
 	};
 
 	for (size_t i = 0; i < SBX_COUNT(needed); i++)
-		if (!holds(copying->private, needed[i]))
-			return sbx_fail(copying->err, "damaged", "%s is missing or a link",
-			                needed[i]);
-	if (take(copying, "HEAD", REF_MAX_BYTES) < 0 || take_refs(copying, "refs", 0) < 0 ||
-	    take(copying, "packed-refs", LIST_MAX_BYTES) < 0 ||
-	    take(copying, "logs/refs/stash", LIST_MAX_BYTES) < 0 ||
-	    copy_file(copying->private, "config", copying->scratch, "their-config", SBX_MIB * 16,
-	              copying->err) < 0 ||
-	    copy_index(copying->private, copying->scratch, copying->err) < 0 ||
-	    take_objects(copying) < 0)
+		if (!holds(intake->private, needed[i]))
+			return sbx_fail(err, "damaged", "%s is missing or a link", needed[i]);
+	if (take(intake, "HEAD", REF_MAX_BYTES, err) < 0 || take_refs(intake, "refs", 0, err) < 0 ||
+	    take(intake, "packed-refs", LIST_MAX_BYTES, err) < 0 ||
+	    take(intake, "logs/refs/stash", LIST_MAX_BYTES, err) < 0 ||
+	    copy_file(intake->private, "config", intake->scratch, "their-config", SBX_MIB * 16,
+	              err) < 0 ||
+	    copy_index(intake->private, intake->scratch, err) < 0 || take_objects(intake, err) < 0)
 		return -1;
-	return rescue_unnamed(copying, intake);
+	return rescue_unnamed(intake, err);
 }
 
 static int read_theirs(void *context, struct sbx_error *err)
 {
 	const struct visit *visit = context;
 	struct intake *intake = visit->intake;
-	const struct copying copying = { intake->private, intake->scratch, err };
 	SBX_AUTO_FREE char *config = sbx_path_join(intake->scratch, "their-config");
-	SBX_AUTO_FREE char *lent = sbx_path_join(visit->bundle, LENT);
-	SBX_AUTO_FREE char *base_index = sbx_path_join(visit->bundle, "index");
+	SBX_AUTO_FREE char *lent = sbx_path_join(intake->bundle, LENT);
+	SBX_AUTO_FREE char *base_index = sbx_path_join(intake->bundle, "index");
 
 	/* The user may have dropped what the work is built on. Root's folders are closed to git. */
 	if (!visit->repo->site->as_other_user && access(lent, F_OK) == 0 &&
-	    repo_borrow_too(visit->repo, intake->scratch, visit->bundle, LENT, err) < 0)
+	    repo_borrow_too(visit->repo, intake->scratch, intake->bundle, LENT, err) < 0)
 		return -1;
-	if (take_all(&copying, intake, access(base_index, F_OK) == 0) < 0 ||
+	if (take_all(intake, access(base_index, F_OK) == 0, err) < 0 ||
 	    config_read(&intake->config, &intake->git, config, err) < 0)
 		return -1;
 	state_read_tracking(&intake->theirs, &intake->config);
@@ -167,14 +158,14 @@ static int read_base(void *context, struct sbx_error *err)
 {
 	const struct visit *visit = context;
 
-	return intake_read_base(visit->repo, visit->bundle, &visit->intake->base, err);
+	return intake_read_base(visit->repo, visit->intake->bundle, &visit->intake->base, err);
 }
 
 int intake_read(struct intake *intake, const struct repo *repo, const char *bundle,
                 struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *private = sbx_path_join(bundle, "git");
-	struct visit visit = { intake, repo, bundle };
+	struct visit visit = { intake, repo };
 
 	intake->bundle = sbx_strdup(bundle);
 	intake->private = open(private, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -3,6 +3,7 @@
 #include "apply.h"
 #include "base/path.h"
 #include "objects.h"
+#include "together.h"
 #include "json/stored.h"
 
 #include <inttypes.h>
@@ -51,7 +52,7 @@ static void trim(const struct step *step, const struct repo *repo, const char *p
 	SBX_AUTO(state) now = { 0 };
 	struct sbx_error ignored;
 
-	if (state_read(&now, repo, &ignored) < 0)
+	if (state_read(&now, repo, &step->changes, &ignored) < 0)
 		return;
 	SBX_EACH(change, &step->changes) {
 		const char *value = state_get(&now, change->part, change->key);
@@ -99,7 +100,28 @@ int journal_settle(struct site *site, int64_t *state, struct sbx_error *err)
 	return complete(&step, &repo, &lock, *state, err);
 }
 
-int step_take(const struct step *step, const struct repo *repo, const struct state *user,
+struct taking {
+	struct step *step;
+	const struct repo *repo;
+	const struct state *user;
+	const char *pack;
+};
+
+static int describe(void *context, struct sbx_error *err)
+{
+	const struct taking *taking = context;
+
+	return step_describe(taking->step, taking->repo, err);
+}
+
+static int keep_objects(void *context, struct sbx_error *err)
+{
+	const struct taking *taking = context;
+
+	return objects_keep(taking->repo, taking->user, &taking->step->changes, taking->pack, err);
+}
+
+int step_take(struct step *step, const struct repo *repo, const struct state *user,
               struct sbx_error *err)
 {
 	int64_t number = journal_count(repo->site) + 1;
@@ -111,7 +133,7 @@ int step_take(const struct step *step, const struct repo *repo, const struct sta
 	if (step->changes.count == 0)
 		return 0;
 	if (sbx_folder_make(folder, err) < 0 || sbx_tree_remove(AT_FDCWD, pack, err) < 0 ||
-	    objects_keep(repo, user, &step->changes, pack, err) < 0 ||
+	    together(keep_objects, describe, &(struct taking){ step, repo, user, pack }, err) < 0 ||
 	    index_lock_take(&lock, repo, err) < 0 ||
 	    sbx_stored_save(&stored_step, pending, step, SBX_DURABLE, err) < 0)
 		return -1;

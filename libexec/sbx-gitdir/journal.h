@@ -36,9 +36,9 @@ SBX_MUST_CHECK int journal_bring_back(const struct repo *repo, int64_t number,
 /* Fills in a step that holds its changes. */
 SBX_MUST_CHECK int step_describe(struct step *step, const struct repo *repo, struct sbx_error *err);
 void step_report(const struct step *step, struct sbx_carried *reply);
-/* Records a described step and makes its changes. `user` is the state that they start from. */
-SBX_MUST_CHECK int step_take(const struct step *step, const struct repo *repo,
-                             const struct state *user, struct sbx_error *err);
+/* Describes a step, records it and makes its changes. `user` is the state that they start from. */
+SBX_MUST_CHECK int step_take(struct step *step, const struct repo *repo, const struct state *user,
+                             struct sbx_error *err);
 
 /* Keeps a commit under refs/sandbox/, named after `origin`. The caller frees that name. */
 SBX_NEVER_NULL char *step_keep_commit(struct step *step, const struct repo *repo,

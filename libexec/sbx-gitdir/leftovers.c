@@ -139,7 +139,7 @@ int leftovers_return(struct site *site, const char *top, const char *bundle, str
 
 	if (sbx_stored_load(&stored_note, path, &note, err) < 0)
 		return err->number == ENOENT ? 0 : sbx_tree_remove(AT_FDCWD, folder, err);
-	if (repo_open(&repo, site, top, err) < 0 ||
+	if (repo_open(&repo, site, top, NULL, err) < 0 ||
 	    (note.remotes.count && return_remotes(&repo, &note, private, err) < 0) ||
 	    (note.stopped_at && return_operation(&repo, &note, bundle, folder, err) < 0))
 		return -1;

@@ -77,7 +77,8 @@ static void recount(struct site *site, const char *top, struct sbx_ref_move *mov
 	if (!move->to || symbolic_target(move->to))
 		move->commits = 0;
 	else if (move->from && !symbolic_target(move->from) &&
-	         sbx_path_within(site->project, top) && repo_open(&repo, site, top, &ignored) == 0)
+	         sbx_path_within(site->project, top) &&
+	         repo_open(&repo, site, top, NULL, &ignored) == 0)
 		count_commits(&repo, move, &ignored);
 }
 

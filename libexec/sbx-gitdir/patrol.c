@@ -161,7 +161,7 @@ static int mask_in_checkout(struct beat *beat, const struct sbx_strings *secrets
 		return -1;
 
 	bool has_git = !seed_can_be_steered(&beat->seed) &&
-	               repo_open(&beat->repo, beat->site, beat->top, err) == 0;
+	               repo_open(&beat->repo, beat->site, beat->top, beat->seed.identity, err) == 0;
 
 	SBX_EACH(path, lifted)
 		forget_mask(beat, *path);

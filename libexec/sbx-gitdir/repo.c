@@ -26,6 +26,23 @@ static int ask_path(const struct repo *repo, const char *option, const char *oth
 	               : sbx_fail(err, "git", "git is older than 2.31");
 }
 
+/* Git need not be asked again about a plain folder of ours that it has accepted once. */
+static bool recognise(struct repo *repo, const char *identity)
+{
+	SBX_AUTO_FREE char *entry = sbx_path_join(repo->top, ".git");
+	SBX_AUTO_FREE char *found = identity ? sbx_file_identity(AT_FDCWD, entry) : NULL;
+	SBX_AUTO_FD int folder = found ? open(entry, O_PATH | O_NOFOLLOW | O_CLOEXEC) : -1;
+	struct stat status;
+
+	if (!sbx_equal(found, identity) || fstat(folder, &status) < 0 ||
+	    status.st_uid != geteuid() || faccessat(folder, "HEAD", R_OK, 0) < 0 ||
+	    faccessat(folder, "commondir", F_OK, 0) == 0)
+		return false;
+	repo->gitdir = sbx_strdup(entry);
+	repo->common = SBX_TAKE(entry);
+	return true;
+}
+
 static int locate(struct repo *repo, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) both = { 0 };
@@ -51,14 +68,15 @@ static int locate(struct repo *repo, struct sbx_error *err)
 	return check_owner(repo->common, err);
 }
 
-int repo_find(struct repo *repo, struct site *site, const char *top, struct sbx_error *err)
+int repo_find(struct repo *repo, struct site *site, const char *top, const char *identity,
+              struct sbx_error *err)
 {
 	repo->site = site;
 	repo->top = sbx_strdup(top);
 	repo->empty = site_scratch(site, err);
 	if (!repo->empty)
 		return -1;
-	if (locate(repo, err) < 0) {
+	if (!recognise(repo, identity) && locate(repo, err) < 0) {
 		snprintf(err->code, sizeof(err->code), "not_a_repository");
 		return -1;
 	}
@@ -81,15 +99,16 @@ int repo_read_config(struct repo *repo, struct sbx_error *err)
 	return 0;
 }
 
-int repo_open(struct repo *repo, struct site *site, const char *top, struct sbx_error *err)
+int repo_open(struct repo *repo, struct site *site, const char *top, const char *identity,
+              struct sbx_error *err)
 {
-	return repo_find(repo, site, top, err) < 0 ? -1 : repo_read_config(repo, err);
+	return repo_find(repo, site, top, identity, err) < 0 ? -1 : repo_read_config(repo, err);
 }
 
 int repo_reopen(struct repo *repo, struct site *site, const char *top, const char *identity,
                 struct sbx_error *err)
 {
-	if (repo_open(repo, site, top, err) < 0)
+	if (repo_open(repo, site, top, identity, err) < 0)
 		return -1;
 
 	SBX_AUTO_FREE char *found = sbx_file_identity(AT_FDCWD, repo->gitdir);
@@ -136,13 +155,12 @@ int repo_borrow(const struct repo *repo, const char *gitdir, const char *alterna
 	return put_text(gitdir, "objects/info/alternates", alternates, err);
 }
 
-/* Git reads a quoted line of alternates as C reads a string. */
 static void add_alternate(struct sbx_buffer *lines, const char *folder, const char *name)
 {
-	sbx_buffer_add_text(lines, "\"");
-	for (const char *byte = folder; *byte; byte++)
-		sbx_buffer_addf(lines, strchr("\n\"\\", *byte) ? "\\%03o" : "%c", *byte);
-	sbx_buffer_addf(lines, "/%s\"\n", name);
+	SBX_AUTO_FREE char *path = sbx_path_join(folder, name);
+
+	sbx_git_quote(lines, path);
+	sbx_buffer_add_text(lines, "\n");
 }
 
 int repo_borrow_too(const struct repo *repo, const char *scratch, const char *folder,

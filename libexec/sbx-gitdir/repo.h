@@ -16,12 +16,13 @@ struct repo {
 	bool sha256, partial, sparse;
 };
 
-/* Fails with "not_a_repository" if git will not use top/.git. */
+/* Fails with "not_a_repository" if git will not use top/.git. `identity` is what that had when
+ * it was last opened, or NULL. */
 SBX_MUST_CHECK int repo_open(struct repo *repo, struct site *site, const char *top,
-                             struct sbx_error *err);
+                             const char *identity, struct sbx_error *err);
 /* The two halves of that. After the first, git can be run. */
 SBX_MUST_CHECK int repo_find(struct repo *repo, struct site *site, const char *top,
-                             struct sbx_error *err);
+                             const char *identity, struct sbx_error *err);
 SBX_MUST_CHECK int repo_read_config(struct repo *repo, struct sbx_error *err);
 /* Opens `top` if it still has the git directory `identity`; else fails with "not_a_repository". */
 SBX_MUST_CHECK int repo_reopen(struct repo *repo, struct site *site, const char *top,

@@ -200,12 +200,12 @@ static int make_plan(struct restoring *work, struct plan *plan, struct sbx_error
 		                 top, err->message);
 		return 0;
 	}
-	if (state_read(&plan->user, &plan->repo, err) < 0)
+	if (state_read(&plan->user, &plan->repo, &plan->history, err) < 0)
 		return -1;
 	plan_changes(work, plan);
 	if (ensure_objects(plan, err) < 0 || keep_commits(plan, work->request->preview, err) < 0)
 		return -1;
-	return step_describe(&plan->step, &plan->repo, err);
+	return work->request->preview ? step_describe(&plan->step, &plan->repo, err) : 0;
 }
 
 static int refuse(const struct sbx_strings *conflicts, struct sbx_error *err)

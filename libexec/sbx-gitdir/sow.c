@@ -99,7 +99,7 @@ static int read_repository(void *context, struct sbx_error *err)
 {
 	struct sowing *sowing = context;
 
-	if (repo_find(sowing->repo, sowing->site, sowing->top, err) < 0 ||
+	if (repo_find(sowing->repo, sowing->site, sowing->top, NULL, err) < 0 ||
 	    together(read_config, read_refs, sowing, err) < 0)
 		return -1;
 	state_read_tracking(&sowing->base, &sowing->repo->config);

@@ -56,8 +56,9 @@ SBX_MUST_CHECK int state_read_index(struct state *state, const struct sbx_git *g
 /* The refs and the index at once, and `elsewhere`. */
 SBX_MUST_CHECK int state_read_from(struct state *state, const struct sbx_git *git, bool sha256,
                                    struct sbx_error *err);
-/* Everything, from the user's repository. */
-SBX_MUST_CHECK int state_read(struct state *state, const struct repo *repo, struct sbx_error *err);
+/* Everything, from the user's repository; but with `about`, the index only if those touch it. */
+SBX_MUST_CHECK int state_read(struct state *state, const struct repo *repo,
+                              const struct changes *about, struct sbx_error *err);
 
 /* How the user's index differs from the HEAD in `refs`. A conflict leads to NULL. */
 SBX_MUST_CHECK int state_read_staged(struct changes *staged, const struct repo *repo,

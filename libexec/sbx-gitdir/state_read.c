@@ -239,8 +239,11 @@ int state_read_from(struct state *state, const struct sbx_git *git, bool sha256,
 	return 0;
 }
 
-int state_read(struct state *state, const struct repo *repo, struct sbx_error *err)
+int state_read(struct state *state, const struct repo *repo, const struct changes *about,
+               struct sbx_error *err)
 {
 	state_read_tracking(state, &repo->config);
+	if (about && !changes_touch(about, PART_INDEX))
+		return read_refs(state, &repo->git, REF_FORMAT IF_CHECKED_OUT, err);
 	return state_read_from(state, &repo->git, repo->sha256, err);
 }

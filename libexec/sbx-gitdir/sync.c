@@ -142,7 +142,7 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 		return 0;
 	if (carry_out(repo, &intake, masked, read_only, CARRY_AGREED, err) < 0)
 		return -1;
-	if (repo_read_config(repo, err) < 0 || state_read(&user, repo, err) < 0)
+	if (repo_read_config(repo, err) < 0 || state_read(&user, repo, NULL, err) < 0)
 		return -1;
 	review(&intake, &user, &settled, &open);
 	list_incoming(&intake, &user, &open, masked, &incoming);
@@ -182,7 +182,7 @@ static int sync_checkout(struct site *site, const char *top, struct sbx_error *e
 		return -1;
 	if (seed_can_be_steered(&seed) || !list_masked(site, &seed, top, &masked))
 		return 0;
-	return repo_open(&repo, site, top, err) < 0
+	return repo_open(&repo, site, top, seed.identity, err) < 0
 	               ? -1
 	               : exchange(&repo, bundle, &masked, &seed.read_only, err);
 }

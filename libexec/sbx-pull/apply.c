@@ -141,14 +141,12 @@ static struct sbx_apply *begin_apply(struct job *job, const struct sbx_offer *of
 static int keep_commits(const struct job *job, const struct sbx_history *history,
                         struct sbx_pulled *pulled, struct sbx_error *err)
 {
-	const struct sbx_export_request request = {
-		.frozen = job->frozen,
-		.head = history->head_commits ? history->head : NULL,
-	};
+	SBX_AUTO(sbx_export_request) request = job_request(job);
 	SBX_AUTO(sbx_exported) exported = { 0 };
 
+	request.head = history->head_commits ? sbx_strdup(history->head) : NULL;
 	if ((history->side_refs.count || history->tags.count || request.head) &&
-	    job_call_gitdir(job, &sbx_gitdir_export, request, &exported, err) < 0)
+	    sbx_stage_call(&sbx_gitdir_export, &request, &exported, err) < 0)
 		return -1;
 	sbx_strings_add_all(&pulled->notices, &exported.notices);
 	return 0;

@@ -3,25 +3,31 @@
 
 #include "store/sorted.h"
 
+static int note_file(void *paths, const struct sbx_difference *difference,
+                     SBX_UNUSED struct sbx_error *err)
+{
+	if (sbx_entry_is_blob(difference->older) || sbx_entry_is_blob(difference->newer))
+		sbx_strings_add(paths, difference->path);
+	return 0;
+}
+
 /* What the commits touch is set to what was reviewed, so that they can hide nothing from that. */
-static int lay_work_out(struct job *job, const struct sbx_offer *offer, struct laid *laid,
-                        struct sbx_strings *paths, struct sbx_error *err)
+static int lay_work_out(struct job *job, const struct sbx_offer *offer,
+                        struct sbx_export_request *export, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) touched = { 0 };
 	SBX_AUTO(sbx_span) work = { 0 };
+	const struct sbx_difference whole = { "", &work.from.root, &work.to.root };
 
 	sbx_strings_add_all(&touched, &offer->history.committed);
 	if (sbx_store_open_to_read(&job->store, job->store_path, err) < 0 ||
 	    sbx_span_read(&work, &job->store, job->copy.origin, offer->tip, err) < 0 ||
-	    list_changed_files(&work, &touched, err) < 0 ||
-	    lay_out(job, &work.to.root, &touched, true, laid, err) < 0)
+	    sbx_compare(&job->store, &whole, note_file, &touched, err) < 0)
 		return -1;
 	SBX_EACH(path, &touched)
-		if (!sbx_sorted_covers(&laid->unseen, *path) &&
-		    !sbx_sorted_covers(&job->frozen, *path))
-			sbx_strings_add(paths, *path);
-	sbx_strings_sort_unique(paths);
-	return 0;
+		if (!sbx_sorted_covers(&job->frozen, *path))
+			sbx_strings_add(&export->paths, *path);
+	return lay_out(job, &work.to.root, true, export, err);
 }
 
 int run_branch(const void *untyped, void *reply, struct sbx_error *err)
@@ -30,29 +36,22 @@ int run_branch(const void *untyped, void *reply, struct sbx_error *err)
 	const struct sbx_offer *offer = &request->offer;
 	struct sbx_pulled *pulled = reply;
 	SBX_AUTO(job) job = NO_JOB;
-	SBX_AUTO(laid) laid = { 0 };
-	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(sbx_exported) exported = { 0 };
 
 	if (!request->target || !offer->history.repository)
 		return sbx_fail(err, "bad_value", "a branch needs a target and a repository");
-	if (job_open_offer(&job, offer, err) < 0 ||
-	    lay_work_out(&job, offer, &laid, &paths, err) < 0)
+	if (job_open_offer(&job, offer, err) < 0)
 		return -1;
 
 	SBX_AUTO_FREE char *destination = sbx_format("the branch %s", request->target);
-	const struct sbx_export_request export = {
-		.files = laid.folder,
-		.rules = laid.rules,
-		.paths = paths,
-		.frozen = job.frozen,
-		.head = offer->history.head,
-		.branch = request->target,
-		.replaces = job.copy.branch_commit,
-		.force = request->force,
-	};
+	SBX_AUTO(sbx_export_request) export = job_request(&job);
 
-	if (job_call_gitdir(&job, &sbx_gitdir_export, export, &exported, err) < 0)
+	export.head = sbx_strdup(offer->history.head);
+	export.branch = sbx_strdup(request->target);
+	export.replaces = sbx_strdup(job.copy.branch_commit);
+	export.force = request->force;
+	if (lay_work_out(&job, offer, &export, err) < 0 ||
+	    sbx_stage_call(&sbx_gitdir_export, &export, &exported, err) < 0)
 		return -1;
 	pulled->up_to_date = exported.up_to_date;
 	sbx_strings_add_all(&pulled->notices, &exported.notices);

@@ -72,20 +72,13 @@ int job_keep(struct job *job, struct sbx_snapshot *snapshot, struct sbx_error *e
 	return sbx_store_hold(&job->store, job->record.name, &snapshot->id, SBX_DURABLE, err);
 }
 
-int job_call_gitdir(const struct job *job, const struct sbx_call *call,
-                    struct sbx_export_request request, void *reply, struct sbx_error *err)
+struct sbx_export_request job_request(const struct job *job)
 {
-	SBX_AUTO(sbx_gitdir_request) places = sbx_git_request(&job->record);
+	struct sbx_export_request request = { SBX_GIT_PLACES(&job->record),
+		                              .files = sbx_strdup(job->scratch) };
 
-	/* An empty workspace was given no git directory. */
-	if (!job->copy.gitdir.state)
-		return 0;
-	request.project = job->record.recipe.request.project;
-	request.sandbox = job->record.name;
-	request.folder = places.folder;
-	request.cache = places.cache;
-	request.files = request.files ?: job->scratch;
-	return sbx_stage_call(call, &request, reply, err);
+	sbx_strings_add_all(&request.frozen, &job->frozen);
+	return request;
 }
 
 void job_note_delivery(struct job *job, const struct sbx_offer *offer, const char *destination)

@@ -5,7 +5,10 @@
 #include "store/content.h"
 #include "store/sorted.h"
 
+#include <dlfcn.h>
 #include <git2.h>
+
+#define LIBGIT2(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
 static int conflict(const struct merge *merge, const char *path,
                     const struct sbx_entry sides[SIDES], struct sbx_entry *result)
@@ -26,6 +29,16 @@ static uint32_t merge_permissions(const struct sbx_entry sides[SIDES])
 	return ((sides[OURS].mode & ~changed) | (sides[THEIRS].mode & changed)) & ALLPERMS;
 }
 
+/* With the twenty libraries behind it, it takes 5 ms to load, and few pulls merge by line. */
+static void *load_libgit2(void)
+{
+	static void *library;
+
+	if (!library && (library = dlopen("libgit2.so." LIBGIT2_SOVERSION, RTLD_LAZY)))
+		LIBGIT2(library, git_libgit2_init)();
+	return library;
+}
+
 /* Returns 1 if the changes go together, 0 if not, or -1. */
 static int merge_texts(struct sbx_store *store, const struct sbx_buffer texts[SIDES],
                        enum driver driver, struct sbx_entry *result, struct sbx_error *err)
@@ -33,8 +46,10 @@ static int merge_texts(struct sbx_store *store, const struct sbx_buffer texts[SI
 	git_merge_file_options options = GIT_MERGE_FILE_OPTIONS_INIT;
 	git_merge_file_input inputs[SIDES];
 	git_merge_file_result merged;
-	static bool started;
+	void *libgit2 = load_libgit2();
 
+	if (!libgit2)
+		return sbx_fail(err, "merge", "%s", dlerror());
 	for (size_t i = 0; i < SIDES; i++) {
 		if (memchr(texts[i].data, '\0', texts[i].length))
 			return 0;
@@ -43,9 +58,8 @@ static int merge_texts(struct sbx_store *store, const struct sbx_buffer texts[SI
 	}
 	if (driver == DRIVER_UNION)
 		options.favor = GIT_MERGE_FILE_FAVOR_UNION;
-	started = started || git_libgit2_init() > 0;
-	if (!started ||
-	    git_merge_file(&merged, &inputs[BASE], &inputs[OURS], &inputs[THEIRS], &options) < 0)
+	if (LIBGIT2(libgit2, git_merge_file)(&merged, &inputs[BASE], &inputs[OURS], &inputs[THEIRS],
+	                                     &options) < 0)
 		return sbx_fail(err, "merge", "cannot merge the versions of %s", result->name);
 
 	bool clean = merged.automergeable && merged.len <= SBX_PIECE_BYTES;
@@ -53,7 +67,7 @@ static int merge_texts(struct sbx_store *store, const struct sbx_buffer texts[SI
 	if (clean)
 		result->id = sbx_store_add(store, &store->draft, SBX_OBJECT_BLOB, merged.ptr ?: "",
 		                           merged.len);
-	git_merge_file_result_free(&merged);
+	LIBGIT2(libgit2, git_merge_file_result_free)(&merged);
 	return clean;
 }
 

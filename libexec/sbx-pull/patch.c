@@ -1,44 +1,85 @@
 /* Git writes the patch itself, in a repository of our own, so that `git apply` takes all of it. */
 #include "pull.h"
 
-#include "base/path.h"
+#include "store/content.h"
 #include "workspace/git.h"
 
-/* These outrank any .gitattributes among the files, which therefore go in byte for byte. */
-#define ATTRIBUTES "* -text -ident !eol !filter !diff !working-tree-encoding\n"
+/* How much content one run of git gets, beyond its last file. */
+#define BATCH_BYTES (32 * SBX_MIB)
+/* The branch "0" has the changed files as they were, and "1" as they are. */
+#define COMMIT "commit refs/heads/%d\ncommitter <> 0 +0000\ndata 0\n"
 
-static int make_repository(const struct sbx_git *git, bool sha256, struct sbx_error *err)
+/* The input of git-fast-import(1), which takes files byte for byte and with no working tree. */
+struct import {
+	const struct sbx_store *store;
+	struct sbx_git git;
+	struct sbx_buffer sides[2];
+};
+
+static void import_release(struct import *import)
 {
-	SBX_AUTO_FREE char *info = sbx_path_join(git->gitdir, "info");
-	SBX_AUTO_FREE char *file = sbx_path_join(info, "attributes");
-
-	if (sbx_folder_make(info, err) < 0 ||
-	    sbx_file_replace(AT_FDCWD, file, ATTRIBUTES, strlen(ATTRIBUTES), 0600, SBX_ATOMIC_ONLY,
-	                     err) < 0)
-		return -1;
-	return SBX_GIT(git, NULL, NULL, err, "init", "--quiet",
-	               "--template=", sha256 ? "--object-format=sha256" : "--object-format=sha1");
+	sbx_buffer_release(&import->sides[0]);
+	sbx_buffer_release(&import->sides[1]);
 }
 
-/* Gives `id` the name of a tree that holds those of `paths` which `root` has. */
-static int write_tree(const struct job *job, struct sbx_git git, const struct sbx_entry *root,
-                      const struct sbx_strings *paths, struct sbx_buffer *id, struct sbx_error *err)
+static int flush(struct import *import, struct sbx_error *err)
 {
-	SBX_AUTO(laid) laid = { 0 };
-
-	if (lay_out(job, root, paths, true, &laid, err) < 0)
+	sbx_buffer_add(&import->sides[0], import->sides[1].data, import->sides[1].length);
+	if (SBX_GIT(&import->git, &import->sides[0], NULL, err, "-c", "core.protectNTFS=false",
+	            "-c", "core.compression=0", "-c", "fastimport.unpackLimit=0", "fast-import",
+	            "--quiet", "--depth=0") < 0)
 		return -1;
-
-	SBX_AUTO_FREE char *index = sbx_format("%s.index", laid.folder);
-
-	git.worktree = laid.folder;
-	git.index = index;
-	if (SBX_GIT(&git, NULL, NULL, err, "-c", "core.protectNTFS=false", "add", "--all",
-	            "--force") < 0 ||
-	    SBX_GIT(&git, NULL, id, err, "-c", "core.protectNTFS=false", "write-tree") < 0)
-		return -1;
-	id->data[strcspn(id->data, "\n")] = '\0';
+	import_release(import);
+	for (int side = 0; side < 2; side++)
+		sbx_buffer_addf(&import->sides[side], COMMIT "from refs/heads/%d^0\n", side, side);
 	return 0;
+}
+
+static int read_whole(const struct sbx_store *store, const struct sbx_entry *entry,
+                      struct sbx_buffer *content, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) ids = { 0 };
+	SBX_AUTO(sbx_buffer) piece = { 0 };
+
+	if (sbx_content_pieces(store, entry, &ids, err) < 0)
+		return -1;
+	for (size_t at = 0; at + SBX_ID_BYTES <= ids.length; at += SBX_ID_BYTES) {
+		if (sbx_store_read(store, (void *)(ids.data + at), SBX_OBJECT_BLOB, &piece, err) <
+		    0)
+			return -1;
+		sbx_buffer_add(content, piece.data, piece.length);
+	}
+	return 0;
+}
+
+static int add_file(const struct sbx_store *store, const char *path, const struct sbx_entry *entry,
+                    struct sbx_buffer *side, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) content = { 0 };
+
+	if (!sbx_entry_is_blob(entry))
+		return 0;
+	if (read_whole(store, entry, &content, err) < 0)
+		return -1;
+	sbx_buffer_addf(side, "M %s inline ",
+	                S_ISLNK(entry->mode)    ? "120000"
+	                : entry->mode & S_IXUSR ? "755"
+	                                        : "644");
+	sbx_git_quote(side, path);
+	sbx_buffer_addf(side, "\ndata %zu\n", content.length);
+	sbx_buffer_add(side, content.data, content.length);
+	return 0;
+}
+
+static int add_change(void *context, const struct sbx_difference *change, struct sbx_error *err)
+{
+	struct import *import = context;
+
+	if (add_file(import->store, change->path, change->older, &import->sides[0], err) < 0 ||
+	    add_file(import->store, change->path, change->newer, &import->sides[1], err) < 0)
+		return -1;
+	return import->sides[0].length + import->sides[1].length < BATCH_BYTES ? 0
+	                                                                       : flush(import, err);
 }
 
 /* Wherever it runs in a repository, `git apply` reads paths from the top. */
@@ -48,22 +89,24 @@ static int make_patch(struct job *job, const struct sbx_offer *offer, struct sbx
 	const char *prefix = offer->history.prefix ?: "";
 	SBX_AUTO_FREE char *old = sbx_format("--src-prefix=a/%s%s", prefix, *prefix ? "/" : "");
 	SBX_AUTO_FREE char *new = sbx_format("--dst-prefix=b/%s%s", prefix, *prefix ? "/" : "");
-	SBX_AUTO_FREE char *gitdir = sbx_path_join(job->scratch, "git");
-	const struct sbx_git git = { job->scratch, gitdir, .is_scratch = true };
-	SBX_AUTO(sbx_strings) paths = { 0 };
+	SBX_AUTO(import) import = { &job->store,
+		                    { job->scratch, job->scratch, .is_scratch = true } };
 	SBX_AUTO(sbx_span) work = { 0 };
-	SBX_AUTO(sbx_buffer) from = { 0 };
-	SBX_AUTO(sbx_buffer) to = { 0 };
+	const struct sbx_difference whole = { "", &work.from.root, &work.to.root };
 
+	for (int side = 0; side < 2; side++)
+		sbx_buffer_addf(&import.sides[side], COMMIT, side);
 	if (sbx_store_open_to_read(&job->store, job->store_path, err) < 0 ||
 	    sbx_span_read(&work, &job->store, offer->base, offer->tip, err) < 0 ||
-	    list_changed_files(&work, &paths, err) < 0 ||
-	    make_repository(&git, offer->history.sha256, err) < 0 ||
-	    write_tree(job, git, &work.from.root, &paths, &from, err) < 0 ||
-	    write_tree(job, git, &work.to.root, &paths, &to, err) < 0)
+	    sbx_folder_make(job->scratch, err) < 0 ||
+	    SBX_GIT(&import.git, NULL, NULL, err, "init", "--quiet", "--template=",
+	            offer->history.sha256 ? "--object-format=sha256" : "--object-format=sha1") <
+	            0 ||
+	    sbx_compare(&job->store, &whole, add_change, &import, err) < 0 ||
+	    flush(&import, err) < 0)
 		return -1;
-	return SBX_GIT(&git, NULL, patch, err, "diff-tree", "--binary", "--full-index", old, new,
-	               from.data, to.data);
+	return SBX_GIT(&import.git, NULL, patch, err, "diff-tree", "--binary", "--full-index", old,
+	               new, "refs/heads/0", "refs/heads/1", "--");
 }
 
 static bool file_holds(const char *path, const struct sbx_buffer *patch)

@@ -33,10 +33,8 @@ SBX_MUST_CHECK int job_take(struct job *job, char *tree, char *notes, char *sinc
                             struct sbx_snapshot *snapshot, struct sbx_error *err);
 /* Stores a snapshot of `root`, and keeps it for as long as the sandbox. */
 SBX_MUST_CHECK int job_keep(struct job *job, struct sbx_snapshot *snapshot, struct sbx_error *err);
-/* Fills in the members of a request that name places, and calls sbx-gitdir. */
-SBX_MUST_CHECK int job_call_gitdir(const struct job *job, const struct sbx_call *call,
-                                   struct sbx_export_request request, void *reply,
-                                   struct sbx_error *err);
+/* A request to sbx-gitdir with its places, and with what is frozen. */
+struct sbx_export_request job_request(const struct job *job);
 void job_note_delivery(struct job *job, const struct sbx_offer *offer, const char *destination);
 SBX_MUST_CHECK int job_save(const struct job *job, struct sbx_error *err);
 void job_release(struct job *job);
@@ -110,22 +108,12 @@ SBX_MUST_CHECK int moves_plan(struct merge *merge, const struct job *job,
 const struct move *moves_find(const struct moves *moves, const char *path);
 void moves_release(struct moves *moves);
 
-/* lay.c: files from the store, in a folder of our own for git to read. */
-
-struct laid {
-	char *folder;
-	struct sbx_strings rules;  /* each .gitignore and .gitattributes on the way */
-	struct sbx_strings unseen; /* sorted: on the way, and with no content in the store */
-};
-
-/* Lays out the rules for `paths`, and with `content` those of them that `root` has. */
-SBX_MUST_CHECK int lay_out(const struct job *job, const struct sbx_entry *root,
-                           const struct sbx_strings *paths, bool content, struct laid *laid,
-                           struct sbx_error *err);
-void laid_release(struct laid *laid);
-/* Adds the paths of the files and links that differ. */
-SBX_MUST_CHECK int list_changed_files(const struct sbx_span *span, struct sbx_strings *paths,
-                                      struct sbx_error *err);
+/*
+ * lay.c: fills the request's folder with the rules for its paths, and with `content` those of them
+ * that `root` has. It then drops the paths that no snapshot covers from the request.
+ */
+SBX_MUST_CHECK int lay_out(const struct job *job, const struct sbx_entry *root, bool content,
+                           struct sbx_export_request *request, struct sbx_error *err);
 
 /* apply.c */
 SBX_MUST_CHECK int finish_interrupted(struct job *job, struct sbx_error *err);

@@ -8,13 +8,13 @@
 static int ask_git(struct job *job, const struct sbx_entry *tip, const struct sbx_strings *asked,
                    struct sbx_history *history, struct sbx_error *err)
 {
-	SBX_AUTO(laid) laid = { 0 };
+	SBX_AUTO(sbx_export_request) request = job_request(job);
 
-	if (lay_out(job, tip, asked, false, &laid, err) < 0 ||
-	    job_call_gitdir(job, &sbx_gitdir_survey,
-	                    (struct sbx_export_request){
-				    .files = laid.folder, .rules = laid.rules, .paths = *asked },
-	                    history, err) < 0)
+	sbx_strings_add_all(&request.paths, asked);
+	/* An empty workspace was given no git directory. */
+	if (job->copy.gitdir.state &&
+	    (lay_out(job, tip, false, &request, err) < 0 ||
+	     sbx_stage_call(&sbx_gitdir_survey, &request, history, err) < 0))
 		return -1;
 	SBX_EACH(path, asked)
 		if (!history->repository && !*sbx_path_name(*path))
