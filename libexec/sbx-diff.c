@@ -6,6 +6,7 @@
 #include "confine/daemon.h"
 #include "store/compare.h"
 #include "store/content.h"
+#include "workspace/git.h"
 
 #include <git2.h>
 
@@ -36,22 +37,11 @@ static unsigned git_mode(const struct sbx_entry *entry)
 	return S_ISLNK(entry->mode) ? 0120000 : entry->mode & S_IXUSR ? 0100755 : 0100644;
 }
 
-static bool is_unusual(char byte)
-{
-	return (uint8_t)byte < ' ' || (uint8_t)byte > '~' || byte == '"' || byte == '\\';
-}
-
-/* Spells a name as git does, in the quotes of C if it needs them. */
 static void add_name(struct sbx_buffer *out, char letter, const char *path)
 {
-	bool quoted = false;
+	SBX_AUTO_FREE char *name = sbx_format("%c/%s", letter, path);
 
-	for (const char *byte = path; *byte; byte++)
-		quoted |= is_unusual(*byte);
-	sbx_buffer_addf(out, "%s%c/", quoted ? "\"" : "", letter);
-	for (; *path; path++)
-		sbx_buffer_addf(out, is_unusual(*path) ? "\\%03o" : "%c", (uint8_t)*path);
-	sbx_buffer_add_text(out, quoted ? "\"" : "");
+	sbx_git_quote(out, name);
 }
 
 static void add_side(struct sbx_buffer *out, const char *lead, const struct side *side,

@@ -137,12 +137,21 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 	return hint_if_full(git, err);
 }
 
+static bool is_unusual(char byte)
+{
+	return (uint8_t)byte < ' ' || (uint8_t)byte > '~' || byte == '"' || byte == '\\';
+}
+
 void sbx_git_quote(struct sbx_buffer *out, const char *path)
 {
-	sbx_buffer_add_text(out, "\"");
+	const char *quote = "";
+
+	for (const char *byte = path; *byte; byte++)
+		quote = is_unusual(*byte) || *path == ' ' ? "\"" : quote;
+	sbx_buffer_add_text(out, quote);
 	for (; *path; path++)
-		sbx_buffer_addf(out, strchr("\n\"\\", *path) ? "\\%03o" : "%c", *path);
-	sbx_buffer_add_text(out, "\"");
+		sbx_buffer_addf(out, is_unusual(*path) ? "\\%03o" : "%c", (uint8_t)*path);
+	sbx_buffer_add_text(out, quote);
 }
 
 char *sbx_git_next(struct sbx_buffer *output, size_t *cursor, char terminator)

@@ -26,7 +26,7 @@ SBX_MUST_CHECK int sbx_git_run(const struct sbx_git *git, const char *const *arg
 #define SBX_GIT(git, input, output, err, ...)                                                      \
 	sbx_git_run(git, (const char *const[]){ __VA_ARGS__, NULL }, input, output, err)
 
-/* Appends a path in the quotes of C, in which git reads any. */
+/* Appends a path as git spells it: in the quotes of C, if it needs them. */
 void sbx_git_quote(struct sbx_buffer *out, const char *path);
 
 /* Cuts the record at *cursor off `output` and returns it, or NULL at the end. */

@@ -55,3 +55,46 @@ const struct sbx_call sbx_gitdir_finish = { "gitdir", "finish", &sbx_gitdir_requ
 	                                    &sbx_carried_shape };
 const struct sbx_call sbx_gitdir_restore = { "gitdir", "restore", &sbx_gitdir_restore_request_shape,
 	                                     &sbx_carried_shape };
+
+static int by_ref(const struct sbx_ref_move *a, const struct sbx_ref_move *b)
+{
+	return strcmp(a->repository ?: "", b->repository ?: "") ?: strcmp(a->ref, b->ref);
+}
+
+static int by_ref_then_age(const void *first, const void *second)
+{
+	const struct sbx_ref_move *a = *(void *const *)first, *b = *(void *const *)second;
+
+	return by_ref(a, b) ?: (a > b) - (a < b);
+}
+
+bool sbx_carried_join_moves(struct sbx_carried *carried, bool adds_commits)
+{
+	size_t count = carried->moves.count, kept = 0;
+	SBX_AUTO_FREE struct sbx_ref_move **order = sbx_resize(NULL, count + 1, sizeof(void *));
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = &carried->moves.items[i];
+	qsort(order, count, sizeof(void *), by_ref_then_age);
+	for (size_t i = count; i-- > 1;) {
+		struct sbx_ref_move *earlier = order[i - 1], *later = order[i];
+
+		if (by_ref(earlier, later) != 0)
+			continue;
+		earlier->commits = adds_commits && later->to && !sbx_after(later->to, "ref: ")
+		                           ? earlier->commits + later->commits
+		                           : 0;
+		sbx_replace(&earlier->to, SBX_TAKE(later->to));
+		sbx_replace(&later->from, NULL);
+		any = true;
+	}
+	SBX_EACH(move, &carried->moves) {
+		if (sbx_equal(move->from, move->to))
+			sbx_ref_move_release(move);
+		else
+			carried->moves.items[kept++] = *move;
+	}
+	carried->moves.count = kept;
+	return any;
+}

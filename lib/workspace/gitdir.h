@@ -65,6 +65,9 @@ struct sbx_carried {
 };
 SBX_SHAPED(sbx_carried)
 
+/* Leaves one move for each ref that ends elsewhere. True if some ref had several. */
+bool sbx_carried_join_moves(struct sbx_carried *carried, bool adds_commits);
+
 /* Takes back, in the repository as it is now, what changed from state `to` to state `from`. */
 struct sbx_gitdir_restore_request {
 	char *project, *sandbox, *folder, *cache, *from, *to;

@@ -111,39 +111,6 @@ static int restore_both(const struct rewind *rewind, bool preview, struct revert
 	return 0;
 }
 
-static struct sbx_ref_move *find_move(const struct sbx_carried *carried,
-                                      const struct sbx_ref_move *like)
-{
-	SBX_EACH(move, &carried->moves)
-		if (sbx_equal(move->ref, like->ref) &&
-		    sbx_equal(move->repository, like->repository))
-			return move;
-	return NULL;
-}
-
-static void follow_moves(struct sbx_carried *carried, const struct sbx_carried *later)
-{
-	size_t kept = 0;
-
-	SBX_EACH(next, &later->moves) {
-		struct sbx_ref_move *move = find_move(carried, next);
-
-		if (move) {
-			sbx_replace(&move->to, sbx_strdup(next->to));
-			move->commits = 0;
-		} else {
-			sbx_shape_copy(&sbx_ref_move_shape, next, SBX_PUSH(&carried->moves));
-		}
-	}
-	SBX_EACH(move, &carried->moves) {
-		if (sbx_equal(move->from, move->to))
-			sbx_ref_move_release(move);
-		else
-			carried->moves.items[kept++] = *move;
-	}
-	carried->moves.count = kept;
-}
-
 /* The last stint now ends here, so that a review shows what is left and an undo takes that back. */
 static int move_stint(struct sbx_record *record, const struct reverted *outcome,
                       struct sbx_error *err)
@@ -155,7 +122,9 @@ static int move_stint(struct sbx_record *record, const struct reverted *outcome,
 		sbx_replace(&work->tree.after, sbx_strdup(outcome->files.after));
 	if (outcome->git.after && work->git.before) {
 		sbx_replace(&work->git.after, sbx_strdup(outcome->git.after));
-		follow_moves(&stint->carried, &outcome->git);
+		SBX_EACH(move, &outcome->git.moves)
+			sbx_shape_copy(&sbx_ref_move_shape, move, SBX_PUSH(&stint->carried.moves));
+		sbx_carried_join_moves(&stint->carried, false);
 	}
 	return sbx_record_save(record, SBX_DURABLE, err);
 }

@@ -206,11 +206,10 @@ static int merge_head(struct merge *merge, const struct change *change, const ch
 
 static int merge_stash(struct merge *merge, const struct change *change, const char *present)
 {
-	SBX_AUTO_FREE char *added = stash_without(change->to, change->from);
 	SBX_AUTO_FREE char *merged = stash_merge(present, change->from, change->to);
 	SBX_AUTO(sbx_strings) ids = { 0 };
 
-	value_list_objects(PART_STASH, added, true, &ids);
+	list_arrivals(PART_STASH, change->from, change->to, &ids);
 	SBX_EACH(id, &ids) {
 		SBX_AUTO(taint) taint = { 0 };
 

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "leftovers.h"
+#include "objects.h"
 #include "session.h"
 #include "workspace/on_open.h"
 
@@ -11,9 +12,9 @@
 #define BEGAN_FILE "began.json"
 #define CONTENT_MAX_BYTES (16 * SBX_MIB)
 
-/* Returns 1 with the id of its content, 0 if it is no file or link that can be read, or -1. */
-static int hash_file(const struct repo *repo, const char *path, struct sbx_buffer *id,
-                     struct sbx_error *err)
+/* Returns 1 with the id of its content, if the repository has that object. Most files end here. */
+static int find_object(const struct repo *repo, const char *path, struct sbx_buffer *id,
+                       struct sbx_error *err)
 {
 	SBX_AUTO_FD int top = open(repo->top, O_PATH | O_CLOEXEC);
 	SBX_AUTO_FD int file = sbx_open_beneath(top, path, O_RDONLY, 0);
@@ -28,16 +29,11 @@ static int hash_file(const struct repo *repo, const char *path, struct sbx_buffe
 		return 0;
 	if (SBX_GIT(&repo->git, &content, id, err, "hash-object", "--no-filters", "--stdin") < 0)
 		return -1;
-	return sbx_git_next(id, &(size_t){ 0 }, '\n') != NULL;
-}
 
-/* The sandbox's commits that went elsewhere are under refs/sandbox/, and vouch for nothing. */
-static void list_tips(const struct state *refs, struct sbx_buffer *tips)
-{
-	SBX_EACH(entry, &refs->entries)
-		if (entry->part <= PART_HEAD && !symbolic_target(entry->value) &&
-		    !sbx_after(entry->key, "refs/sandbox/"))
-			sbx_buffer_addf(tips, "%s\n", entry->value);
+	int absent = SBX_GIT(&repo->git, NULL, NULL, err, "cat-file", "-e",
+	                     sbx_git_next(id, &(size_t){ 0 }, '\n'));
+
+	return absent < 0 ? -1 : !absent;
 }
 
 static int history_has(const struct repo *repo, const struct state *refs, const char *path,
@@ -47,24 +43,16 @@ static int history_has(const struct repo *repo, const struct state *refs, const 
 	SBX_AUTO(sbx_buffer) tips = { 0 };
 	SBX_AUTO(sbx_buffer) found = { 0 };
 
-	list_tips(refs, &tips);
+	/* The sandbox's commits that went elsewhere are under refs/sandbox/, and vouch for nothing.
+	 */
+	SBX_EACH(entry, &refs->entries)
+		if (entry->part <= PART_HEAD && !sbx_after(entry->key, "refs/sandbox/"))
+			objects_add_revisions(&tips, "", entry->part, entry->value, false);
 	if (tips.length && SBX_GIT(&repo->git, &tips, &found, err, "log", "--stdin", "--root",
 	                           "--max-count=1", "--full-history", "--no-renames", "--no-follow",
 	                           "--no-show-signature", "--format=%H", find, "--", path) < 0)
 		return -1;
 	return found.length > 0;
-}
-
-/* Returns 1 with the file's id if the repository has such an object at all. Most files end here. */
-static int find_object(const struct repo *repo, const char *path, struct sbx_buffer *id,
-                       struct sbx_error *err)
-{
-	int status = hash_file(repo, path, id, err);
-
-	if (status <= 0)
-		return status;
-	status = SBX_GIT(&repo->git, NULL, NULL, err, "cat-file", "-e", id->data);
-	return status < 0 ? -1 : status == 0;
 }
 
 /* At any path, if `path` is NULL. */
@@ -135,9 +123,10 @@ static const char *origin_in_worktree(const struct site *site, const char *top,
 	return origin && sbx_on_open_matches(on_open, origin) ? origin : NULL;
 }
 
-int list_committed(struct site *site, const struct sbx_strings *paths,
-                   struct sbx_strings *committed, struct sbx_error *err)
+int list_committed(struct site *site, const struct sbx_gitdir_request *request,
+                   struct sbx_committed *reply, struct sbx_error *err)
 {
+	const struct sbx_strings *paths = &request->paths;
 	SBX_AUTO_FREE char *began = sbx_path_join(site->folder, BEGAN_FILE);
 	SBX_AUTO_FREE char *top = site_find_top(site);
 	SBX_AUTO(state) refs = { 0 };
@@ -158,7 +147,7 @@ int list_committed(struct site *site, const struct sbx_strings *paths,
 		if (held < 0)
 			return -1;
 		if (held)
-			sbx_strings_add(committed, paths->items[i]);
+			sbx_strings_add(&reply->paths, paths->items[i]);
 	}
 	return 0;
 }

@@ -10,6 +10,6 @@ SBX_MUST_CHECK int is_committed(const struct repo *repo, const char *path, struc
 
 /* Remembers the refs that the project's repository begins a run with. `top` may be NULL. */
 SBX_MUST_CHECK int note_beginning(const struct site *site, const char *top, struct sbx_error *err);
-/* Adds those of the project's `paths` whose content a commit from before the last run holds. */
-SBX_MUST_CHECK int list_committed(struct site *site, const struct sbx_strings *paths,
-                                  struct sbx_strings *committed, struct sbx_error *err);
+/* Adds those of the request's paths whose content a commit from before the last run holds. */
+SBX_MUST_CHECK int list_committed(struct site *site, const struct sbx_gitdir_request *request,
+                                  struct sbx_committed *reply, struct sbx_error *err);

@@ -69,14 +69,9 @@ static bool lock_commit(struct lock *lock)
 	return true;
 }
 
-#define NO_LOCK                                                                                    \
-	{                                                                                          \
-		.folder = -1, .file = -1                                                           \
-	}
-
 static bool deliver_ref(const struct intake *intake, const struct change *change)
 {
-	SBX_AUTO(lock) lock = NO_LOCK;
+	SBX_AUTO(lock) lock = { .folder = -1, .file = -1 };
 
 	if (!lock_take(&lock, intake, change->key))
 		return false;
@@ -125,8 +120,8 @@ static int draft_index(struct lock *lock, const struct repo *repo, const struct 
 int deliver(const struct repo *repo, const struct intake *intake, const struct changes *changes,
             struct changes *made, struct sbx_error *err)
 {
-	SBX_AUTO(lock) index = NO_LOCK;
-	SBX_AUTO(lock) packed = NO_LOCK;
+	SBX_AUTO(lock) index = { .folder = -1, .file = -1 };
+	SBX_AUTO(lock) packed = { .folder = -1, .file = -1 };
 	bool indexed = changes_touch(changes, PART_INDEX);
 
 	if (changes->count == 0 || !lock_take(&index, intake, "index") ||

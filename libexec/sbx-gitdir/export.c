@@ -136,5 +136,6 @@ static int visit(struct source *source, void *reply, struct sbx_error *err)
 int export_work(struct site *site, const struct sbx_export_request *request,
                 struct sbx_exported *reply, struct sbx_error *err)
 {
+	site->notices = &reply->notices;
 	return sources_visit(site, request, visit, reply, NULL, err);
 }

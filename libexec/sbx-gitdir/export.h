@@ -28,6 +28,9 @@ SBX_MUST_CHECK char *source_path(const struct source *source, const char *projec
 SBX_MUST_CHECK char *source_furnish(const struct source *source, const struct sbx_strings *paths,
                                     struct sbx_error *err);
 
+/* export_tips.c: fills in `side` and `tags`. */
+SBX_MUST_CHECK int source_find_tips(struct source *source, struct sbx_error *err);
+
 /*
  * Visits each checkout. With `troubles`, one that cannot be read is noted there instead of failing
  * the call.
@@ -53,5 +56,3 @@ SBX_MUST_CHECK int frozen_find_filtered(struct source *source, struct sbx_export
 /* If new commits of `head` write such paths, moves it to a copy of that history which does not. */
 SBX_MUST_CHECK int frozen_rewrite(struct source *source, struct sbx_strings *notices,
                                   struct sbx_error *err);
-/* export_tags.c: fills in `tags`. */
-SBX_MUST_CHECK int tags_find(struct source *source, struct sbx_error *err);

@@ -35,16 +35,6 @@ static int configure(const struct source *source, struct sbx_error *err)
 	return put_file(path, "", text.data, text.length, err);
 }
 
-/* The sandbox may have gone on from another commit of the user's, where such a path differs. */
-static int thaw(const struct source *source, struct sbx_error *err)
-{
-	SBX_AUTO(changes) edits = { 0 };
-
-	if (frozen_list_edits(source, source->start, source->head, &edits, err) < 0)
-		return -1;
-	return index_edit(&source->repo, &source->intake.git, &edits, err);
-}
-
 /* A file outside a sparse checkout is not missing. */
 static void list_files(const struct source *source, const char *worktree,
                        struct sbx_buffer *removed, struct sbx_buffer *added,
@@ -106,12 +96,17 @@ int commit_files(struct source *source, char **commit, struct sbx_exported *repl
 	SBX_AUTO_FREE char *subject =
 		sbx_format("Add the uncommitted work of %s", source->request->sandbox);
 	SBX_AUTO(sbx_buffer) ids = { 0 };
+	SBX_AUTO(changes) edits = { 0 };
 	size_t cursor = 0;
 
-	if (sbx_tree_remove(AT_FDCWD, index, err) < 0 || configure(source, err) < 0 ||
+	/* The sandbox may have gone on from another commit of the user's, where a frozen path
+	 * differs. */
+	if (frozen_list_edits(source, source->start, source->head, &edits, err) < 0 ||
+	    sbx_tree_remove(AT_FDCWD, index, err) < 0 || configure(source, err) < 0 ||
 	    SBX_GIT(git, NULL, NULL, err, "read-tree", parent ?: "--empty") < 0 ||
 	    SBX_GIT(git, NULL, &ids, err, "write-tree", "--missing-ok") < 0 ||
-	    thaw(source, err) < 0 || stage_files(source, reply, err) < 0 ||
+	    index_edit(&source->repo, git, &edits, err) < 0 ||
+	    stage_files(source, reply, err) < 0 ||
 	    SBX_GIT(git, NULL, &ids, err, "write-tree", "--missing-ok") < 0)
 		return -1;
 

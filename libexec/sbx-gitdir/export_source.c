@@ -2,8 +2,6 @@
 #include "copy.h"
 #include "export.h"
 #include "journal.h"
-#include "objects.h"
-#include "stash.h"
 
 #include <limits.h>
 
@@ -99,47 +97,6 @@ char *source_furnish(const struct source *source, const struct sbx_strings *path
 	return SBX_TAKE(worktree);
 }
 
-/* Remote branches are nobody's work, and tags come out by their own names. */
-static void list_tips(const struct source *source, struct state *tips)
-{
-	SBX_EACH(change, &source->intake.changes) {
-		SBX_AUTO_FREE char *stashed =
-			change->part == PART_STASH ? stash_without(change->to, change->from) : NULL;
-		SBX_AUTO(sbx_strings) ids = { 0 };
-
-		value_list_objects(PART_STASH, stashed, true, &ids);
-		if (change->part <= PART_HEAD && !sbx_after(change->key, "refs/remotes/") &&
-		    !sbx_after(change->key, "refs/tags/"))
-			value_list_objects(change->part, change->to, true, &ids);
-		SBX_EACH(id, &ids)
-			if (!source->is_main || !sbx_equal(*id, source->head))
-				state_add(tips, PART_REF, *id, change->key);
-	}
-	state_sort(tips);
-}
-
-static int find_side_work(struct source *source, struct sbx_error *err)
-{
-	SBX_AUTO(state) tips = { 0 };
-	SBX_AUTO(sbx_buffer) revisions = { 0 };
-	SBX_AUTO(sbx_buffer) commits = { 0 };
-
-	list_tips(source, &tips);
-	SBX_EACH(tip, &tips.entries)
-		sbx_buffer_addf(&revisions, "%s\n", tip->key);
-	objects_exclude_known(&source->intake.base, &revisions);
-	if (source->is_main && source->head)
-		sbx_buffer_addf(&revisions, "^%s\n", source->head);
-	if (tips.entries.count && SBX_GIT(&source->intake.git, &revisions, &commits, err,
-	                                  "rev-list", "--ignore-missing", "--stdin") < 0)
-		return -1;
-	SBX_GIT_EACH(id, &commits, '\n')
-		if (state_get(&tips, PART_REF, id))
-			state_add(&source->side, PART_REF, id, state_get(&tips, PART_REF, id));
-	state_sort(&source->side);
-	return 0;
-}
-
 /* A directory that cannot be read still has the user's rules for what is ignored. */
 static int read_source(struct source *source, struct sbx_strings *troubles, struct sbx_error *err)
 {
@@ -149,13 +106,13 @@ static int read_source(struct source *source, struct sbx_strings *troubles, stru
 	if (intake_read(intake, &source->repo, bundle, err) == 0) {
 		source->start = state_head_commit(&intake->base);
 		source->head = state_head_commit(&intake->theirs);
-		return find_side_work(source, err) < 0 ? -1 : tags_find(source, err);
+		return source_find_tips(source, err);
 	}
 	if (!troubles)
 		return sbx_prefix(err, "the sandbox's git directory for %s", source->repo.top);
 	sbx_strings_addf(troubles, "any commits in %s, where %s", source->repo.top, err->message);
 	intake_release(intake);
-	*intake = (struct intake)NO_INTAKE;
+	*intake = (struct intake){ .private = -1 };
 	intake->scratch = repo_make_scratch(&source->repo, &intake->git, err);
 	return intake->scratch ? state_read_index(&intake->base, &source->repo.git,
 	                                          source->repo.sha256, err)
@@ -166,17 +123,16 @@ int sources_visit(struct site *site, const struct sbx_export_request *request,
                   source_visitor *visit, void *reply, struct sbx_strings *troubles,
                   struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
 	SBX_AUTO(session) session = { 0 };
 	SBX_AUTO_FD int files = open(request->files, O_PATH | O_CLOEXEC);
 	int64_t state;
 
-	if (sbx_stored_load(&stored_session, path, &session, err) < 0 ||
+	if (session_load(&session, site->folder, err) < 0 ||
 	    (session.checkouts.count && access(site->project, F_OK) == 0 &&
 	     (site_become_owner(site, err) < 0 || journal_settle(site, &state, err) < 0)))
 		return -1;
 	SBX_EACH(checkout, &session.checkouts) {
-		SBX_AUTO(source) source = { request, &session, files, .intake = NO_INTAKE,
+		SBX_AUTO(source) source = { request, &session, files, .intake = { .private = -1 },
 			                    .is_main =
 			                            sbx_path_within(site->project, checkout->top) };
 

@@ -161,7 +161,7 @@ static int end_checkout(struct site *site, struct ending *ending, const struct s
 	SBX_AUTO_FREE char *bundle = bundle_path(site, ending->was);
 	SBX_AUTO(state) masked = { 0 };
 	SBX_AUTO(repo) repo = { 0 };
-	SBX_AUTO(intake) intake = NO_INTAKE;
+	SBX_AUTO(intake) intake = { .private = -1 };
 
 	if (!ending->seed.identity)
 		return sbx_tree_remove(AT_FDCWD, bundle, err);
@@ -272,17 +272,18 @@ static int conclude(struct site *site, const struct session *session, struct sbx
 int finish(struct site *site, const struct sbx_gitdir_request *request, struct sbx_carried *reply,
            struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
+	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, STRANDED_FOLDER);
 	SBX_AUTO(session) session = { 0 };
 
-	if (sbx_stored_load(&stored_session, path, &session, err) < 0) {
+	/* `prepare` may be the caller. */
+	site->notices = site->notices ?: &reply->notices;
+	if (session_load(&session, site->folder, err) < 0) {
 		if (err->number != ENOENT || repeat_result(site, reply, err) < 0)
 			return -1;
 	} else if (end_session(site, &session, request, err) < 0 ||
 	           conclude(site, &session, reply, err) < 0) {
 		return -1;
 	}
-	sbx_replace(&path, sbx_path_join(site->folder, STRANDED_FOLDER));
 	reply->stranded = access(path, F_OK) == 0;
 	return 0;
 }

@@ -18,11 +18,6 @@ struct intake {
 	const char *unfinished; /* the operation that it left half done, if any */
 };
 
-#define NO_INTAKE                                                                                  \
-	{                                                                                          \
-		.private = -1                                                                      \
-	}
-
 /* Fails if anything in the directory is not as git would have left it. */
 SBX_MUST_CHECK int intake_read(struct intake *intake, const struct repo *repo, const char *bundle,
                                struct sbx_error *err);

@@ -151,7 +151,7 @@ int journal_bring_back(const struct repo *repo, int64_t number, struct sbx_error
 {
 	SBX_AUTO_FREE char *pack = step_path(repo->site, number, "pack");
 
-	return access(pack, F_OK) == 0 ? objects_bring_back(repo, pack, err) : 0;
+	return access(pack, F_OK) == 0 ? objects_receive(repo, pack, true, err) : 0;
 }
 
 char *step_keep_commit(struct step *step, const struct repo *repo, const struct state *user,

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "state.h"
-#include "workspace/gitdir.h"
 
 struct step {
 	char *top;

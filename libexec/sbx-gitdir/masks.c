@@ -86,7 +86,8 @@ static int sort_out(struct masking *masking, const char *path, struct sbx_error 
 	SBX_AUTO_FREE char *absolute = sbx_path_join(masking->sowing->repo->top, path);
 	const char *entry = state_get(&masking->committed, PART_INDEX, path);
 	const struct site *site = masking->sowing->repo->site;
-	bool denied = sbx_strings_has(site->denied, sbx_path_within(absolute, site->project));
+	bool denied =
+		sbx_strings_has(&site->request->denied, sbx_path_within(absolute, site->project));
 	SBX_AUTO(sbx_strings) names = { 0 };
 	struct stat status;
 

@@ -24,84 +24,24 @@ static int count_commits(const struct repo *repo, struct sbx_ref_move *move, str
 	return 0;
 }
 
-/* One move for each ref, however many steps it took. */
-struct tally {
-	struct site *site;
-	struct sbx_carried *reply;
-	struct state places;    /* "REF TOP"; the position of its move in the reply */
-	struct state recounted; /* the same, for branches that moved more than once */
-};
-
-static void tally_release(struct tally *tally)
-{
-	state_release(&tally->places);
-	state_release(&tally->recounted);
-}
-
-static struct sbx_ref_move *move_at(const struct tally *tally, const char *place)
-{
-	return &tally->reply->moves.items[strtoul(place, NULL, 10)];
-}
-
-static void tally_step(struct tally *tally, const struct step *step)
-{
-	SBX_AUTO(state) added = { 0 };
-
-	SBX_EACH(move, &step->moves) {
-		SBX_AUTO_FREE char *key = sbx_format("%s %s", move->ref, step->top);
-		SBX_AUTO_FREE char *next = sbx_format("%zu", tally->reply->moves.count);
-		const char *place = state_get(&tally->places, PART_REF, key);
-		struct sbx_ref_move *earlier = place ? move_at(tally, place) : NULL;
-
-		if (!earlier) {
-			state_add(&added, PART_REF, key, next);
-			sbx_shape_copy(&sbx_ref_move_shape, move, SBX_PUSH(&tally->reply->moves));
-			continue;
-		}
-		if (earlier->commits || move->commits)
-			state_add(&tally->recounted, PART_REF, key, place);
-		sbx_replace(&earlier->to, sbx_strdup(move->to));
-		earlier->commits += move->commits;
-	}
-	SBX_EACH(entry, &added.entries)
-		state_add(&tally->places, PART_REF, entry->key, entry->value);
-	state_sort(&tally->places);
-}
-
 /* A sum counts an amended commit twice. It stands only where git cannot tell better. */
-static void recount(struct site *site, const char *top, struct sbx_ref_move *move)
+static void recount(struct site *site, struct sbx_carried *reply)
 {
+	SBX_AUTO_FREE char *top = site_find_top(site);
 	SBX_AUTO(repo) repo = { 0 };
 	struct sbx_error ignored;
 
-	if (!move->to || symbolic_target(move->to))
-		move->commits = 0;
-	else if (move->from && !symbolic_target(move->from) &&
-	         sbx_path_within(site->project, top) &&
-	         repo_open(&repo, site, top, NULL, &ignored) == 0)
-		count_commits(&repo, move, &ignored);
-}
-
-static void tally_finish(struct tally *tally)
-{
-	size_t kept = 0;
-
-	state_sort(&tally->recounted);
-	SBX_EACH(entry, &tally->recounted.entries)
-		recount(tally->site, strchr(entry->key, ' ') + 1, move_at(tally, entry->value));
-	SBX_EACH(move, &tally->reply->moves) {
-		if (sbx_equal(move->from, move->to))
-			sbx_ref_move_release(move);
-		else
-			tally->reply->moves.items[kept++] = *move;
-	}
-	tally->reply->moves.count = kept;
+	if (!top || repo_find(&repo, site, top, NULL, &ignored) < 0)
+		return;
+	SBX_EACH(move, &reply->moves)
+		if (move->commits && !move->repository && move->from &&
+		    !symbolic_target(move->from))
+			count_commits(&repo, move, &ignored);
 }
 
 int journal_report(struct site *site, int64_t since, struct sbx_carried *reply,
                    struct sbx_error *err)
 {
-	SBX_AUTO(tally) tally = { site, reply };
 	int64_t count = journal_count(site);
 
 	for (int64_t number = since + 1; number <= count; number++) {
@@ -109,9 +49,10 @@ int journal_report(struct site *site, int64_t since, struct sbx_carried *reply,
 
 		if (journal_load(site, number, &step, err) < 0)
 			return -1;
-		tally_step(&tally, &step);
+		step_report(&step, reply);
 	}
-	tally_finish(&tally);
+	if (sbx_carried_join_moves(reply, true))
+		recount(site, reply);
 	reply->before = state_name(since);
 	reply->after = state_name(count);
 	return 0;

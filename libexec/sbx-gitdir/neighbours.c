@@ -5,10 +5,9 @@
 static int note_planted(const struct sbx_neighbour *neighbour, const struct sbx_strings *entries,
                         struct sbx_strings *planted, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(neighbour->folder, SESSION_FILE);
 	SBX_AUTO(session) session = { 0 };
 
-	if (sbx_stored_load(&stored_session, path, &session, err) < 0)
+	if (session_load(&session, neighbour->folder, err) < 0)
 		return err->number == ENOENT ? 0 : -1;
 	SBX_EACH(entry, entries) {
 		SBX_AUTO_FREE char *identity = sbx_file_identity(AT_FDCWD, *entry);

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "seed.h"
-#include "workspace/gitdir.h"
 
 #define LINK_PREFIX INSIDE "/" SBX_GIT_NURSERY "/"
 #define NAME_DIGITS 16

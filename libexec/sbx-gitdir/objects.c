@@ -142,7 +142,7 @@ int objects_list_pack(const struct repo *repo, const char *index, struct sbx_str
 	return 0;
 }
 
-static int receive(const struct repo *repo, const char *path, bool trusted, struct sbx_error *err)
+int objects_receive(const struct repo *repo, const char *path, bool trusted, struct sbx_error *err)
 {
 	SBX_AUTO(mapping) pack = { 0 };
 	/* The strict checks include that every object which these name is present. */
@@ -174,7 +174,7 @@ static int import(const struct repo *repo, const struct state *user, const struc
 	if (!list_needed(repo, user, changes, &revisions))
 		return 0;
 	if (make_pack(repo, from, scope, &revisions, &pack, err) < 0 ||
-	    (pack && receive(repo, pack, false, err) < 0))
+	    (pack && objects_receive(repo, pack, false, err) < 0))
 		return -1;
 	return objects_check(repo, user, changes, err);
 }
@@ -254,11 +254,6 @@ int objects_keep(const struct repo *repo, const struct state *user, const struct
 		return -1;
 	return sbx_file_replace(AT_FDCWD, pack, content.bytes.data, content.bytes.length, 0600,
 	                        SBX_DURABLE, err);
-}
-
-int objects_bring_back(const struct repo *repo, const char *pack, struct sbx_error *err)
-{
-	return receive(repo, pack, true, err);
 }
 
 /* Those that are to be read have a length, and the others -1. */

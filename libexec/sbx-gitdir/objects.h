@@ -36,8 +36,8 @@ SBX_MUST_CHECK int objects_list_orphans(const struct repo *repo, const struct st
 SBX_MUST_CHECK int objects_keep(const struct repo *repo, const struct state *user,
                                 const struct changes *changes, const char *pack,
                                 struct sbx_error *err);
-SBX_MUST_CHECK int objects_bring_back(const struct repo *repo, const char *pack,
-                                      struct sbx_error *err);
+SBX_MUST_CHECK int objects_receive(const struct repo *repo, const char *path, bool trusted,
+                                   struct sbx_error *err);
 
 /*
  * Packs what `revisions` and the option `scope` select in the scratch repository `git`.

@@ -175,26 +175,15 @@ static int mask_in_checkout(struct beat *beat, const struct sbx_strings *secrets
 }
 
 /* The deepest checkouts come first in a session. */
-static const struct checkout *checkout_of(const struct site *site, const struct session *session,
-                                          const char *secret)
+static const char *top_of(const struct site *site, const struct session *session,
+                          const char *secret)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(site->project, secret);
 
 	SBX_EACH(checkout, &session->checkouts)
 		if (sbx_path_within(path, checkout->top))
-			return checkout;
+			return checkout->top;
 	return NULL;
-}
-
-static void pick(const struct beat *beat, const struct session *session,
-                 const struct sbx_strings *paths, struct sbx_strings *own)
-{
-	SBX_EACH(path, paths) {
-		const struct checkout *checkout = checkout_of(beat->site, session, *path);
-
-		if (checkout && checkout->top == beat->top)
-			sbx_strings_add(own, *path);
-	}
 }
 
 static int mask(struct site *site, const struct session *session,
@@ -202,15 +191,19 @@ static int mask(struct site *site, const struct session *session,
                 struct sbx_error *err)
 {
 	SBX_EACH(secret, &request->secrets)
-		if (!checkout_of(site, session, *secret))
+		if (!top_of(site, session, *secret))
 			hide(site, reply, *secret);
 	SBX_EACH(checkout, &session->checkouts) {
 		SBX_AUTO(beat) beat = { site, reply, checkout->top };
 		SBX_AUTO(sbx_strings) secrets = { 0 };
 		SBX_AUTO(sbx_strings) lifted = { 0 };
 
-		pick(&beat, session, &request->secrets, &secrets);
-		pick(&beat, session, &request->paths, &lifted);
+		SBX_EACH(path, &request->secrets)
+			if (top_of(site, session, *path) == checkout->top)
+				sbx_strings_add(&secrets, *path);
+		SBX_EACH(path, &request->paths)
+			if (top_of(site, session, *path) == checkout->top)
+				sbx_strings_add(&lifted, *path);
 		if ((secrets.count || lifted.count) &&
 		    mask_in_checkout(&beat, &secrets, &lifted, err) < 0)
 			return -1;
@@ -223,6 +216,7 @@ int patrol(struct site *site, const struct sbx_gitdir_request *request, struct s
 {
 	SBX_AUTO(session) session = { 0 };
 
+	site->notices = &reply->notices;
 	if (session_join(&session, site, err) < 0)
 		return -1;
 	/* The sandbox may have removed it meanwhile, and the secrets must not wait for that. */

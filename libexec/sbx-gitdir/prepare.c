@@ -211,6 +211,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 	SBX_AUTO_FREE char *top = NULL;
 	SBX_AUTO(sbx_strings) bare = { 0 };
 
+	site->notices = &reply->notices;
+	site->request = request;
 	if (share_global_config(site, reply, &work.session.guarded, err) < 0 ||
 	    finish_earlier(site, request, err) < 0)
 		return -1;
@@ -219,10 +221,6 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 		return sbx_hint(err, "run the sandbox in a working tree");
 	}
 	top = site_find_top(site);
-	site->denied = &request->denied;
-	site->read_only = &request->read_only;
-	site->masks = &request->masks;
-	site->unmask = &request->unmask;
 	sbx_strings_add_all(&work.secrets, &request->secrets);
 	sbx_strings_add_all(&work.secrets, &request->denied);
 	sbx_strings_sort_unique(&work.secrets);

@@ -152,13 +152,10 @@ static int ensure_objects(const struct plan *plan, struct sbx_error *err)
 static void list_left_behind(const struct plan *plan, struct state *left)
 {
 	SBX_EACH(change, &plan->step.changes) {
-		SBX_AUTO_FREE char *dropped = change->part == PART_STASH
-		                                      ? stash_without(change->from, change->to)
-		                                      : sbx_strdup(change->from);
 		SBX_AUTO(sbx_strings) ids = { 0 };
 
-		if (change->part <= PART_STASH && !sbx_after(change->key, "refs/remotes/"))
-			value_list_objects(change->part, dropped, true, &ids);
+		if (!sbx_after(change->key, "refs/remotes/"))
+			list_arrivals(change->part, change->to, change->from, &ids);
 		SBX_EACH(id, &ids)
 			state_add(left, PART_REF, *id, change->key);
 	}
@@ -251,6 +248,7 @@ int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
 	SBX_AUTO(restoring) work = { site, request };
 	int64_t start, from = 0, to = 0;
 
+	site->notices = &reply->notices;
 	if (site_become_owner(site, err) < 0 || journal_settle(site, &start, err) < 0 ||
 	    (!sbx_equal(request->from, request->to) &&
 	     (parse_state(request->from, start, &from, err) < 0 ||

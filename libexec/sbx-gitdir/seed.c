@@ -53,8 +53,9 @@ int seed_load(struct seed *seed, const char *bundle, struct sbx_error *err)
 /* All that a seed depends on, besides files. */
 static char *describe_context(const struct site *site, const struct sbx_strings *secrets)
 {
-	const struct sbx_strings *lists[] = { secrets, site->denied, site->read_only, site->masks,
-		                              site->unmask };
+	const struct sbx_strings *lists[] = { secrets, &site->request->denied,
+		                              &site->request->read_only, &site->request->masks,
+		                              &site->request->unmask };
 	SBX_AUTO_FREE char *variables = config_context();
 	struct sbx_buffer text = { 0 };
 

@@ -20,12 +20,18 @@ char *session_identify(const struct site *site)
 	return sbx_file_identity(AT_FDCWD, path);
 }
 
+int session_load(struct session *session, const char *folder, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *path = sbx_path_join(folder, SESSION_FILE);
+
+	return sbx_stored_load(&stored_session, path, session, err);
+}
+
 int session_join(struct session *session, const struct site *site, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_path_join(site->folder, SESSION_FILE);
 	SBX_AUTO_FREE char *project = session_identify(site);
 
-	if (sbx_stored_load(&stored_session, path, session, err) < 0)
+	if (session_load(session, site->folder, err) < 0)
 		return sbx_prefix(err, "no run is under way");
 	if (session->project && !sbx_equal(session->project, project))
 		return sbx_fail(err, "astray", "%s was moved or deleted", site->project);

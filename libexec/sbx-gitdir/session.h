@@ -2,7 +2,6 @@
 #pragma once
 
 #include "seed.h"
-#include "workspace/gitdir.h"
 
 struct checkout {
 	char *top;
@@ -28,6 +27,7 @@ extern const struct sbx_stored stored_session;
 
 /* The identity of the folder that the site has open, whatever its mode. The caller frees it. */
 SBX_MUST_CHECK char *session_identify(const struct site *site);
+SBX_MUST_CHECK int session_load(struct session *session, const char *folder, struct sbx_error *err);
 /* For a verb that runs beside the sandbox. Another folder at the project's path is not ours. */
 SBX_MUST_CHECK int session_join(struct session *session, const struct site *site,
                                 struct sbx_error *err);
@@ -36,7 +36,8 @@ SBX_MUST_CHECK int prepare(struct site *site, const struct sbx_gitdir_request *r
                            struct sbx_gitdir *reply, struct sbx_error *err);
 SBX_MUST_CHECK int finish(struct site *site, const struct sbx_gitdir_request *request,
                           struct sbx_carried *reply, struct sbx_error *err);
-SBX_MUST_CHECK int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err);
+SBX_MUST_CHECK int synchronise(struct site *site, const struct sbx_gitdir_request *request,
+                               struct sbx_carried *reply, struct sbx_error *err);
 SBX_MUST_CHECK int patrol(struct site *site, const struct sbx_gitdir_request *request,
                           struct sbx_gitdir *reply, struct sbx_error *err);
 SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,

@@ -108,6 +108,7 @@ static bool may_hold_secret(const struct sowing *sowing, struct catalogue *wante
 	SBX_AUTO(sbx_buffer) revisions = { 0 };
 	SBX_AUTO(sbx_buffer) listing = { 0 };
 	SBX_AUTO(sbx_strings) listed = { 0 };
+	SBX_AUTO(sbx_strings) secrets = { 0 };
 	const struct repo *repo = sowing->repo;
 	struct sbx_error ignored;
 
@@ -120,7 +121,7 @@ static bool may_hold_secret(const struct sowing *sowing, struct catalogue *wante
 	objects_add_lines(&revisions, "^", &wanted->tips);
 	if (SBX_GIT(&repo->git, &revisions, &listing, &ignored, "rev-list", "--objects",
 	            objects_missing_option(repo), "--stdin") != 0 ||
-	    listing_has_secret(sowing, &listing, &listed, &ignored) != 0)
+	    search_listing(sowing, &listing, &listed, &secrets, &ignored) != 0)
 		return true;
 	keep_listed(&wanted->former, &listed);
 	return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "workspace/gitdir.h"
 
 struct site {
 	const char *project, *sandbox;
@@ -11,8 +12,8 @@ struct site {
 	int root;             /* the project, even once it is moved */
 	int lock;             /* on `folder` */
 	bool as_other_user;
-	const struct sbx_strings *denied, *read_only, *masks, *unmask; /* in `prepare` */
-	struct sbx_strings *notices;
+	const struct sbx_gitdir_request *request; /* in `prepare` */
+	struct sbx_strings *notices;              /* those of the reply */
 };
 
 void site_release(struct site *site);

@@ -32,9 +32,10 @@ void sparse_amend_patterns(const struct sowing *sowing, struct sbx_buffer *patte
 /* withhold.c: takes the entries that hold a secret out of the stash in `base`. */
 SBX_MUST_CHECK int sow_stash(struct sowing *sowing, struct sbx_error *err);
 SBX_MUST_CHECK int sow_staged_secrets(struct sowing *sowing, struct sbx_error *err);
-/* Returns 1 if the output of `git rev-list --objects` has a secret. `listed` gets each id in it. */
-SBX_MUST_CHECK int listing_has_secret(const struct sowing *sowing, struct sbx_buffer *listing,
-                                      struct sbx_strings *listed, struct sbx_error *err);
+/* Returns 1, and adds to `found`, if the output of `git rev-list --objects` has a secret. */
+SBX_MUST_CHECK int search_listing(const struct sowing *sowing, struct sbx_buffer *listing,
+                                  struct sbx_strings *listed, struct sbx_strings *found,
+                                  struct sbx_error *err);
 
 /* shelf.c: fills a bundle's LENT, and nothing else, for `refs`. A running one has no `sowing`. */
 SBX_MUST_CHECK int shelf_lend(const struct repo *repo, const struct state *refs,

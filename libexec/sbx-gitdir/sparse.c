@@ -19,7 +19,7 @@ static void add_within(struct sbx_strings *paths, const char *top, const char *a
 
 void sparse_list_read_only(const struct sowing *sowing, struct sbx_strings *paths)
 {
-	SBX_EACH(path, sowing->site->read_only) {
+	SBX_EACH(path, &sowing->site->request->read_only) {
 		SBX_AUTO_FREE char *absolute = sbx_path_join(sowing->site->project, *path);
 
 		add_within(paths, sowing->top, absolute);

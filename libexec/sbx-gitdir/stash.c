@@ -32,6 +32,14 @@ char *stash_merge(const char *present, const char *from, const char *to)
 	return join(added_since, rest);
 }
 
+void list_arrivals(enum part part, const char *from, const char *to, struct sbx_strings *ids)
+{
+	SBX_AUTO_FREE char *value = part == PART_STASH ? stash_without(to, from) : sbx_strdup(to);
+
+	if (part <= PART_STASH)
+		value_list_objects(part, value, true, ids);
+}
+
 static int push(const struct repo *repo, const char *line, struct sbx_error *err)
 {
 	size_t digits = strcspn(line, " ");

@@ -130,7 +130,7 @@ static int unstage(const struct repo *repo, const struct state *user, struct cha
 static int exchange(struct repo *repo, const char *bundle, const struct state *masked,
                     const struct sbx_strings *read_only, struct sbx_error *err)
 {
-	SBX_AUTO(intake) intake = NO_INTAKE;
+	SBX_AUTO(intake) intake = { .private = -1 };
 	SBX_AUTO(state) user = { 0 };
 	SBX_AUTO(state) open = { 0 };
 	SBX_AUTO(changes) settled = { 0 };
@@ -187,14 +187,15 @@ static int sync_checkout(struct site *site, const char *top, struct sbx_error *e
 	               : exchange(&repo, bundle, &masked, &seed.read_only, err);
 }
 
-int synchronise(struct site *site, struct sbx_carried *reply, struct sbx_error *err)
+int synchronise(struct site *site, SBX_UNUSED const struct sbx_gitdir_request *request,
+                struct sbx_carried *reply, struct sbx_error *err)
 {
 	SBX_AUTO(session) session = { 0 };
 	int64_t before;
 
-	if (session_join(&session, site, err) < 0)
-		return -1;
-	if (site_become_owner(site, err) < 0 || journal_settle(site, &before, err) < 0)
+	site->notices = &reply->notices;
+	if (session_join(&session, site, err) < 0 || site_become_owner(site, err) < 0 ||
+	    journal_settle(site, &before, err) < 0)
 		return -1;
 	SBX_EACH(checkout, &session.checkouts)
 		if (sbx_path_within(site->project, checkout->top) &&

@@ -45,38 +45,41 @@ static bool is_secret(const struct judge *judge, const char *path, const char *i
 }
 
 /* Adds to *found those of `paths` that are secret. `ids` has the object of each. */
-static int find_secrets(struct judge *judge, const struct sbx_strings *paths,
+static int find_secrets(const struct sowing *sowing, const struct sbx_strings *paths,
                         const struct sbx_strings *ids, struct sbx_strings *found,
                         struct sbx_error *err)
 {
-	if (judge->repo->site->masks->count &&
-	    objects_read_blobs(judge->repo, ids, SBX_TOKEN_FILE_MAX_BYTES, search, judge, err) < 0)
+	const struct sbx_gitdir_request *request = sowing->site->request;
+	SBX_AUTO(judge) judge = { sowing->repo, sowing->secrets, sbx_globs_new(&request->masks),
+		                  sbx_globs_new(&request->unmask) };
+
+	if (request->masks.count && objects_read_blobs(sowing->repo, ids, SBX_TOKEN_FILE_MAX_BYTES,
+	                                               search, &judge, err) < 0)
 		return -1;
-	sbx_strings_sort_unique(&judge->with_token);
+	sbx_strings_sort_unique(&judge.with_token);
 	for (size_t i = 0; i < paths->count; i++)
-		if (*paths->items[i] && is_secret(judge, paths->items[i], ids->items[i]))
+		if (*paths->items[i] && is_secret(&judge, paths->items[i], ids->items[i]))
 			sbx_strings_add(found, paths->items[i]);
 	return 0;
 }
 
-static int search_index(struct judge *judge, struct sowing *sowing, struct sbx_error *err)
+int sow_staged_secrets(struct sowing *sowing, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(sbx_strings) ids = { 0 };
 
-	if (state_read_staged(&sowing->staged, judge->repo, &sowing->base, err) < 0)
+	if (state_read_staged(&sowing->staged, sowing->repo, &sowing->base, err) < 0)
 		return -1;
 	SBX_EACH(change, &sowing->staged) {
 		value_list_objects(PART_INDEX, change->to, true, &ids);
 		if (paths.count < ids.count)
 			sbx_strings_add(&paths, change->key);
 	}
-	return find_secrets(judge, &paths, &ids, &sowing->staged_secrets, err);
+	return find_secrets(sowing, &paths, &ids, &sowing->staged_secrets, err);
 }
 
-static int search_listing(struct judge *judge, struct sbx_buffer *listing,
-                          struct sbx_strings *listed, struct sbx_strings *found,
-                          struct sbx_error *err)
+int search_listing(const struct sowing *sowing, struct sbx_buffer *listing,
+                   struct sbx_strings *listed, struct sbx_strings *found, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	size_t known = found->count;
@@ -85,11 +88,11 @@ static int search_listing(struct judge *judge, struct sbx_buffer *listing,
 		sbx_strings_add(listed, strsep(&path, " "));
 		sbx_strings_add(&paths, path ?: "");
 	}
-	return find_secrets(judge, &paths, listed, found, err) < 0 ? -1 : found->count > known;
+	return find_secrets(sowing, &paths, listed, found, err) < 0 ? -1 : found->count > known;
 }
 
 /* Returns 1 if one of `count` stash entries adds a secret to the commit that it was made on. */
-static int search_entries(struct judge *judge, char *const *entries, size_t count,
+static int search_entries(const struct sowing *sowing, char *const *entries, size_t count,
                           struct sbx_strings *found, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) revisions = { 0 };
@@ -98,14 +101,14 @@ static int search_entries(struct judge *judge, char *const *entries, size_t coun
 
 	for (size_t i = 0; i < count; i++)
 		sbx_buffer_addf(&revisions, "%1$s\n^%1$s^\n", entries[i]);
-	if (SBX_GIT(&judge->repo->git, &revisions, &listing, err, "rev-list", "--objects",
+	if (SBX_GIT(&sowing->repo->git, &revisions, &listing, err, "rev-list", "--objects",
 	            "--missing=allow-any", "--ignore-missing", "--stdin") < 0)
 		return -1;
-	return search_listing(judge, &listing, &listed, found, err);
+	return search_listing(sowing, &listing, &listed, found, err);
 }
 
 /* One run of git clears a whole stash that has no secret. */
-static int search_stash(struct judge *judge, struct sowing *sowing, struct sbx_error *err)
+int sow_stash(struct sowing *sowing, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) found = { 0 };
 	SBX_AUTO_FREE char *stash = sbx_strdup(state_get(&sowing->base, PART_STASH, "refs/stash"));
@@ -113,12 +116,12 @@ static int search_stash(struct judge *judge, struct sowing *sowing, struct sbx_e
 
 	value_list_objects(PART_STASH, stash, true, &entries);
 
-	int any = stash ? search_entries(judge, entries.items, entries.count, &found, err) : 0;
+	int any = stash ? search_entries(sowing, entries.items, entries.count, &found, err) : 0;
 
 	if (any <= 0)
 		return any;
 	SBX_EACH(entry, &entries) {
-		int holds = search_entries(judge, entry, 1, &found, err);
+		int holds = search_entries(sowing, entry, 1, &found, err);
 
 		if (holds < 0)
 			return -1;
@@ -130,35 +133,4 @@ static int search_stash(struct judge *judge, struct sowing *sowing, struct sbx_e
 	                 "stash entries that hold a secret (%s) are left out inside",
 	                 found.items[0]);
 	return 0;
-}
-
-static struct judge judge_for(const struct sowing *sowing)
-{
-	const struct site *site = sowing->repo->site;
-
-	return (struct judge){ sowing->repo, sowing->secrets, sbx_globs_new(site->masks),
-		               sbx_globs_new(site->unmask) };
-}
-
-int sow_stash(struct sowing *sowing, struct sbx_error *err)
-{
-	SBX_AUTO(judge) judge = judge_for(sowing);
-
-	return search_stash(&judge, sowing, err);
-}
-
-int sow_staged_secrets(struct sowing *sowing, struct sbx_error *err)
-{
-	SBX_AUTO(judge) judge = judge_for(sowing);
-
-	return search_index(&judge, sowing, err);
-}
-
-int listing_has_secret(const struct sowing *sowing, struct sbx_buffer *listing,
-                       struct sbx_strings *listed, struct sbx_error *err)
-{
-	SBX_AUTO(judge) judge = judge_for(sowing);
-	SBX_AUTO(sbx_strings) found = { 0 };
-
-	return search_listing(&judge, listing, listed, &found, err);
 }

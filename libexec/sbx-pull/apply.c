@@ -165,7 +165,7 @@ int run_apply(const void *untyped, void *reply, struct sbx_error *err)
 	struct merge merge = { .by_line = true,
 		               .follows_renames = true,
 		               .conflicts = &pulled->conflicts };
-	SBX_AUTO(job) job = NO_JOB;
+	SBX_AUTO(job) job = { .lock = -1 };
 	SBX_AUTO(sbx_span) change = { 0 };
 	SBX_AUTO_FD int lock = job_open_offer(&job, offer, err) < 0 ? -1 : take_turn(&job, err);
 
@@ -212,7 +212,7 @@ int run_revert(const void *untyped, void *reply, struct sbx_error *err)
 	const struct sbx_revert_request *request = untyped;
 	struct sbx_pulled *pulled = reply;
 	const struct merge merge = { .force = request->force, .conflicts = &pulled->conflicts };
-	SBX_AUTO(job) job = NO_JOB;
+	SBX_AUTO(job) job = { .lock = -1 };
 	SBX_AUTO(sbx_span) change = { 0 };
 	SBX_AUTO_FD int lock =
 		job_open(&job, request->sandbox, err) < 0 ? -1 : take_turn(&job, err);

@@ -1,15 +1,8 @@
 /* A branch has all the work since the copy was made, whatever has been applied. */
 #include "pull.h"
 
+#include "rename.h"
 #include "store/sorted.h"
-
-static int note_file(void *paths, const struct sbx_difference *difference,
-                     SBX_UNUSED struct sbx_error *err)
-{
-	if (sbx_entry_is_blob(difference->older) || sbx_entry_is_blob(difference->newer))
-		sbx_strings_add(paths, difference->path);
-	return 0;
-}
 
 /* What the commits touch is set to what was reviewed, so that they can hide nothing from that. */
 static int lay_work_out(struct job *job, const struct sbx_offer *offer,
@@ -17,13 +10,15 @@ static int lay_work_out(struct job *job, const struct sbx_offer *offer,
 {
 	SBX_AUTO(sbx_strings) touched = { 0 };
 	SBX_AUTO(sbx_span) work = { 0 };
-	const struct sbx_difference whole = { "", &work.from.root, &work.to.root };
+	SBX_AUTO(edits) edits = { 0 };
 
 	sbx_strings_add_all(&touched, &offer->history.committed);
 	if (sbx_store_open_to_read(&job->store, job->store_path, err) < 0 ||
 	    sbx_span_read(&work, &job->store, job->copy.origin, offer->tip, err) < 0 ||
-	    sbx_compare(&job->store, &whole, note_file, &touched, err) < 0)
+	    edits_list(&edits, &job->store, &work.from.root, &work.to.root, err) < 0)
 		return -1;
+	SBX_EACH(edit, &edits)
+		sbx_strings_add(&touched, edit->path);
 	SBX_EACH(path, &touched)
 		if (!sbx_sorted_covers(&job->frozen, *path))
 			sbx_strings_add(&export->paths, *path);
@@ -35,7 +30,7 @@ int run_branch(const void *untyped, void *reply, struct sbx_error *err)
 	const struct sbx_pull_request *request = untyped;
 	const struct sbx_offer *offer = &request->offer;
 	struct sbx_pulled *pulled = reply;
-	SBX_AUTO(job) job = NO_JOB;
+	SBX_AUTO(job) job = { .lock = -1 };
 	SBX_AUTO(sbx_exported) exported = { 0 };
 
 	if (!request->target || !offer->history.repository)

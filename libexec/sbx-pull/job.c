@@ -36,13 +36,6 @@ int job_open_offer(struct job *job, const struct sbx_offer *offer, struct sbx_er
 	return sbx_hint(err, "pull again");
 }
 
-int job_open_store(struct job *job, struct sbx_error *err)
-{
-	if (sbx_store_open(&job->store, job->store_path, err) < 0)
-		return -1;
-	return sbx_store_load(&job->store, err);
-}
-
 int job_take(struct job *job, char *tree, char *notes, char *since, struct sbx_snapshot *snapshot,
              struct sbx_error *err)
 {
@@ -59,7 +52,8 @@ int job_take(struct job *job, char *tree, char *notes, char *since, struct sbx_s
 
 	sbx_store_release(&job->store);
 	if (sbx_stage_call(&sbx_snapshot_take, &request, &taken, err) < 0 ||
-	    job_open_store(job, err) < 0)
+	    sbx_store_open(&job->store, job->store_path, err) < 0 ||
+	    sbx_store_load(&job->store, err) < 0)
 		return -1;
 	return sbx_snapshot_read(&job->store, taken.snapshot, snapshot, err);
 }

@@ -35,32 +35,23 @@ static int flush(struct import *import, struct sbx_error *err)
 	return 0;
 }
 
-static int read_whole(const struct sbx_store *store, const struct sbx_entry *entry,
-                      struct sbx_buffer *content, struct sbx_error *err)
+static int add_file(const struct sbx_store *store, const char *path, const struct sbx_entry *entry,
+                    struct sbx_buffer *side, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) ids = { 0 };
 	SBX_AUTO(sbx_buffer) piece = { 0 };
+	SBX_AUTO(sbx_buffer) content = { 0 };
 
+	if (!sbx_entry_is_blob(entry))
+		return 0;
 	if (sbx_content_pieces(store, entry, &ids, err) < 0)
 		return -1;
 	for (size_t at = 0; at + SBX_ID_BYTES <= ids.length; at += SBX_ID_BYTES) {
 		if (sbx_store_read(store, (void *)(ids.data + at), SBX_OBJECT_BLOB, &piece, err) <
 		    0)
 			return -1;
-		sbx_buffer_add(content, piece.data, piece.length);
+		sbx_buffer_add(&content, piece.data, piece.length);
 	}
-	return 0;
-}
-
-static int add_file(const struct sbx_store *store, const char *path, const struct sbx_entry *entry,
-                    struct sbx_buffer *side, struct sbx_error *err)
-{
-	SBX_AUTO(sbx_buffer) content = { 0 };
-
-	if (!sbx_entry_is_blob(entry))
-		return 0;
-	if (read_whole(store, entry, &content, err) < 0)
-		return -1;
 	sbx_buffer_addf(side, "M %s inline ",
 	                S_ISLNK(entry->mode)    ? "120000"
 	                : entry->mode & S_IXUSR ? "755"
@@ -140,7 +131,7 @@ int run_patch(const void *untyped, void *reply, struct sbx_error *err)
 	const struct sbx_pull_request *request = untyped;
 	const struct sbx_offer *offer = &request->offer;
 	struct sbx_pulled *pulled = reply;
-	SBX_AUTO(job) job = NO_JOB;
+	SBX_AUTO(job) job = { .lock = -1 };
 	SBX_AUTO(sbx_buffer) patch = { 0 };
 
 	if (!request->target || *request->target != '/')

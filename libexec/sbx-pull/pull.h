@@ -10,15 +10,10 @@ struct job {
 	struct sbx_copy copy;
 	int lock;
 	char *store_path;
-	struct sbx_store store;    /* open only between job_open_store() and the next snapshot */
+	struct sbx_store store;    /* open only between job_take() and the next one */
 	struct sbx_strings frozen; /* sorted: held back, or run by git on the host */
 	char *scratch;             /* a folder for this call alone */
 };
-
-#define NO_JOB                                                                                     \
-	{                                                                                          \
-		.lock = -1                                                                         \
-	}
 
 /* job.c */
 
@@ -27,7 +22,6 @@ SBX_MUST_CHECK int job_open(struct job *job, const char *sandbox, struct sbx_err
 /* The same, for bringing `offer` back. It fails if another pull has moved the base since. */
 SBX_MUST_CHECK int job_open_offer(struct job *job, const struct sbx_offer *offer,
                                   struct sbx_error *err);
-SBX_MUST_CHECK int job_open_store(struct job *job, struct sbx_error *err);
 /* Takes a snapshot of `tree`, opens the store, and reads it. `notes` and `since` may be NULL. */
 SBX_MUST_CHECK int job_take(struct job *job, char *tree, char *notes, char *since,
                             struct sbx_snapshot *snapshot, struct sbx_error *err);

@@ -100,7 +100,7 @@ int run_survey(const void *untyped, void *reply, struct sbx_error *err)
 {
 	const struct sbx_survey_request *request = untyped;
 	struct sbx_offer *offer = reply;
-	SBX_AUTO(job) job = NO_JOB;
+	SBX_AUTO(job) job = { .lock = -1 };
 	const struct sbx_copy *copy = &job.copy;
 
 	offer->sandbox = sbx_strdup(request->sandbox);
