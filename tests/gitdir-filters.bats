@@ -28,7 +28,8 @@ leaks() {
 		git switch -qc fine; $(commit_of a); git switch -q main
 		echo canary >vault; git commit -qam plain; echo canary >vault2; git add vault2"
 	assert_equal "$(leaks)" 0
-	assert_contains "$output" "main is kept as $PWD/.git/sandbox/box-"
+	assert_contains "$output" "main is kept as refs/sandbox/box/main-"
+	assert_contains "$output" " in $PWD/.git/sandbox/box-"
 	assert_contains "$output" "vault2 needs a git filter that only you can run, so commit it on the host"
 	assert_equal "$(subjects fine), $(subjects main)" "a vault first, vault first"
 	git commit -qam mine
@@ -44,7 +45,7 @@ leaks() {
 	git init -q --bare ~/mirror && git push -q --mirror ~/mirror
 	git -C ~/mirror cat-file --batch-all-objects --batch >~/pushed
 	run -1 grep -ac canary ~/pushed
-	git fetch -q .git/sandbox/*.bundle
+	git fetch -q .git/sandbox/*.bundle "$(git bundle list-heads .git/sandbox/*.bundle | cut -d ' ' -f 2)"
 	assert_equal "$(subjects FETCH_HEAD) $(git cat-file blob FETCH_HEAD:key)" "plain key vault first canary"
 }
 
@@ -72,13 +73,9 @@ leaks() {
 		git merge -q --no-ff --no-commit side; echo canary >vault; git commit -qam merged
 		git tag -am one v1; git update-ref refs/odd HEAD; git switch -q --detach"
 	assert_equal "$(leaks)" 0
-	local bundle
-	for bundle in .git/sandbox/*.bundle; do
-		git fetch -q "$bundle"
-		assert_equal "$(git cat-file blob FETCH_HEAD:vault)" canary
-	done
-	git update-ref refs/sandbox/box/kept FETCH_HEAD
-	inside 'git branch later refs/sandbox/box/kept'
+	git fetch -q .git/sandbox/*.bundle 'refs/*:refs/*'
+	assert_equal "$(git for-each-ref --format='%(refname):vault' refs/sandbox | git cat-file --batch | grep -cx canary)" 5
+	inside "git branch later $(git rev-parse --glob='refs/sandbox/box/main-*')"
 	assert_equal "$(git branch --list later)" ""
 }
 
@@ -122,7 +119,7 @@ leaks() {
 	assert_equal "$(git diff --name-only main sandbox/box | xargs)" "a b"
 	sandbox pull box --apply --accept-sensitive
 	assert_equal "$(leaks) $(cat vault vault2 | xargs)" "0 canary canary"
-	assert_equal "$(find .git/sandbox -name '*.bundle' | wc -l)" 2
+	assert_contains "$(git bundle list-heads "$(grep -al box/HEAD- .git/sandbox/*)")" box/stash-
 }
 
 @test "a remote branch does not vouch for a commit that writes a masked file" {

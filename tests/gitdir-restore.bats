@@ -79,8 +79,8 @@ kill_everywhere() {
 		\"cache\": \"$HOME/cache\" ${2:+, $2}}"
 	local stage=$BUILD/libexec/sandbox/sbx-gitdir start nth killed=0
 	cp -a .git "$HOME/git.saved" && cp -a "$HOME/folder" "$HOME/folder.saved"
-	# The first dozen runs of git only read.
-	for start in wait4:12 '?rename,?renameat:1'; do
+	# The first few runs of git only read.
+	for start in wait4:5 '?rename,?renameat:1'; do
 		for ((nth = ${start#*:}; ; nth++)); do
 			rm -rf .git/* "$HOME/folder"
 			cp -a "$HOME/git.saved/." .git && cp -a "$HOME/folder.saved" "$HOME/folder"

@@ -19,6 +19,7 @@ struct merge {
 	struct state staying;  /* the user's refs that the sandbox did not delete */
 	struct state diverted; /* the sandbox's refs that went elsewhere */
 	struct step step;
+	struct changes bundled;    /* the refs that go to the holdback's file instead */
 	struct sbx_strings behind; /* files whose entry moved without them */
 	struct sbx_error *err;
 };
@@ -30,6 +31,7 @@ static void merge_release(struct merge *merge)
 	state_release(&merge->staying);
 	state_release(&merge->diverted);
 	step_release(&merge->step);
+	changes_release(&merge->bundled);
 	sbx_strings_release(&merge->behind);
 }
 
@@ -121,28 +123,26 @@ static int import(struct merge *merge, const struct intake *intake, struct chang
 	}
 }
 
-static int divert(struct merge *merge, const char *origin, const char *id, const char *obstacle,
-                  const struct taint *taint)
+static void divert(struct merge *merge, const char *origin, const char *id, const char *obstacle,
+                   const struct taint *taint)
 {
 	const struct repo *repo = merge->repo;
-	bool is_nested = !sbx_path_within(repo->site->project, repo->top);
+	const char *place = taint->is_plain_text                              ? merge->holdback.file
+	                    : sbx_path_within(repo->site->project, repo->top) ? NULL
+	                                                                      : repo->top;
 
 	state_add(&merge->diverted, PART_REF, origin, id);
 	if (merge->scope == CARRY_AGREED)
-		return 0;
+		return;
 
-	SBX_AUTO_FREE char *place =
-		taint->is_plain_text
-			? holdback_save(&merge->holdback, id, merge->err)
-			: step_keep_commit(&merge->step, repo, &merge->user, origin, id);
+	SBX_AUTO_FREE char *ref =
+		keep_commit(taint->is_plain_text ? &merge->bundled : &merge->step.changes, repo,
+	                    &merge->user, origin, id);
 
-	if (!place)
-		return -1;
-	if (merge->scope == CARRY_ALL || !state_get(&merge->user, PART_REF, place))
-		sbx_strings_addf(repo->site->notices, "the sandbox's %s%s%s is kept as %s: %s",
-		                 sbx_after(origin, RESCUED) ?: origin, is_nested ? " in " : "",
-		                 is_nested ? repo->top : "", place, taint->reason ?: obstacle);
-	return 0;
+	if (merge->scope == CARRY_ALL || !state_get(&merge->user, PART_REF, ref))
+		sbx_strings_addf(repo->site->notices, "the sandbox's %s is kept as %s%s%s: %s",
+		                 sbx_after(origin, RESCUED) ?: origin, ref, place ? " in " : "",
+		                 place ?: "", taint->reason ?: obstacle);
 }
 
 /* Git takes a short name for a tag's before a branch's, so `git merge main` would merge the tag. */
@@ -187,8 +187,9 @@ static int merge_ref(struct merge *merge, const struct change *change, const cha
 	if (holdback_judge(&merge->holdback, change->to, &taint, merge->err) < 0)
 		return -1;
 	if (obstacle || taint.reason)
-		return divert(merge, change->key, change->to, obstacle, &taint);
-	changes_add(&merge->step.changes, change->part, change->key, present, change->to);
+		divert(merge, change->key, change->to, obstacle, &taint);
+	else
+		changes_add(&merge->step.changes, change->part, change->key, present, change->to);
 	return 0;
 }
 
@@ -213,11 +214,12 @@ static int merge_stash(struct merge *merge, const struct change *change, const c
 	SBX_EACH(id, &ids) {
 		SBX_AUTO(taint) taint = { 0 };
 
-		if (holdback_judge(&merge->holdback, *id, &taint, merge->err) < 0 ||
-		    (taint.reason && divert(merge, change->key, *id, NULL, &taint) < 0))
+		if (holdback_judge(&merge->holdback, *id, &taint, merge->err) < 0)
 			return -1;
-		if (taint.reason)
+		if (taint.reason) {
+			divert(merge, change->key, *id, NULL, &taint);
 			sbx_replace(&merged, stash_without(merged, *id));
+		}
 	}
 	if (!sbx_equal(present, merged))
 		changes_add(&merge->step.changes, PART_STASH, change->key, present, merged);
@@ -327,7 +329,8 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 	SBX_EACH(change, &wanted)
 		if (merge_change(&merge, change) < 0)
 			return -1;
-	if (holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
+	if (holdback_save(&merge.holdback, &merge.bundled, err) < 0 ||
+	    holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
 		return -1;
 	give_notices(&merge, intake);
 	return step_take(&merge.step, repo, &merge.user, err);

@@ -1,5 +1,6 @@
 #include "holdback.h"
 
+#include "base/digest.h"
 #include "base/path.h"
 #include "copy.h"
 #include "filtered.h"
@@ -9,6 +10,7 @@ void holdback_release(struct holdback *holdback)
 {
 	state_release(&holdback->filtered);
 	state_release(&holdback->accepted);
+	free(holdback->file);
 }
 
 void taint_release(struct taint *taint)
@@ -69,6 +71,10 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 			sbx_strings_add(&written, change->key);
 	}
 	if (tips.length) {
+		SBX_AUTO_FREE char *digest = sbx_digest_hex(tips.data, tips.length);
+
+		holdback->file = sbx_format("%s/sandbox/%s-%.10s.bundle", repo->common,
+		                            repo->site->sandbox, digest);
 		objects_exclude_near(&holdback->accepted, wanted, &tips);
 		if (list_written(&repo->git, &tips, &written, err) < 0)
 			return -1;
@@ -96,26 +102,28 @@ int holdback_judge(const struct holdback *holdback, const char *value, struct ta
 	return 0;
 }
 
-char *holdback_save(const struct holdback *holdback, const char *id, struct sbx_error *err)
+int holdback_save(const struct holdback *holdback, const struct changes *refs,
+                  struct sbx_error *err)
 {
-	const struct repo *repo = holdback->repo;
-	SBX_AUTO_FREE char *folder = sbx_path_join(repo->common, "sandbox");
-	SBX_AUTO_FREE char *path =
-		sbx_format("%s/%s-%.10s.bundle", folder, repo->site->sandbox, id);
+	if (!refs->count)
+		return 0;
+
+	SBX_AUTO_FREE char *folder = sbx_path_parent(holdback->file);
+	SBX_AUTO(sbx_buffer) packed = { 0 };
 	SBX_AUTO(sbx_buffer) known = { 0 };
 	SBX_AUTO(sbx_buffer) content = { 0 };
 	struct sbx_git git;
-	SBX_AUTO_FREE char *scratch = repo_make_scratch(repo, &git, err);
+	SBX_AUTO_FREE char *scratch = repo_make_scratch(holdback->repo, &git, err);
 
+	SBX_EACH(ref, refs)
+		sbx_buffer_addf(&packed, "%s %s\n", ref->to, ref->key);
 	objects_exclude_known(&holdback->accepted, &known);
-	if (!scratch || put_text(scratch, "HEAD", id, err) < 0 ||
-	    SBX_GIT(&git, &known, &content, err, "bundle", "create", "--quiet", "-", "HEAD",
-	            "--stdin") < 0 ||
-	    sbx_folder_make(folder, err) < 0 ||
-	    sbx_file_replace(AT_FDCWD, path, content.data, content.length, 0600, SBX_DURABLE, err) <
-	            0)
-		return NULL;
-	return SBX_TAKE(path);
+	if (!scratch || put_text(scratch, "packed-refs", packed.data, err) < 0 ||
+	    SBX_GIT(&git, &known, &content, err, "bundle", "create", "-", "--all", "--stdin") < 0 ||
+	    sbx_folder_make(folder, err) < 0)
+		return -1;
+	return sbx_file_replace(AT_FDCWD, holdback->file, content.data, content.length, 0600,
+	                        SBX_DURABLE, err);
 }
 
 static const char *value_after(const struct state *user, const struct changes *changes,

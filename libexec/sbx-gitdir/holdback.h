@@ -10,7 +10,8 @@ struct holdback {
 	const struct state *masked; /* as index entries, like the next */
 	struct state filtered;      /* what the sandbox wrote without the filter that it needs */
 	struct state accepted;      /* the part of `user` whose commits need no check */
-	bool taints;                /* some new commit may write one of those paths */
+	char *file; /* for commits with plain text; named after the tips, so a repeat replaces it */
+	bool taints; /* some new commit may write one of those paths */
 };
 
 /* Why commits must stay off the user's branches. */
@@ -31,9 +32,9 @@ bool holdback_is_unfiltered(const struct holdback *holdback, const struct change
 /* Judges the new commits of a ref's value. */
 SBX_MUST_CHECK int holdback_judge(const struct holdback *holdback, const char *value,
                                   struct taint *taint, struct sbx_error *err);
-/* Saves the new commits of `id` in a file of git-bundle(1). The caller frees its path. */
-SBX_MUST_CHECK char *holdback_save(const struct holdback *holdback, const char *id,
-                                   struct sbx_error *err);
+/* Writes `file`, a git-bundle(1) with these refs, if there are any. */
+SBX_MUST_CHECK int holdback_save(const struct holdback *holdback, const struct changes *refs,
+                                 struct sbx_error *err);
 
 /*
  * An entry that stayed behind when `changes` move HEAD would make the user's next commit revert the

@@ -154,14 +154,14 @@ int journal_bring_back(const struct repo *repo, int64_t number, struct sbx_error
 	return access(pack, F_OK) == 0 ? objects_receive(repo, pack, true, err) : 0;
 }
 
-char *step_keep_commit(struct step *step, const struct repo *repo, const struct state *user,
-                       const char *origin, const char *id)
+char *keep_commit(struct changes *changes, const struct repo *repo, const struct state *user,
+                  const char *origin, const char *id)
 {
 	const char *name = sbx_after(origin, "refs/heads/") ?: sbx_after(origin, "refs/") ?: origin;
 	/* With the id in it, a name is never taken by other commits. */
 	char *ref = sbx_format("refs/sandbox/%s/%s-%.10s", repo->site->sandbox, name, id);
 
 	if (!state_get(user, PART_REF, ref))
-		changes_add(&step->changes, PART_REF, ref, NULL, id);
+		changes_add(changes, PART_REF, ref, NULL, id);
 	return ref;
 }

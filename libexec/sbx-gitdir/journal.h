@@ -40,5 +40,5 @@ SBX_MUST_CHECK int step_take(struct step *step, const struct repo *repo, const s
                              struct sbx_error *err);
 
 /* Keeps a commit under refs/sandbox/, named after `origin`. The caller frees that name. */
-SBX_NEVER_NULL char *step_keep_commit(struct step *step, const struct repo *repo,
-                                      const struct state *user, const char *origin, const char *id);
+SBX_NEVER_NULL char *keep_commit(struct changes *changes, const struct repo *repo,
+                                 const struct state *user, const char *origin, const char *id);

@@ -176,8 +176,8 @@ static int keep_commits(struct plan *plan, bool preview, struct sbx_error *err)
 
 		SBX_AUTO_FREE char *origin = sbx_format(
 			"undone/%s", sbx_after(commit->value, "refs/heads/") ?: commit->value);
-		SBX_AUTO_FREE char *ref = step_keep_commit(&plan->step, &plan->repo, &plan->user,
-		                                           origin, commit->key);
+		SBX_AUTO_FREE char *ref = keep_commit(&plan->step.changes, &plan->repo, &plan->user,
+		                                      origin, commit->key);
 
 		sbx_strings_addf(plan->repo.site->notices, "the commits of %s %s reachable from %s",
 		                 commit->value, preview ? "would stay" : "stay", ref);
