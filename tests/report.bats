@@ -34,6 +34,8 @@ add_calls() {
 
 @test "it tells the whole run, flagged files first, and leaves nothing in the project" {
 	write_config <<<'egress: {allow: [a.example.com]}'
+	# These are words of the page's own markup too.
+	export A_PASSWORD=changes B_PASSWORD=Traffic
 	agent 'hook prompt "{\"prompt\": \"Tidy up\"}"
 		tool "echo more >>README.md; git commit -qam more"
 		tool "curl -s https://a.example.com https://no.example.com"

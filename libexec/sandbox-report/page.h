@@ -9,7 +9,10 @@ struct page {
 };
 void page_release(struct page *page);
 
-/* Adds `markup`. It takes %s, which is text and may be NULL, %zu, %'zu, %.2f and %%. */
+/*
+ * Adds `markup`. It takes %s, which is text and may be NULL, %zu, %'zu, %.2f and %%. A secret in
+ * text becomes an element, which would end an unquoted attribute, or a picture.
+ */
 SBX_PRINTF(2) void put(struct page *page, const char *markup, ...);
 /* Text as for %s, cut short after `max_bytes`. */
 void put_text(struct page *page, const char *text, size_t max_bytes);

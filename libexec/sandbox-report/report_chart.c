@@ -175,8 +175,8 @@ static void put_lane(struct page *page, const struct chart *chart, enum lane lan
 
 	for (size_t i = 0; i < chart->column_count; i++)
 		peak = SBX_MAX(peak, chart->columns[i].amounts[lane]);
-	put(page, "<g class=\"%s\"><text class=lane y=%zu>%s<tspan dx=8>", lanes[lane].class, title,
-	    lanes[lane].title);
+	sbx_buffer_addf(&page->html, "<g class=\"%s\"><text class=lane y=%zu>%s<tspan dx=8>",
+	                lanes[lane].class, title, lanes[lane].title);
 	if (lane == TRAFFIC)
 		put_size(page, chart->totals[lane]);
 	else

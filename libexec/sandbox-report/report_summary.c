@@ -45,8 +45,8 @@ static void put_prompt(struct page *page, const struct sbx_steps *steps)
 static void open_figure(struct page *page, const char *section, const char *class, size_t number,
                         const char *noun, const char *rest)
 {
-	put(page, "<a href=#%s class=\"%s\"><b>%'zu</b><span>%s%s %s</span><small>", section, class,
-	    number, noun, sbx_plural(number), rest);
+	sbx_buffer_addf(&page->html, "<a href=#%s class=\"%s\">", section, class);
+	put(page, "<b>%'zu</b><span>%s%s %s</span><small>", number, noun, sbx_plural(number), rest);
 }
 
 static void put_file_figures(struct page *page, const struct sbx_totals *totals)

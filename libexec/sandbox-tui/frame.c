@@ -39,15 +39,22 @@ void frame_push(const struct view *view)
 
 void frame_pop(void)
 {
-	if (self.depth && self.stack[--self.depth]->close)
-		self.stack[self.depth]->close();
+	if (!self.depth)
+		return;
+
+	const struct view *view = self.stack[--self.depth];
+
+	if (view->query)
+		query_release(view->query);
+	if (view->close)
+		view->close();
 }
 
 void frame_refresh(void)
 {
 	for (size_t i = 0; i < self.depth; i++)
-		if (self.stack[i]->refresh)
-			self.stack[i]->refresh();
+		if (self.stack[i]->query)
+			self.stack[i]->query->is_stale = true;
 }
 
 bool frame_takes_text(void)
@@ -265,6 +272,8 @@ void frame_draw(void)
 	struct area area = screen_begin();
 
 	sandboxes_tend();
+	if (current()->query)
+		query_tend(current()->query);
 	if (area.height < SMALLEST_HEIGHT || screen_width() < SMALLEST_WIDTH) {
 		asks_disturb();
 		draw_placeholder(area, "Too small");

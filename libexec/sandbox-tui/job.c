@@ -70,11 +70,15 @@ int job_parse(const struct job *job, const struct sbx_shape *shape, void *value,
 	const char *errors = job->errors.data ?: "";
 	const char *cause = sbx_after(errors, "sandbox: ") ?: errors;
 
+	sbx_shape_release(shape, value);
 	if (job->status != 0)
 		return sbx_fail(err, "failed", "%s failed: %.*s", job->title,
 		                (int)strcspn(cause, "\n"), cause);
-	return sbx_shape_parse_later(shape, output->data ?: "", output->length,
-	                             SBX_NEW_KEYS_SKIPPED, value, err);
+	if (sbx_shape_parse_later(shape, output->data ?: "", output->length, SBX_NEW_KEYS_SKIPPED,
+	                          value, err) == 0)
+		return 0;
+	sbx_shape_release(shape, value);
+	return -1;
 }
 
 void job_lines(const struct job *job, struct sbx_strings *lines)

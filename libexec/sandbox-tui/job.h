@@ -40,7 +40,7 @@ struct job {
 struct job *job_start(const struct job_order *order);
 /* All that it wrote on stdout. */
 const struct sbx_buffer *job_output(const struct job *job);
-/* Reads that as JSON. Keys that `shape` lacks are skipped. */
+/* Replaces *value with that, or with nothing. Keys that `shape` lacks are skipped. */
 SBX_MUST_CHECK int job_parse(const struct job *job, const struct sbx_shape *shape, void *value,
                              struct sbx_error *err);
 /* Adds the lines of its stderr, and then those of its stdout. */

@@ -30,7 +30,6 @@ static void on_output(const struct job *job)
 
 static void draw(struct area area)
 {
-	query_tend(&self.query);
 	draw_rule(&area, "%s", self.title);
 	if (self.query.job && !self.query.has_answer)
 		draw_placeholder(area, "Working…");
@@ -43,21 +42,15 @@ static bool take_key(int key)
 	return text_scroll(&self.text, key);
 }
 
-static void refresh(void)
-{
-	self.query.is_stale = true;
-}
-
 static void close_page(void)
 {
-	query_release(&self.query);
 	text_release(&self.text);
 }
 
 static const struct view page_view = {
 	.draw = draw,
 	.take_key = take_key,
-	.refresh = refresh,
+	.query = &self.query,
 	.close = close_page,
 };
 

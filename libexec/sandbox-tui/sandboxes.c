@@ -60,10 +60,8 @@ static void on_listing(const struct job *job)
 	struct sbx_error err;
 
 	sbx_replace(&self.failure, NULL);
-	if (job_parse(job, &listing_shape, &listing, &err) < 0) {
+	if (job_parse(job, &listing_shape, &listing, &err) < 0)
 		self.failure = sbx_strdup(err.message);
-		listing_release(&listing);
-	}
 	if (listing.sandboxes.count)
 		qsort(listing.sandboxes.items, listing.sandboxes.count, sizeof(struct sandbox),
 		      running_first);

@@ -14,11 +14,8 @@ static void on_shelf(const struct job *job)
 {
 	struct sbx_error err;
 
-	shelf_release(&self.shelf);
-	if (job_parse(job, &shelf_shape, &self.shelf, &err) < 0) {
-		shelf_release(&self.shelf);
+	if (job_parse(job, &shelf_shape, &self.shelf, &err) < 0)
 		frame_say(SBX_RED, "%s", err.message);
-	}
 }
 
 static bool has_selection(void)
@@ -33,7 +30,6 @@ static const struct saved *selected(void)
 
 static void draw(struct area area)
 {
-	query_tend(&self.query);
 	draw_rule(&area, "Saved settings of %s", self.sandbox);
 
 	size_t end = cursor_fit(&self.cursor, area, self.shelf.snapshots.count);
@@ -74,14 +70,8 @@ static void restore(void)
 	run_in_terminal(WORDS("config", "restore", self.sandbox, "--snapshot", selected()->id));
 }
 
-static void refresh(void)
-{
-	self.query.is_stale = true;
-}
-
 static void close_saved(void)
 {
-	query_release(&self.query);
 	shelf_release(&self.shelf);
 }
 
@@ -95,7 +85,7 @@ static const struct view saved_view = {
 			{ 0 },
 		},
 	.take_key = take_key,
-	.refresh = refresh,
+	.query = &self.query,
 	.close = close_saved,
 };
 

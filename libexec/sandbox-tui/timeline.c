@@ -49,12 +49,9 @@ static void on_timeline(const struct job *job)
 	bool follows = self.cursor.at + 1 >= self.timeline.steps.count;
 	struct sbx_error err;
 
-	timeline_release(&self.timeline);
 	sbx_replace(&self.failure, NULL);
-	if (job_parse(job, &timeline_shape, &self.timeline, &err) < 0) {
-		timeline_release(&self.timeline);
+	if (job_parse(job, &timeline_shape, &self.timeline, &err) < 0)
 		self.failure = sbx_strdup(err.message);
-	}
 	if (follows && self.timeline.steps.count)
 		self.cursor.at = self.timeline.steps.count - 1;
 }
@@ -137,7 +134,6 @@ static void draw(struct area area)
 {
 	size_t count = self.timeline.steps.count;
 
-	query_tend(&self.steps);
 	draw_rule(&area, "Timeline of %s", self.sandbox);
 	if (!count) {
 		draw_placeholder(area, self.failure ? self.failure
@@ -189,14 +185,8 @@ static void redo(void)
 	run_in_terminal(WORDS("redo", self.sandbox));
 }
 
-static void refresh(void)
-{
-	self.steps.is_stale = true;
-}
-
 static void close_timeline(void)
 {
-	query_release(&self.steps);
 	query_release(&self.diff);
 	timeline_release(&self.timeline);
 	text_release(&self.text);
@@ -217,7 +207,7 @@ static const struct view timeline_view = {
 			{ 0 },
 		},
 	.take_key = take_key,
-	.refresh = refresh,
+	.query = &self.steps,
 	.close = close_timeline,
 };
 

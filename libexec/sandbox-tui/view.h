@@ -18,7 +18,7 @@ struct view {
 	void (*draw)(struct area area);
 	const struct binding *bindings; /* ends with an empty one */
 	bool (*take_key)(int key); /* one that has no binding; false if it is not for this view */
-	void (*refresh)(void);     /* what it shows may be out of date */
+	struct query *query;       /* the frame keeps it up to date, and releases it */
 	void (*close)(void);
 	bool takes_text;
 };
