@@ -5,14 +5,13 @@
 #include "events.h"
 #include "guard.h"
 #include "ports.h"
+#include "trim.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
 #define MAX_CONNECTIONS 4096
-#define BURST_CONNECTIONS 64
 #define SPARE_DESCRIPTORS 128
 
 /* Guards the list, and each member's route and name against all but its own thread's reading. */
@@ -58,19 +57,6 @@ static void leave_route(struct connection *connection)
 	connection->reached = false;
 }
 
-/* The allocator would keep what a burst of connections took, for as long as the sandbox runs. */
-static void give_back_memory(size_t still_open)
-{
-	static _Atomic size_t peak;
-
-	if (still_open > peak) {
-		peak = still_open;
-	} else if (peak >= BURST_CONNECTIONS && still_open <= peak / 4) {
-		peak = still_open;
-		malloc_trim(0);
-	}
-}
-
 void connection_end(struct connection *connection)
 {
 	leave_route(connection);
@@ -78,7 +64,8 @@ void connection_end(struct connection *connection)
 	LIST_REMOVE(connection, link);
 	pthread_mutex_unlock(&lock);
 	stream_release(&connection->client);
-	give_back_memory(--open_count);
+	open_count--;
+	trim_soon();
 }
 
 int connections_check_room(struct sbx_error *err)

@@ -28,6 +28,7 @@
 #include "refusal.h"
 #include "serve.h"
 #include "settings.h"
+#include "trim.h"
 #include "json/lines.h"
 
 #include <fcntl.h>
@@ -109,7 +110,8 @@ static int start(struct sbx_lines *configs, struct sbx_error *err)
 enum source {
 	CONFIGS,
 	ADDRESSES,
-	TIMER,
+	EVENTS_DUE,
+	TRIM_DUE,
 	QUERIES,
 	SOURCE_COUNT
 };
@@ -119,8 +121,10 @@ static int take_turn(struct pollfd *sources, struct sbx_lines *configs, struct s
 {
 	if (SBX_RETRY(poll(sources, SOURCE_COUNT, -1)) < 0)
 		return sbx_fail_errno(err, "wait for the sandbox");
-	if (sources[TIMER].revents)
+	if (sources[EVENTS_DUE].revents)
 		events_flush_due();
+	if (sources[TRIM_DUE].revents)
+		trim_now();
 	if (sources[QUERIES].revents)
 		names_serve(sources[QUERIES].fd, NAME_TABLE);
 	if (!sources[CONFIGS].revents && !sources[ADDRESSES].revents)
@@ -138,19 +142,20 @@ static int take_turn(struct pollfd *sources, struct sbx_lines *configs, struct s
 static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_lines) configs = { STDIN_FILENO };
-	int timer, addresses, more = 1;
+	int events, trim, addresses, more = 1;
 
 	if (fcntl(CROSSINGS, F_GETFD) < 0)
 		return sbx_fail(err, "usage",
 		                "sbx-egressd needs descriptors 3 to %d; see its manual", CROSSINGS);
-	if ((timer = events_open(err)) < 0 || (addresses = settings_watch_addresses(err)) < 0 ||
-	    start(&configs, err) < 0)
+	if ((events = events_open(err)) < 0 || (trim = trim_open(err)) < 0 ||
+	    (addresses = settings_watch_addresses(err)) < 0 || start(&configs, err) < 0)
 		return -1;
 
 	struct pollfd sources[] = {
 		[CONFIGS] = { configs.fd, POLLIN },
 		[ADDRESSES] = { addresses, POLLIN },
-		[TIMER] = { timer, POLLIN },
+		[EVENTS_DUE] = { events, POLLIN },
+		[TRIM_DUE] = { trim, POLLIN },
 		[QUERIES] = { LISTENER(SBX_LISTENER_DNS), POLLIN },
 	};
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 
 from usage import KINDS, MIB, excess, expect_flat, measure, show
 from workshop import PROBE, Workshop, client
@@ -10,6 +11,7 @@ from world import Command, World, expect, is_deserted
 REQUESTS = {"keyed": 400_000, "plain": 400_000, "tunnels": 100_000, "refused": 100_000}
 # An allocator keeps some of what is freed, and a few threads wait for the next connection.
 AT_REST = {"memory_kib": 2 * MIB, "threads": 12}
+TRIM_SECONDS = 3
 LEAKY = """
 import ctypes, time
 ctypes.CDLL(None).prctl(15, b"sbx-leak")
@@ -96,6 +98,7 @@ def through_one(world, counts, scale, **room):
     spans = {load: scaled(count, scale) for load, count in counts.items()}
     world.create("box")
     world.all_at_once([client("box", load, 0, warm) for load, (warm, _) in spans.items()])
+    time.sleep(TRIM_SECONDS)
     before = show("a fifth", measure(world))
     world.all_at_once([client("box", load, *span) for load, span in spans.items()])
     print("  " + ", ".join(f"{end} {load}" for load, (_, end) in spans.items()))
