@@ -64,7 +64,7 @@ void sbx_strings_sort_unique(struct sbx_strings *strings)
 
 	if (strings->count < 2)
 		return;
-	qsort(strings->items, strings->count, sizeof(*strings->items), compare);
+	SBX_SORT(strings, compare);
 	for (size_t i = 1; i < strings->count; i++) {
 		SBX_AUTO_FREE char *text = SBX_TAKE(strings->items[i]);
 
@@ -72,6 +72,16 @@ void sbx_strings_sort_unique(struct sbx_strings *strings)
 			strings->items[kept++] = SBX_TAKE(text);
 	}
 	strings->count = kept;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
+}
+
+void sbx_strings_sort_longest_first(struct sbx_strings *strings)
+{
+	SBX_SORT(strings, longest_first);
 }
 
 char *sbx_strings_join(const struct sbx_strings *strings, const char *separator)

@@ -19,6 +19,15 @@
 	for (__auto_type item = (list)->items; item && item < (list)->items + (list)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Unlike qsort(3) and bsearch(3), these take an empty list. */
+#define SBX_SORT(list, compare)                                                                    \
+	((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare)      \
+	               : (void)0)
+#define SBX_SEARCH(list, key, compare)                                                             \
+	((list)->count                                                                             \
+	         ? bsearch(key, (list)->items, (list)->count, sizeof(*(list)->items), compare)     \
+	         : NULL)
+
 /* Makes room for, and zeroes, items[count] and the one after it. */
 SBX_NEVER_NULL void *sbx_list_grow(void *items, size_t count, size_t item_bytes);
 
@@ -35,5 +44,6 @@ void sbx_strings_split(struct sbx_strings *strings, const char *text, char separ
 bool sbx_strings_has(const struct sbx_strings *strings, const char *text);
 /* Sorts by bytes and drops repeats. */
 void sbx_strings_sort_unique(struct sbx_strings *strings);
+void sbx_strings_sort_longest_first(struct sbx_strings *strings);
 SBX_NEVER_NULL char *sbx_strings_join(const struct sbx_strings *strings, const char *separator);
 void sbx_strings_release(struct sbx_strings *strings);

@@ -56,8 +56,7 @@ static int compare_items(const void *a, const void *b)
 
 void sbx_tally_sort(struct sbx_tally *tally)
 {
-	if (tally->count)
-		qsort(tally->items, tally->count, sizeof(void *), compare_items);
+	SBX_SORT(tally, compare_items);
 }
 
 void sbx_tally_release(struct sbx_tally *tally)

@@ -31,3 +31,11 @@ static const struct sbx_field fields[] = {
 // NOLINTEND(bugprone-macro-parentheses)
 
 const struct sbx_shape sbx_policy_shape = { sizeof(struct sbx_policy), fields };
+
+const struct sbx_strings *sbx_policy_bound_hosts(const struct sbx_policy *policy, const char *name)
+{
+	SBX_EACH(binding, &policy->credentials)
+		if (sbx_equal(binding->name, name))
+			return &binding->hosts;
+	return NULL;
+}

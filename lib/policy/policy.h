@@ -67,3 +67,6 @@ SBX_SHAPED(sbx_policy)
 
 /* A digest of the settings that only a start applies. The caller frees it. */
 SBX_NEVER_NULL char *sbx_policy_fingerprint(const struct sbx_policy *policy);
+
+/* The hosts that get the real value of that variable, or NULL if it is no credential. */
+const struct sbx_strings *sbx_policy_bound_hosts(const struct sbx_policy *policy, const char *name);

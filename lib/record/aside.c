@@ -1,7 +1,7 @@
 #include "record/aside.h"
 
+#include "base/sorted.h"
 #include "record/timeline.h"
-#include "store/sorted.h"
 
 int sbx_aside_add(struct sbx_record *record, const struct sbx_strings *paths,
                   const struct sbx_interval *span, enum sbx_aside_cause cause,

@@ -4,8 +4,8 @@
  */
 #include "record/copy.h"
 
+#include "base/sorted.h"
 #include "record/timeline.h"
-#include "store/sorted.h"
 
 /* Other commands may be at work with snapshots that they have yet to name: the newest stay. */
 #define SPARED_COUNT 8

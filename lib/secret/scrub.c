@@ -31,11 +31,6 @@ void sbx_spell_in_url(struct sbx_buffer *out, const char *text)
 			sbx_buffer_addf(out, "%%%02X", (unsigned char)*text);
 }
 
-static int longest_first(const void *a, const void *b)
-{
-	return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
-}
-
 static void spell_escaped(struct sbx_strings *spellings, const char *value, const char *special)
 {
 	SBX_AUTO(sbx_buffer) text = { 0 };
@@ -73,7 +68,7 @@ void sbx_spell(struct sbx_strings *spellings, const char *value)
 	for (int offset = 0; offset < 3; offset++)
 		spell_base64(spellings, value, offset);
 	sbx_strings_sort_unique(spellings);
-	qsort(spellings->items, spellings->count, sizeof(*spellings->items), longest_first);
+	sbx_strings_sort_longest_first(spellings);
 }
 
 /* Punctuation has more escapes than anyone could list, and they all leave what lies between. */

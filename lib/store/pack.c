@@ -242,8 +242,7 @@ static void make_index(struct sbx_draft *draft, const struct sbx_id *checksum,
 {
 	size_t below = 0;
 
-	qsort(draft->objects.items, draft->objects.count, sizeof(*draft->objects.items),
-	      sbx_id_compare);
+	SBX_SORT(&draft->objects, sbx_id_compare);
 	sbx_buffer_add(index, INDEX_MAGIC, MAGIC_BYTES);
 	for (int first = 0; first < 256; first++) {
 		while (below < draft->objects.count &&

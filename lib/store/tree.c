@@ -1,8 +1,8 @@
 #include "store/tree.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "base/text.h"
-#include "store/sorted.h"
 
 /* Git takes an entry of this type for a submodule, and so does not look for its object. */
 #define TYPE_GITLINK 0160000
@@ -50,7 +50,7 @@ static void sort(struct sbx_tree *tree, int (*compare)(const void *, const void 
 {
 	for (size_t i = 1; i < tree->count; i++) {
 		if (compare(&tree->items[i - 1], &tree->items[i]) > 0) {
-			qsort(tree->items, tree->count, sizeof(*tree->items), compare);
+			SBX_SORT(tree, compare);
 			return;
 		}
 	}

@@ -10,14 +10,6 @@ void sbx_view_pass(struct sbx_view *view, const char *name)
 		sbx_variables_set(&view->environment, name, value);
 }
 
-static bool is_credential(const struct sbx_policy *policy, const char *name)
-{
-	SBX_EACH(binding, &policy->credentials)
-		if (sbx_equal(binding->name, name))
-			return true;
-	return false;
-}
-
 void sbx_scene_add_environment(struct scene *scene)
 {
 	const struct sbx_view_request *request = scene->request;
@@ -36,7 +28,7 @@ void sbx_scene_add_environment(struct scene *scene)
 	if (scene->pnpm_store)
 		sbx_scene_name_pnpm_store(scene);
 	SBX_EACH(name, &request->policy->env.pass)
-		if (!is_credential(request->policy, *name))
+		if (!sbx_policy_bound_hosts(request->policy, *name))
 			sbx_view_pass(scene->view, *name);
 	SBX_EACH(definition, &request->policy->env.set)
 		sbx_variables_put(&scene->view->environment, *definition);

@@ -70,9 +70,7 @@ static void hand_out(struct reader *reader, int64_t last, event_visitor *visit, 
 {
 	size_t kept = 0;
 
-	if (reader->read.count)
-		qsort(reader->read.items, reader->read.count, sizeof(struct sbx_event),
-		      by_sequence);
+	SBX_SORT(&reader->read, by_sequence);
 	SBX_EACH(event, &reader->read) {
 		if (event->sequence > last) {
 			reader->read.items[kept++] = *event;

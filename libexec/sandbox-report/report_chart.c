@@ -84,7 +84,7 @@ static void add_points(struct chart *chart, const struct report *report)
 	*SBX_PUSH(&chart->points) = (struct point){ report->record.started_ms };
 	if (!report->record.live && report->record.stopped_ms)
 		*SBX_PUSH(&chart->points) = (struct point){ report->record.stopped_ms };
-	qsort(chart->points.items, chart->points.count, sizeof(*chart->points.items), by_time);
+	SBX_SORT(&chart->points, by_time);
 }
 
 static bool add_column(struct chart *chart, int64_t time_ms)

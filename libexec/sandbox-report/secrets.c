@@ -30,14 +30,6 @@ static void add_value(struct secrets *secrets, const struct sbx_dotenv_entry *en
 			sbx_spell(&secrets->values, *line);
 }
 
-static bool is_credential(const struct sbx_policy *policy, const char *name)
-{
-	SBX_EACH(binding, &policy->credentials)
-		if (sbx_equal(binding->name, name))
-			return true;
-	return false;
-}
-
 /* `definitions` are NAME=VALUE, and end with NULL. A path only says where a secret is. */
 static void add_variables(struct secrets *secrets, char *const *definitions,
                           const struct sbx_policy *policy)
@@ -49,7 +41,7 @@ static void add_variables(struct secrets *secrets, char *const *definitions,
 		if (!value)
 			continue;
 		*value++ = '\0';
-		if ((sbx_name_says_secret(name) || is_credential(policy, name)) &&
+		if ((sbx_name_says_secret(name) || sbx_policy_bound_hosts(policy, name)) &&
 		    !(*value == '/' && access(value, F_OK) == 0))
 			add_value(secrets, &(struct sbx_dotenv_entry){ name, value });
 	}
@@ -93,11 +85,6 @@ static void add_other_files(struct secrets *secrets, const char *project)
 	free(sbx_masked_read(project, &secrets->files, learn_keys, &keys));
 	for (size_t i = 0; i < SBX_MIN(keys.count, MAX_KEYS); i++)
 		sbx_strings_add(&secrets->values, keys.items[i]);
-}
-
-static int longest_first(const void *a, const void *b)
-{
-	return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
 }
 
 static int compile_forms(struct secrets *secrets, struct sbx_error *err)
@@ -168,8 +155,7 @@ char *secrets_remove(const struct secrets *secrets, const char *text)
 		if (strstr(clean, *value))
 			sbx_strings_add(&found, *value);
 	/* One may be part of another. */
-	if (found.count)
-		qsort(found.items, found.count, sizeof(char *), longest_first);
+	sbx_strings_sort_longest_first(&found);
 	SBX_EACH(value, &found)
 		sbx_replace(&clean, sbx_text_replace(clean, *value, SECRET_MARK));
 	return remove_forms(secrets->forms, clean);

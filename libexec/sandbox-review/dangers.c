@@ -5,8 +5,8 @@
 #include "route.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "store/compare.h"
-#include "store/sorted.h"
 #include "workspace/on_open.h"
 
 struct search {

@@ -2,7 +2,7 @@
 #include "revert.h"
 
 #include "base/path.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 /* Follows no link: the sandbox may have put one in the place of what is to come back. */
 static char *tidy(const char *folder, const char *typed)

@@ -1,7 +1,7 @@
 #include "route.h"
 
+#include "base/sorted.h"
 #include "store/compare.h"
-#include "store/sorted.h"
 
 /* Paths that have changed, each with all below it. */
 struct region {

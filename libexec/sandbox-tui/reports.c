@@ -58,9 +58,7 @@ void approvals_read(struct approvals *approvals, const char *line)
 	if (sbx_shape_parse_later(&approvals_shape, line, strlen(line), SBX_NEW_KEYS_SKIPPED,
 	                          approvals, &ignored) < 0)
 		approvals_release(approvals);
-	if (approvals->asks.count)
-		qsort(approvals->asks.items, approvals->asks.count, sizeof(struct ask),
-		      oldest_first);
+	SBX_SORT(&approvals->asks, oldest_first);
 }
 
 const struct ask *approvals_find(const struct approvals *approvals, const struct ask *like)

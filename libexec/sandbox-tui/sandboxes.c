@@ -62,9 +62,7 @@ static void on_listing(const struct job *job)
 	sbx_replace(&self.failure, NULL);
 	if (job_parse(job, &listing_shape, &listing, &err) < 0)
 		self.failure = sbx_strdup(err.message);
-	if (listing.sandboxes.count)
-		qsort(listing.sandboxes.items, listing.sandboxes.count, sizeof(struct sandbox),
-		      running_first);
+	SBX_SORT(&listing.sandboxes, running_first);
 	carry_details(&listing);
 
 	const struct sandbox *chosen = listing_find(&listing, self.wanted);

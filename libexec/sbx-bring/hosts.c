@@ -64,7 +64,7 @@ static bool is_taken(const struct job *job, const char *name)
 	SBX_EACH(credential, &job->brought->credentials)
 		if (sbx_equal(credential->name, name))
 			return true;
-	return binding_of(job, name);
+	return sbx_policy_bound_hosts(job->policy, name);
 }
 
 static char *name_credential(const struct job *job, const char *label)

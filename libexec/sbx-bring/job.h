@@ -91,8 +91,6 @@ SBX_NEVER_NULL char *bind_secret_to(struct job *job, const char *label, const ch
 SBX_MUST_CHECK int settle_needs(struct job *job, struct sbx_error *err);
 
 /* variables.c */
-/* The hosts that the user has bound a variable to, or NULL. */
-const struct sbx_strings *binding_of(const struct job *job, const char *name);
 /*
  * Fills in the host's ${NAME}, ${NAME:-DEFAULT} and {env:NAME}. One that is unset, or bound and so
  * there inside, stays. Sets *has_secret if a secret went in. The caller frees the result.

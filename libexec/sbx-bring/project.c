@@ -22,7 +22,7 @@ static void note_registry(struct job *job, const char *tool, const char *written
 	if (!written || !url_parse(written, &url))
 		return;
 	registry_admit(job, tool, &url, has_token);
-	if (!variable || binding_of(job, variable))
+	if (!variable || sbx_policy_bound_hosts(job->policy, variable))
 		return;
 
 	SBX_AUTO_FREE char *host = registry_host(&url);

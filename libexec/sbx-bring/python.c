@@ -163,7 +163,8 @@ static void pass_named_login(struct job *job, jv index)
 	for (int is_password = 0; is_password < 2; is_password++) {
 		SBX_AUTO_FREE char *variable =
 			registry_variable("UV_INDEX", name, is_password ? "PASSWORD" : "USERNAME");
-		const char *value = binding_of(job, variable) ? NULL : getenv(variable);
+		const char *value =
+			sbx_policy_bound_hosts(job->policy, variable) ? NULL : getenv(variable);
 		SBX_AUTO_FREE char *inside =
 			value && (is_password || sbx_secret_in_value(NULL, value))
 				? registry_token(job, "uv", &url, value)
@@ -242,7 +243,9 @@ static void bring_logins(struct python *python)
 		int stem_length = (int)(strrchr(binding->name, '_') - binding->name);
 		SBX_AUTO_FREE char *variable =
 			sbx_format("%.*s_USERNAME", stem_length, binding->name);
-		const char *user = binding_of(python->job, variable) ? NULL : getenv(variable);
+		const char *user = sbx_policy_bound_hosts(python->job->policy, variable)
+		                           ? NULL
+		                           : getenv(variable);
 
 		if (user && !sbx_secret_in_value(NULL, user))
 			sbx_strings_addf(&python->job->brought->luggage.environment, "%s=%s",

@@ -7,13 +7,10 @@
 
 #include <fnmatch.h>
 
-#define UUID                                                                                       \
-	"*/"                                                                                       \
-	"????????"                                                                                 \
-	"-????"                                                                                    \
-	"-????"                                                                                    \
-	"-????"                                                                                    \
-	"-????????????*"
+/* In pieces, which make no trigraph. */
+// clang-format off
+#define UUID "*/????????" "-????" "-????" "-????" "-????????????*"
+// clang-format on
 
 struct server {
 	struct job *job;
@@ -89,7 +86,7 @@ static void find_sibling_host(const struct server *server, const char *variable,
 
 static bool find_hosts(struct server *server, const char *name, struct sbx_strings *hosts)
 {
-	const struct sbx_strings *bound = binding_of(server->job, name);
+	const struct sbx_strings *bound = sbx_policy_bound_hosts(server->job->policy, name);
 	SBX_AUTO_FREE char *fix =
 		sbx_format("bind it in config.yaml: credentials: {%s: HOST}", name);
 
@@ -172,7 +169,7 @@ static bool put_variable(struct server *server, const char *member, const char *
 	const char *text = jv_get_kind(variable) == JV_KIND_STRING ? jv_string_value(variable) : "";
 	SBX_AUTO_FREE char *written = sbx_format("%s${%s}", scheme, text);
 
-	*stays = !getenv(text) || binding_of(server->job, text);
+	*stays = !getenv(text) || sbx_policy_bound_hosts(server->job->policy, text);
 	return *stays || put(server, member, name ?: text, written);
 }
 

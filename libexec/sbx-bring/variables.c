@@ -1,14 +1,6 @@
 /* The host's variables, where the user's files name them. */
 #include "job.h"
 
-const struct sbx_strings *binding_of(const struct job *job, const char *name)
-{
-	SBX_EACH(binding, &job->policy->credentials)
-		if (sbx_equal(binding->name, name))
-			return &binding->hosts;
-	return NULL;
-}
-
 /* `inner` is what stands between the braces, and is cut at the default. */
 static const char *value_of(const struct job *job, char *inner, bool *has_secret)
 {
@@ -16,7 +8,7 @@ static const char *value_of(const struct job *job, char *inner, bool *has_secret
 
 	if (otherwise)
 		*otherwise = '\0';
-	if (binding_of(job, inner))
+	if (sbx_policy_bound_hosts(job->policy, inner))
 		return NULL;
 
 	const char *value = getenv(inner) ?: otherwise ? otherwise + strlen(":-") : NULL;

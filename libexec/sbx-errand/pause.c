@@ -83,7 +83,7 @@ static int make_pass(pid_t init, struct pids *known, const char *still_states,
 	if (!known->count)
 		return sbx_fail(err, "unsupported",
 		                "the sandbox cannot be paused: /proc lists none of its processes");
-	qsort(known->items, known->count, sizeof(*known->items), by_number);
+	SBX_SORT(known, by_number);
 	return is_still && known->count == sorted;
 }
 

@@ -1,10 +1,10 @@
 #include "adopt.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "copy.h"
 #include "objects.h"
 #include "stage/progress.h"
-#include "store/sorted.h"
 
 /* Copying a smaller pack is quicker than finding out whether a link will do. */
 #define PACK_MIN_BYTES (256 * SBX_KIB)

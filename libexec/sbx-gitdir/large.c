@@ -1,11 +1,11 @@
 /* The objects of Git LFS. One is lent if its pointer is, and one comes out if it fits its name. */
 #include "base/digest.h"
 #include "base/path.h"
+#include "base/sorted.h"
 #include "copy.h"
 #include "intake.h"
 #include "objects.h"
 #include "seed.h"
-#include "store/sorted.h"
 
 #define POINTER "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %lld\n"
 

@@ -2,9 +2,9 @@
 
 #include "base/digest.h"
 #include "base/path.h"
+#include "base/sorted.h"
 #include "copy.h"
 #include "leftovers.h"
-#include "store/sorted.h"
 
 #define BUNDLE_NAME_DIGITS 16
 

@@ -2,10 +2,10 @@
 #include "adopt.h"
 #include "base/digest.h"
 #include "base/path.h"
+#include "base/sorted.h"
 #include "copy.h"
 #include "objects.h"
 #include "sow.h"
-#include "store/sorted.h"
 
 #define CATALOGUE "catalogue.json"
 /* Git slows down with many packs. Small ones are joined; past this, the shelf starts again. */

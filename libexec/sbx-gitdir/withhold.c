@@ -1,10 +1,10 @@
 /* Secrets that were staged, stashed or once committed, and may be in no file any more. */
 #include "base/path.h"
+#include "base/sorted.h"
 #include "glob/glob.h"
 #include "objects.h"
 #include "sow.h"
 #include "stash.h"
-#include "store/sorted.h"
 #include "workspace/tokens.h"
 
 struct judge {

@@ -138,8 +138,7 @@ int list_images(const void *request, void *reply, struct sbx_error *err)
 		return -1;
 	SBX_EACH(image, &all->images)
 		image->current = is_current(image, all);
-	if (all->images.count)
-		qsort(all->images.items, all->images.count, sizeof(struct sbx_image), newest_first);
+	SBX_SORT(&all->images, newest_first);
 	return 0;
 }
 

@@ -53,15 +53,13 @@ static struct value value_sorted(const struct value *value)
 {
 	struct value sorted = value_copy(value);
 
-	if (sorted.count)
-		qsort(sorted.items, sorted.count, sizeof(*sorted.items), compare_entries);
+	SBX_SORT(&sorted, compare_entries);
 	return sorted;
 }
 
 static bool sorted_has(const struct value *sorted, const struct sbx_entry *entry)
 {
-	return sorted->count &&
-	       bsearch(entry, sorted->items, sorted->count, sizeof(*entry), compare_entries);
+	return SBX_SEARCH(sorted, entry, compare_entries);
 }
 
 void draft_filter(struct draft *draft, const struct sbx_setting *setting, entry_judge *judge,

@@ -28,8 +28,7 @@ static void store_numbers(const struct sbx_strings *texts, struct numbers *numbe
 {
 	SBX_EACH(text, texts)
 		*SBX_PUSH(numbers) = strtoll(*text, NULL, 10);
-	if (numbers->count)
-		qsort(numbers->items, numbers->count, sizeof(*numbers->items), compare_numbers);
+	SBX_SORT(numbers, compare_numbers);
 }
 
 /* `pairs` is sorted, so the hosts of one variable follow each other. */

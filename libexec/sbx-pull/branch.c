@@ -1,8 +1,8 @@
 /* A branch has all the work since the copy was made, whatever has been applied. */
 #include "pull.h"
 
+#include "base/sorted.h"
 #include "rename.h"
-#include "store/sorted.h"
 
 /* What the commits touch is set to what was reviewed, so that they can hide nothing from that. */
 static int lay_work_out(struct job *job, const struct sbx_offer *offer,

@@ -1,8 +1,8 @@
 #include "pull.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "store/content.h"
-#include "store/sorted.h"
 
 struct laying {
 	const struct sbx_store *store;

@@ -2,8 +2,8 @@
 #include "pull.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "store/content.h"
-#include "store/sorted.h"
 
 #include <dlfcn.h>
 #include <git2.h>

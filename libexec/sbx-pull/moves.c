@@ -2,8 +2,8 @@
 #include "pull.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "rename.h"
-#include "store/sorted.h"
 #include "workspace/on_open.h"
 
 struct planning {

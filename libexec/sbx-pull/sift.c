@@ -3,7 +3,7 @@
 #include "pull.h"
 
 #include "base/path.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 bool is_bare_layout(const struct sbx_tree *tree)
 {

@@ -1,8 +1,8 @@
 #include "pull.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "remote/remote.h"
-#include "store/sorted.h"
 
 /* Outside git, only dependency folders are disposable. */
 static int ask_git(struct job *job, const struct sbx_entry *tip, const struct sbx_strings *asked,

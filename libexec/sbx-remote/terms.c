@@ -8,19 +8,11 @@
 #include "rules/rules.h"
 #include "view/catalog.h"
 
-static bool is_credential(const struct sbx_policy *policy, const char *name)
-{
-	SBX_EACH(binding, &policy->credentials)
-		if (sbx_equal(binding->name, name))
-			return true;
-	return false;
-}
-
 static void add_values(const struct sbx_policy *policy, const struct sbx_strings *names,
                        struct sbx_strings *definitions)
 {
 	SBX_EACH(name, names)
-		if (getenv(*name) && !is_credential(policy, *name))
+		if (getenv(*name) && !sbx_policy_bound_hosts(policy, *name))
 			sbx_strings_addf(definitions, "%s=%s", *name, getenv(*name));
 }
 

@@ -93,13 +93,14 @@ static void load_stamps(const char *path, struct stamps *stamps)
 		memcpy(SBX_PUSH(stamps), file.data + at, sizeof(uint64_t));
 }
 
-static int save_stamps(const char *path, struct stamps *stamps, enum sbx_durability durability, struct sbx_error *err)
+static int save_stamps(const char *path, struct stamps *stamps, enum sbx_durability durability,
+                       struct sbx_error *err)
 {
 	SBX_AUTO(sbx_buffer) file = { 0 };
 
 	sbx_buffer_add(&file, &(char){ STAMPS_FORMAT }, 1);
 	if (stamps->count) {
-		qsort(stamps->items, stamps->count, sizeof(uint64_t), by_value);
+		SBX_SORT(stamps, by_value);
 		sbx_buffer_add(&file, stamps->items, stamps->count * sizeof(uint64_t));
 	}
 	return sbx_file_replace(AT_FDCWD, path, file.data, file.length, 0600, durability, err);
@@ -107,8 +108,7 @@ static int save_stamps(const char *path, struct stamps *stamps, enum sbx_durabil
 
 static bool is_known(const struct walk *walk, uint64_t stamp)
 {
-	return walk->known.count &&
-	       bsearch(&stamp, walk->known.items, walk->known.count, sizeof(stamp), by_value);
+	return SBX_SEARCH(&walk->known, &stamp, by_value);
 }
 
 static bool is_before(struct timespec first, struct timespec second)
@@ -287,7 +287,8 @@ int trees_stamp(const struct trees *trees, struct sbx_error *err)
 	if (visit_parts(&walk, &all, err) < 0)
 		return -1;
 	/* On the target, the file also says that the copy is whole, and so holds work. */
-	return save_stamps(trees->stamps, &walk.seen, trees->homeward ? SBX_ATOMIC_ONLY : SBX_DURABLE, err);
+	return save_stamps(trees->stamps, &walk.seen,
+	                   trees->homeward ? SBX_ATOMIC_ONLY : SBX_DURABLE, err);
 }
 
 int64_t trees_measure(const struct trees *trees, struct sbx_error *err)
@@ -308,7 +309,9 @@ static int forget_stale(struct walk *walk, const struct trees *trees, struct sbx
 		if (is_known(walk, *stamp))
 			walk->seen.items[kept++] = *stamp;
 	walk->seen.count = kept;
-	return kept == walk->known.count ? 0 : save_stamps(trees->stamps, &walk->seen, SBX_DURABLE, err);
+	return kept == walk->known.count
+	               ? 0
+	               : save_stamps(trees->stamps, &walk->seen, SBX_DURABLE, err);
 }
 
 int trees_send(const struct trees *trees, struct link *link, struct sbx_error *err)

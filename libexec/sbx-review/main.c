@@ -6,8 +6,8 @@
 #include "review.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "store/content.h"
-#include "store/sorted.h"
 
 #define REASON_MAX_BYTES 300
 #define MAX_FLAGS 50
@@ -199,13 +199,9 @@ static int compare_changes(const void *first, const void *second)
 static int hand_over_flags(struct sbx_changes *flagged, struct sbx_changes *changes,
                            struct sbx_error *err)
 {
-	if (flagged->count)
-		qsort(flagged->items, flagged->count, sizeof(*flagged->items), compare_changes);
+	SBX_SORT(flagged, compare_changes);
 	SBX_EACH(change, changes) {
-		const struct sbx_change *found =
-			flagged->count ? bsearch(change, flagged->items, flagged->count,
-		                                 sizeof(*change), compare_changes)
-				       : NULL;
+		const struct sbx_change *found = SBX_SEARCH(flagged, change, compare_changes);
 
 		if (!found)
 			return sbx_fail(err, "bad_value",

@@ -1,7 +1,7 @@
 #include "review.h"
 
 #include "base/places.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 #include "yaml/yaml.h"
 
 // clang-format off

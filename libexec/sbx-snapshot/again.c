@@ -38,8 +38,7 @@ bool watches_drain(struct watches *watches)
 	watches->lost_track |= watches->inotify < 0;
 	while ((news = sbx_inotify_read(watches->inotify, note_fired, watches)))
 		watches->lost_track |= news == SBX_INOTIFY_OVERFLOW;
-	if (watches->fired.count)
-		qsort(watches->fired.items, watches->fired.count, sizeof(int), compare_watches);
+	SBX_SORT(&watches->fired, compare_watches);
 	return watches->lost_track || watches->fired.count;
 }
 
@@ -52,9 +51,7 @@ void watches_forget(struct watches *watches)
 bool watches_vouch_for(const struct watches *watches, const struct node *folder)
 {
 	return folder->watch && !watches->lost_track &&
-	       !(watches->fired.count &&
-	         bsearch(&folder->watch, watches->fired.items, watches->fired.count, sizeof(int),
-	                 compare_watches));
+	       !SBX_SEARCH(&watches->fired, &folder->watch, compare_watches);
 }
 
 static bool is_same_folder(const struct node *now, const struct node *old)

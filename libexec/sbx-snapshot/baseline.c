@@ -1,6 +1,6 @@
 #include "scan.h"
 
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 struct level {
 	struct sbx_tree tree;

@@ -6,8 +6,8 @@
 #include "verbs.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "store/content.h"
-#include "store/sorted.h"
 #include "json/stored.h"
 
 #define LAST "collected.json"

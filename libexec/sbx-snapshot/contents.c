@@ -296,7 +296,7 @@ static void keep_newest(struct nodes *files, size_t count)
 {
 	if (files->count <= count)
 		return;
-	qsort(files->items, files->count, sizeof(*files->items), compare_ages);
+	SBX_SORT(files, compare_ages);
 	files->count = count;
 }
 

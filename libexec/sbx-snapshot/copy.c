@@ -5,8 +5,8 @@
 #include "scan.h"
 #include "verbs.h"
 
+#include "base/sorted.h"
 #include "stage/progress.h"
-#include "store/sorted.h"
 #include "workspace/tokens.h"
 
 #include <limits.h>

@@ -30,8 +30,7 @@ void links_examine(struct scan *scan)
 	for (struct node *node = &scan->root; node; node = node_next(node))
 		if (node_is(node, S_IFREG) && node->facts.stamp.links > 1)
 			*SBX_PUSH(&files) = node;
-	if (files.count)
-		qsort(files.items, files.count, sizeof(*files.items), compare_files);
+	SBX_SORT(&files, compare_files);
 	for (size_t first = 0, end = 0; first < files.count; first = end) {
 		while (end < files.count &&
 		       compare_files(&files.items[first], &files.items[end]) == 0)

@@ -1,7 +1,7 @@
 #include "merge.h"
 
 #include "base/path.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 enum {
 	FROM,

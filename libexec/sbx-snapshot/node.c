@@ -27,8 +27,7 @@ static int compare(const void *name, const void *node)
 
 struct node *node_child(const struct node *folder, const char *name)
 {
-	return folder->count ? bsearch(name, folder->items, folder->count, sizeof(*folder), compare)
-	                     : NULL;
+	return SBX_SEARCH(folder, name, compare);
 }
 
 static struct node *node_after(struct node *node)
@@ -66,4 +65,15 @@ void node_release(struct node *node)
 	free(SBX_TAKE(node->names));
 	node->items = NULL;
 	node->count = 0;
+}
+
+struct node *node_at(struct node *folder, const char *path)
+{
+	struct node *node = folder;
+	SBX_AUTO(sbx_strings) names = { 0 };
+
+	sbx_strings_split(&names, path, '/');
+	for (size_t i = 0; node && i < names.count; i++)
+		node = node_child(node, names.items[i]);
+	return node;
 }

@@ -120,6 +120,7 @@ static inline bool node_is(const struct node *node, mode_t type)
 SBX_NEVER_NULL char *node_path(const struct node *node);
 /* NULL if the folder has no such name. */
 struct node *node_child(const struct node *folder, const char *name);
+struct node *node_at(struct node *folder, const char *path);
 /* The next node, folders before what is in them, unless they are settled; NULL after the last. */
 struct node *node_next(struct node *node);
 /* Makes the passes visit it, and its children. */

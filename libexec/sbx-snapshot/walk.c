@@ -139,7 +139,7 @@ static int list_from_disk(const struct cache *cache, int fd, struct node *folder
 	folder->items = sbx_alloc((count + 1) * sizeof(*folder));
 	for (ssize_t i = 0; i < count; i++, name += strlen(name) + 1)
 		folder->items[i].name = name;
-	qsort(folder->items, folder->count, sizeof(*folder), compare_nodes);
+	SBX_SORT(folder, compare_nodes);
 	if (folder->known)
 		pair_with_cache(cache, folder);
 	return 0;

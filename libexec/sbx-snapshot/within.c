@@ -2,8 +2,8 @@
 #include "scan.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "glob/glob.h"
-#include "store/sorted.h"
 
 #define EXAMPLE_MAX_BYTES SBX_MIB
 

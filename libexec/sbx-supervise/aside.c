@@ -6,10 +6,10 @@
 
 #include "base/path.h"
 #include "base/random.h"
+#include "base/sorted.h"
 #include "record/aside.h"
 #include "record/git.h"
 #include "store/access.h"
-#include "store/sorted.h"
 #include "workspace/on_open.h"
 
 /* The end of one run. */

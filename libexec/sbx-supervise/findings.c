@@ -6,7 +6,7 @@
 #include "supervisor.h"
 
 #include "base/path.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>

@@ -2,7 +2,7 @@
 #include "watcher.h"
 
 #include "base/path.h"
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 #include <limits.h>
 #include <search.h>

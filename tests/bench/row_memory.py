@@ -16,7 +16,7 @@ from timing import medians_ms
 SANDBOXES = 100
 PEER_SANDBOXES = 4
 TARGET_MIB = 12
-IDLE_SECONDS = 2
+IDLE_SECONDS = 3
 # The name is refused without a lookup, and asking for it starts the network daemon.
 USE_THE_NETWORK = ["curl", "-s", "https://refused.invalid/"]
 

@@ -1,4 +1,4 @@
-#include "store/sorted.h"
+#include "base/sorted.h"
 
 static int compare(const void *key, const void *item)
 {
@@ -7,7 +7,7 @@ static int compare(const void *key, const void *item)
 
 bool sbx_sorted_has(const struct sbx_strings *paths, const char *path)
 {
-	return paths->count && bsearch(path, paths->items, paths->count, sizeof(char *), compare);
+	return SBX_SEARCH(paths, path, compare);
 }
 
 bool sbx_sorted_covers(const struct sbx_strings *paths, const char *path)
