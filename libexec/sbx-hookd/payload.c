@@ -41,6 +41,17 @@ static size_t mend_escape(char *at, const char *end)
 	return ESCAPE_BYTES;
 }
 
+/* The same for a character. */
+static size_t mend_character(char *at, const char *end)
+{
+	uint32_t codepoint;
+	size_t size = sbx_utf8_next(at, end - at, &codepoint);
+
+	if (!size || (codepoint < ' ' && !isspace(*at)))
+		*at = '?';
+	return size ?: 1;
+}
+
 int payload_parse(char *text, size_t length, jv *payload, struct sbx_error *err)
 {
 	char *end = text + length;
@@ -51,12 +62,7 @@ int payload_parse(char *text, size_t length, jv *payload, struct sbx_error *err)
 		                SBX_HOOK_PAYLOAD_MAX_BYTES / SBX_MIB);
 	for (char *at = text; (at = memchr(at, '\\', end - at));)
 		at += mend_escape(at, end);
-	for (size_t at = 0, size; at < length; at += size ?: 1) {
-		uint32_t codepoint;
-
-		size = sbx_utf8_next(text + at, length - at, &codepoint);
-		if (!size || (codepoint < ' ' && !isspace(text[at])))
-			text[at] = '?';
-	}
+	for (char *at = text; at < end;)
+		at += (signed char)*at >= ' ' ? 1 : mend_character(at, end);
 	return sbx_json_parse(text, length, payload, err);
 }
