@@ -8,6 +8,7 @@
 #define REPLACEMENT "\xef\xbf\xbd"
 #define SEQUENCE_MAX_BYTES (4 * SBX_KIB)
 #define KEYBOARD_MAX_DEPTH 64
+#define ALTERNATE_SCREENS 0x7 /* the first three of `modes` */
 
 /* Modes that a shell would suffer from. The alternate screens are left first. */
 // clang-format off
@@ -72,17 +73,22 @@ static int small_number(const char *text, int max)
 	return (int)SBX_MAX(0, SBX_MIN(number, max));
 }
 
-static void track_keyboard(struct sbx_screen *screen, const char *parameters)
+static bool is_alternate(const struct sbx_screen *screen)
+{
+	return screen->changed_modes & ALTERNATE_SCREENS;
+}
+
+static void track_keyboard(struct sbx_keyboard *keyboard, const char *parameters)
 {
 	int number = small_number(parameters + 1, KEYBOARD_MAX_DEPTH);
 
 	if (*parameters == '>' || *parameters == '=')
-		screen->keyboard_flags = number;
-	if (*parameters == '>' && screen->keyboard_depth < KEYBOARD_MAX_DEPTH)
-		screen->keyboard_depth++;
+		keyboard->flags = number;
+	if (*parameters == '>' && keyboard->depth < KEYBOARD_MAX_DEPTH)
+		keyboard->depth++;
 	if (*parameters == '<') {
-		screen->keyboard_depth -= SBX_MIN(screen->keyboard_depth, SBX_MAX(number, 1));
-		screen->keyboard_flags *= screen->keyboard_depth > 0;
+		keyboard->depth -= SBX_MIN(keyboard->depth, SBX_MAX(number, 1));
+		keyboard->flags *= keyboard->depth > 0;
 	}
 }
 
@@ -97,7 +103,7 @@ static bool admit_control_sequence(struct sbx_screen *screen, const char *parame
 	if (final == 'h' || final == 'l')
 		track_modes(screen, parameters, final == 'h');
 	else if (final == 'u' && !is_plain)
-		track_keyboard(screen, parameters);
+		track_keyboard(&screen->keyboards[is_alternate(screen)], parameters);
 	else if (final == 'm' && sbx_after(parameters, ">4"))
 		screen->other_keys = parameters[2] == ';' ? small_number(parameters + 3, 3) : 0;
 	else if (final == 'r' && is_plain)
@@ -254,17 +260,32 @@ static void switch_modes(const struct sbx_screen *screen, bool to_usual, struct 
 			                modes[i].usually_on == to_usual ? 'h' : 'l');
 }
 
+static void leave_keyboard(const struct sbx_keyboard *keyboard, struct sbx_buffer *out)
+{
+	if (keyboard->depth)
+		sbx_buffer_addf(out, CSI "<%du", keyboard->depth);
+	else if (keyboard->flags)
+		sbx_buffer_add_text(out, CSI "=0u");
+}
+
+static void resume_keyboard(const struct sbx_keyboard *keyboard, struct sbx_buffer *out)
+{
+	for (int i = 0; i < keyboard->depth; i++)
+		sbx_buffer_addf(out, CSI ">%du", keyboard->flags);
+	if (!keyboard->depth && keyboard->flags)
+		sbx_buffer_addf(out, CSI "=%du", keyboard->flags);
+}
+
 void sbx_screen_leave(const struct sbx_screen *screen, struct sbx_buffer *out)
 {
-	if (screen->keyboard_depth)
-		sbx_buffer_addf(out, CSI "<%du", screen->keyboard_depth);
-	else if (screen->keyboard_flags)
-		sbx_buffer_add_text(out, CSI "=0u");
+	if (is_alternate(screen))
+		leave_keyboard(&screen->keyboards[1], out);
 	if (screen->other_keys)
 		sbx_buffer_add_text(out, CSI ">4m");
 	if (screen->margins) /* which homes the cursor, so that is saved and restored */
 		sbx_buffer_add_text(out, "\0337" CSI "r\0338");
 	switch_modes(screen, true, out);
+	leave_keyboard(&screen->keyboards[0], out);
 	if (screen->keypad)
 		sbx_buffer_add_text(out, "\033>");
 	if (screen->cursor_shape)
@@ -276,9 +297,10 @@ void sbx_screen_leave(const struct sbx_screen *screen, struct sbx_buffer *out)
 
 void sbx_screen_resume(const struct sbx_screen *screen, struct sbx_buffer *out)
 {
+	resume_keyboard(&screen->keyboards[0], out);
 	switch_modes(screen, false, out);
-	for (int i = 0; i < screen->keyboard_depth; i++)
-		sbx_buffer_addf(out, CSI ">%du", screen->keyboard_flags);
+	if (is_alternate(screen))
+		resume_keyboard(&screen->keyboards[1], out);
 	if (screen->other_keys)
 		sbx_buffer_addf(out, CSI ">4;%dm", screen->other_keys);
 	if (screen->keypad)

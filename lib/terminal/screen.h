@@ -11,6 +11,11 @@ enum sbx_screen_kind {
 	SBX_SCREEN_FULL, /* whatever draws, moves the cursor or sets a mode */
 };
 
+/* A stack of the kitty keyboard protocol. */
+struct sbx_keyboard {
+	int depth, flags;
+};
+
 /* Set `kind`, and zero the rest. */
 struct sbx_screen {
 	enum sbx_screen_kind kind;
@@ -18,7 +23,8 @@ struct sbx_screen {
 	bool skipping;             /* the rest of an overlong string */
 	/* What would outlast the program that asked for it. */
 	uint32_t changed_modes;
-	int keyboard_depth, keyboard_flags, other_keys;
+	struct sbx_keyboard keyboards[2]; /* of the main screen, and of the alternate one */
+	int other_keys;
 	bool keypad, margins, styled, cursor_shape;
 };
 

@@ -75,19 +75,31 @@ TEST(text_keeps_only_its_colours)
 	                "\033[32mok\033[m\t" BAD BAD BAD BAD ".\n");
 }
 
-TEST(only_modes_still_set_are_undone)
+static void assert_undone(const char *input, const char *leaving, const char *resuming)
 {
-	static const char input[] = "\033[?1049;2004h\033[?25l\033[>1u\033[?1000h\033[?1000l";
 	SBX_AUTO(sbx_screen) screen = { .kind = SBX_SCREEN_FULL };
 	SBX_AUTO(sbx_buffer) out = { 0 };
 
 	sbx_screen_filter(&screen, input, strlen(input), &out);
 	sbx_buffer_release(&out);
 	sbx_screen_leave(&screen, &out);
-	assert_string_equal(out.data, "\033[<1u\033[?1049l\033[?25h\033[?2004l");
+	assert_string_equal(out.data ?: "", leaving);
 	sbx_buffer_release(&out);
 	sbx_screen_resume(&screen, &out);
-	assert_string_equal(out.data, "\033[?1049h\033[?25l\033[?2004h\033[>1u");
+	assert_string_equal(out.data ?: "", resuming);
+}
+
+TEST(only_modes_still_set_are_undone)
+{
+	assert_undone("\033[?1049;2004h\033[?25l\033[>1u\033[?1000h\033[?1000l",
+	              "\033[<1u\033[?1049l\033[?25h\033[?2004l",
+	              "\033[?1049h\033[?25l\033[?2004h\033[>1u");
+	assert_undone("\033[>1u\033[>3u\033[>3u\033[<u", "\033[<2u", "\033[>3u\033[>3u");
+	assert_undone("\033[>1u\033[?1049h", "\033[?1049l\033[<1u", "\033[>1u\033[?1049h");
+	assert_undone("\033[=5u", "\033[=0u", "\033[=5u");
+	assert_undone("\033[>4;2m\033=", "\033[>4m\033>", "\033[>4;2m\033=");
+	assert_undone("\033[2;9r\033[5 q\033(0", "\0337\033[r\0338\033[0 q\033(B\017\033[m", "");
+	assert_undone("\033[>1u\033[<9u\033[>4;2m\033[>4m\033[2;9r\033[r\033=\033>\033[>q", "", "");
 }
 
 int main(void)
