@@ -71,7 +71,10 @@ for change in json.load(sys.stdin)["changes"]:
 
 @test "every kind is flagged with its severity, and plain changes are not" {
 	git init -q old && put script && put Makefile.gone && put .vscode/gone.json
+	put linked/.git 'gitdir: ../old/.git' && put tool && put set-id && chmod +x tool set-id
 	begin_run
+	put linked/.git 'gitdir: ../new/.git' && put tool changed && chmod u+s set-id
+	mkdir pointing && ln -s ../old pointing/.git
 	git init -q new && git -C old config core.fsmonitor evil && chmod +x script && rm .vscode/gone.json
 	put .gitmodules '	url = https://example.org/x' && put .gitattributes '* filter=x'
 	put .vscode/tasks.json && put sub/makefile && put Dockerfile && put .github/workflows/ci.yml
@@ -85,6 +88,8 @@ for change in json.load(sys.stdin)["changes"]:
 	done <<-END
 		old/.git/config git-control critical
 		new/.git nested-repo critical
+		linked/.git git-control critical
+		pointing/.git nested-repo critical symlink info
 		.gitmodules submodule critical
 		.gitattributes git-attributes high
 		.vscode/tasks.json auto-exec high
@@ -92,6 +97,8 @@ for change in json.load(sys.stdin)["changes"]:
 		Dockerfile build medium
 		.github/workflows/ci.yml ci medium
 		script executable high
+		tool executable medium
+		set-id executable critical
 		in/side symlink info
 		in/up symlink critical
 		abs symlink critical

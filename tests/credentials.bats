@@ -117,6 +117,17 @@ def get(path):
 	assert_contains "${lines[5]}" "too short to be scrubbed"
 }
 
+@test "a range that cannot be scrubbed is not passed on" {
+	run -0 --separate-stderr shell 'for fields in 0-1/2 some/2 0-1/2%0D%0AContent-Encoding:gzip; do
+			reply=HTTP/1.1%20206%20%0D%0AContent-Range:bytes%20$fields%0D%0A%0D%0Aab
+			get -r 0-1 "https://api.example.com/raw?$reply"
+			echo
+		done'
+	assert_equal "${lines[0]}" ab
+	assert_contains "${lines[1]}" 'Content-Range is not valid'
+	assert_contains "${lines[2]}" 'a compressed range cannot be scrubbed'
+}
+
 @test "a header that echoes the value in small letters is scrubbed" {
 	REAL=${REAL^^} run -0 shell 'get -i https://api.example.com/lowered'
 	assert_contains "$output" "Allow-Headers: $STARS"

@@ -116,7 +116,7 @@ total() {
 	assert_equal "$(received .method)" GET
 }
 
-@test "a port after the name in a TLS hello does not stand in for the tunnel's" {
+@test "neither a port nor a space in the name in a TLS hello gets it past the rules" {
 	allowing "$WEB_ADDRESS" a.example.com b.example.com:7 >config
 	script <<-'EOF'
 		import ssl
@@ -125,11 +125,13 @@ total() {
 		def greet(name):
 		    context.wrap_socket(tunnel(os.environ["WEB_ADDRESS"] + ":443"), server_hostname=name)
 		greet("a.example.com:7")
-		try:
-		    raise SystemExit("not refused: %r" % greet("b.example.com:7"))
-		except ssl.SSLError as error:
-		    assert "ACCESS_DENIED" in error.reason, error
+		for name in "b.example.com:7", "a.example.com b.example.com":
+		    try:
+		        raise SystemExit("not refused: %r" % greet(name))
+		    except ssl.SSLError as error:
+		        assert "ACCESS_DENIED" in error.reason, error
 	EOF
+	assert_equal "$(total count '.detail == "its TLS handshake is malformed"')" 1
 	assert_equal "$(total count '.code == "host_mismatch"')" 1
 }
 
@@ -164,11 +166,12 @@ total() {
 		assert status(send(post + b"A: " + b"a" * 1000000)) == 431
 		assert status(send(post + b"Host: b.example.com\r\n\r\n")) == 403
 		assert status(slow) == 408
+		assert "needs a whole http or https URL" in finish(send(b"GET /x HTTP/1.1\r\nHost: a.example.com\r\n\r\n"))
 		assert open(os.environ["NETWORK"] + "/queries").read() == ""
 		assert status(send(post + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n")) == 400
 		assert status(send(post + b"A: " + b"a" * 60000 + b"\r\n\r\n")) == 200
 	EOF
-	assert_equal "$(total count '.kind == "refused"')" 8
+	assert_equal "$(total count '.kind == "refused"')" 9
 }
 
 @test "each request on a kept connection is decided anew" {
@@ -190,6 +193,8 @@ total() {
 		inner = tunnel("a.example.com:80")
 		inner.sendall(b"OPTIONS * HTTP/1.1\r\nHost: a.example.com\r\n\r\n")
 		assert status(inner) == 200
+		inner.sendall(b"CONNECT a.example.com:80 HTTP/1.1\r\n\r\n")
+		assert "CONNECT inside a tunnel" in finish(inner)
 		assert status(connect("a.example.com")) == 400
 		# HTTP/1.0 has neither interim replies nor upgrades.
 		for version, first in (b"1.1", 100), (b"1.0", 200):
@@ -208,6 +213,8 @@ total() {
 		    assert reply.startswith("HTTP/1.1 401") and reply.endswith("who?\n0\n\n"), reply
 		    assert "Length" not in replying(b"HTTP/1.1 204 \r\nContent-Length: 0\r\n\r\n", fields)
 		    assert "Length: 5" in replying(b"HTTP/1.1 304 \r\nContent-Length: 5\r\n\r\n", fields)
+		    reply = replying(b"HTTP/1.1 200 \r\nTwo words: x\r\n\r\n", fields)
+		    assert reply.startswith("HTTP/1.1 502") and "in its reply" in reply, reply
 		switch = hint + b"HTTP/1.1 101 \r\nUpgrade: %s\r\n\r\n"
 		assert replying(switch % b"WebSocket", upgrade).startswith("HTTP/1.1 101")
 		assert replying(switch % b"h2c", upgrade).startswith("HTTP/1.1 502")
@@ -245,6 +252,22 @@ total() {
 	run -0 trace worker:wrong
 	assert_contains "$output" "HTTP/1.1 502"
 	assert_contains "$output" "set https_proxy and http_proxy"
+}
+
+@test "no_proxy may name all hosts, a port, or a range of addresses" {
+	allowing a.example.com "$WEB_ADDRESS" >config
+	# Prints how the name is reached, and then the address.
+	ways() {
+		rm -f configs
+		no_proxy=$1 http_proxy=http://worker:letmein@$WEB_ADDRESS:3128 script <<-'EOF'
+			replies = (finish(send(b"GET http://%s/ HTTP/1.1\r\n\r\n" % host))
+			           for host in (b"a.example.com", os.environb[b"WEB_ADDRESS"]))
+			print(*(reply.split()[-1] for reply in replies))
+		EOF
+	}
+	assert_equal "$(ways '*')" 'hello hello'
+	assert_equal "$(ways 'example.com:80,203.0.113.0/29,::1')" 'hello proxy'
+	assert_equal "$(ways 'example.com:443,203.0.113.8/29')" 'proxy hello'
 }
 
 @test "a file of authorities may hold a key too, but not a key alone" {

@@ -20,6 +20,14 @@ load helpers/hooks
 	[[ ! -e risky ]]
 }
 
+@test "a harness that has no words for a denial still denies" {
+	hooked_setup
+	sed -i "s/reply: .*/reply: 'select(.deny | not) | {}'/" "$CONFIG/harnesses/hooked.yaml"
+	run sandbox run hooked -- -c "tool 'touch fine'; hook call '[' && touch unjudged" </dev/null
+	assert_contains "$output" 'hooks.reply: no denial'
+	[[ -e fine && ! -e unjudged ]]
+}
+
 @test "outside a sandbox with hooks, the hook denies" {
 	run -2 "$BUILD/libexec/sandbox/sbx-hook" call <<<'{}'
 	assert_contains "$output" "this is no sandbox with hooks"

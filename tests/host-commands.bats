@@ -109,6 +109,19 @@ print(s.recv(4096))'
 	assert_contains "$output" $'PORT=3000\nDB_PASSWORD=**********\n*******************\n****'
 }
 
+@test "nothing runs if its output could not be searched for secrets, or the changes not be shown" {
+	seq 200000 >large.key
+	box_start
+	call 'stack up'
+	approve
+	finish
+	assert_contains "$output" 'the secrets in large.key, which is too large'
+	sandbox delete box --yes
+	run -126 sandbox run --no-snapshot -- stack up
+	assert_contains "$output" 'without a snapshot'
+	[[ ! -e ~/ran ]]
+}
+
 @test "a file that changes between the ask and the answer is asked about again" {
 	echo 'cat compose.yaml' >~/script
 	box_start

@@ -186,6 +186,64 @@ is_stopped() {
 	[[ ! -e file ]]
 }
 
+@test "a sandbox ends in order, and says why, when its first process is killed or its supervisor told to end" {
+	ended() {
+		eventually is_stopped box
+		assert_contains "$(sandbox status box)" "$1"
+	}
+	sandbox create --name box
+	kill -KILL "$(pgrep -P "$(supervisor_of box)" -x sbx-init)"
+	ended 'its first process was killed'
+	sandbox start box
+	sandbox exec box -- touch file
+	kill -TERM "$(supervisor_of box)"
+	ended 'its supervisor was told to end'
+	assert_contains "$(sandbox review box)" 'A file'
+}
+
+@test "a sandbox does not start while its undo is unfinished, and says when it lets an old redo go" {
+	amend() {
+		local record=$STATE/sandboxes/box/record.json
+		jq "$1" "$record" >~/amended && mv ~/amended "$record"
+	}
+	sandbox run --keep --name box -- touch file
+	sandbox undo box --yes
+	amend '.stints[0].fate = "undoing"'
+	run -1 sandbox start box
+	assert_contains "$output" 'the undo of box was cut short'
+	sandbox undo box --yes
+	amend '.shelved = [.stints[0] | limit(16; repeat(.))]'
+	run -0 sandbox start box
+	assert_contains "$output" 'redo goes back 16 undos, so the oldest is let go'
+	assert_equal "$(jq '.shelved | length' "$STATE/sandboxes/box/record.json")" 16
+	sandbox redo box --yes
+	[[ -e file ]]
+}
+
+@test "a sandbox does not start on another folder that took its project's place" {
+	sandbox create --name box
+	sandbox exec box -- touch file
+	mv "$PROJECT" ~/moved && mkdir "$PROJECT" && cd "$PROJECT"
+	sandbox stop box --yes || true
+	run -1 sandbox start box
+	assert_contains "$output" 'was moved or deleted while box ran'
+	cd && rmdir "$PROJECT" && mv ~/moved "$PROJECT"
+	sandbox start box
+}
+
+@test "a supervisor on this machine takes no policy from a client" {
+	sandbox create --name box
+	run -0 env -C "$STATE/sandboxes/box" python3 -c 'import os, socket
+for message in b"""{"verb": "ask"}""", b"""{"verb": "impose", "fault": "x"}""":
+    body, control = os.memfd_create("control"), socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    os.pwrite(body, message, 0)
+    control.connect("control")
+    socket.send_fds(control, [b"m"], [body])
+    print(control.recv(1))'
+	assert_equal "$output" $'b\'m\'\nb\'\''
+	is_running box
+}
+
 @test "commands that race on one sandbox never corrupt it" {
 	sandbox run --keep --name box -- touch file
 	for worker in start stop restart review; do

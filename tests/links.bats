@@ -90,3 +90,17 @@ opens() {
 	write_config <<<'open_links: false'
 	run -1 sandbox run -- test -S /run/sandbox/errands
 }
+
+@test "once open_links is turned off, not even an approved link opens" {
+	is_told() { [[ $(sandbox exec box -- xdg-open 2>&1) == *"$1"* ]]; }
+	box_start
+	call 'xdg-open https://example.com/'
+	await_ask
+	is_told 'it takes one link'
+	write_config <<<'open_links: false'
+	eventually is_told 'open_links is off'
+	approve
+	finish
+	assert_contains "$output" 'open_links is off'
+	[[ ! -e ~/opened ]]
+}

@@ -64,6 +64,18 @@ print(urlopen("https://a.example.com").read().decode(), end="")'
 	assert_equal "$(sort -u "$NETWORK/queries")" gone.ours.example.com
 }
 
+@test "names under localhost stay inside, and what is no query gets no answer" {
+	run -0 --separate-stderr inside python3 -c 'import re, socket
+asker = socket.socket(type=socket.SOCK_DGRAM)
+asker.connect((re.search(r"nameserver (.*)", open("/etc/resolv.conf").read())[1], 53))
+asker.send(b"no")
+for name in b"\3app\11localhost", b"\11localhost\7example\3com":
+    asker.send(b"id\1\0\0\1\0\0\0\0\0\0%s\0\0\1\0\1" % name)
+    print(socket.inet_ntoa(asker.recv(512)[-4:]))'
+	assert_equal "${lines[0]}" 127.0.0.1
+	[[ ${lines[1]} == 198.1[89].* ]]
+}
+
 @test "every answer is checked" {
 	echo "egress: {allow: ['*.ours.example.com'], block: [203.0.113.66]}" | write_config
 	network_name mixed.ours.example.com "$WEB_ADDRESS" 203.0.113.66

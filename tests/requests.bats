@@ -50,12 +50,14 @@ inside() {
 		done
 		ask -d x -H "X-HTTP-Method-Override: delete" $to/admin/a
 		ask -d x "$to/admin/a?_method=DELETE"
-		ask -X DELETE -H "X-Original-URL: /admin" $to/'
+		ask -X DELETE -H "X-Original-URL: /admin" $to/
+		for methods in a,b,c,d a,b,c; do ask "$to/?_method=$methods"; done'
 	run -0 --separate-stderr inside "$script"
-	assert_equal "$output" '200 200 200 200 200 200 200 200 '
+	assert_equal "$output" '200 200 200 200 200 200 200 200 200 200 '
 	configure 'requests: {block: [DELETE api.example.com /admin/**]}'
 	run -0 --separate-stderr inside "$script"
-	assert_equal "$output" '403 403 403 403 403 403 403 403 '
+	assert_equal "$output" '403 403 403 403 403 403 403 403 400 200 '
+	assert_contains "$stderr" 'too many methods or paths'
 }
 
 @test "TLS is opened only for hosts with a rule, under an authority for those alone" {
@@ -136,15 +138,17 @@ print(s.recv(5).decode())" 2>/dev/null'
 	script='to=https://api.example.com
 		ask -H "Authorization: Bearer $KEY" -b session=theirs $to; ask -u "me:$KEY" "$to?key=$KEY"
 		ask -H "Authorization: Bearer theirs" $to; ask -H "X-Api-Key: theirs,$KEY" $to
-		ask -u "'$SECRET':$KEY" $to; ask -H "X-Api-Key: $KEY" "$to?access%5Ftoken=theirs"'
+		ask -u "'$SECRET':$KEY" $to; ask -H "X-Api-Key: $KEY" "$to?access%5Ftoken=theirs"
+		ask -u "$KEY:x-oauth-basic" $to; ask -u "$KEY:theirs" $to
+		ask -H "Authorization: Basic $(printf "$KEY:\0theirs" | base64 -w0)" $to'
 	for pack in strict readonly; do
 		run -0 --separate-stderr inside --pack $pack --credential KEY=api.example.com "$script"
-		assert_equal "$output" '200 200 403 403 403 403 '
+		assert_equal "$output" '200 200 403 403 403 403 200 403 403 '
 		assert_contains "$stderr" requests.foreign_tokens
 		refute_contains "$(<"$NETWORK/requests")" theirs
 	done
 	run -0 --separate-stderr inside --credential KEY=api.example.com "$script"
-	assert_equal "$output" '200 200 200 200 200 200 '
+	assert_equal "$output" '200 200 200 200 200 200 200 200 200 '
 }
 
 @test "policy check judges a request as the daemon does, and a project can only tighten" {
@@ -179,15 +183,16 @@ print(s.recv(5).decode())" 2>/dev/null'
 	printf 'NODE_ENV=development\r\nSTRIPE="%s"\r\n' "$SECRET" >.env
 	script='to=https://api.example.com; read -r key
 		ask "$to/?q=$key"; ask -u "me:$key" $to; ask -d "a=$key" http://other.example.com
+		ask "$to/?q=$(printf %s "$key" | od -An -v -tx1 | tr -d "\n" | tr " " %)"
 		{ head -c 300000 /dev/zero; echo "$key"; } | ask -T - $to/long
 		ask -d development $to; head -c 300000 /dev/zero | ask -T - $to/zeroes'
 	run -0 --separate-stderr inside --credential KEY=api.example.com "$script" <<<"$SECRET"
-	assert_equal "$output" '403 403 403 403 200 200 '
+	assert_equal "$output" '403 403 403 403 403 200 200 '
 	assert_contains "$stderr" 'a key from the masked file .env'
 	assert_contains "$(received .sha256)" "$(head -c 300000 /dev/zero | sha256sum | cut -c-64)"
 	run -1 grep -rq "$SECRET" "$STATE" "$NETWORK/requests"
 	run -0 --separate-stderr inside --credential KEY=api.example.com --unmask .env "$script" <<<"$SECRET"
-	assert_equal "$output" '200 200 200 200 200 200 '
+	assert_equal "$output" '200 200 200 200 200 200 200 '
 }
 
 @test "no part of a key leaves, though it comes a byte to a chunk" {
@@ -236,6 +241,8 @@ print(s.recv(12).decode())"' <<<"$SECRET"
 	assert_equal "$(received .sha256)" "$(sha256sum harmless.* | cut -c-64 | xargs)"
 	assert_contains "$stderr" 'a key from the masked file .env'
 	assert_contains "$stderr" 'cannot be searched'
+	run -0 inside 'head -c 33M /dev/urandom | zstd --fast | get -H "Content-Encoding: zstd" -T - http://api.example.com'
+	assert_contains "$output" 'its compressed body is over 32 MiB'
 }
 
 @test "a key does not leave in a WebSocket message, and other messages arrive whole" {
@@ -265,6 +272,35 @@ print(s.recv(12).decode())"' <<<"$SECRET"
 	assert_contains "$stderr" 'a key from the masked file .env'
 	refute_contains "$(<"$NETWORK/requests")" "${SECRET::9}"
 	refute_contains "$(<"$NETWORK/requests")" permessage-deflate
+}
+
+@test "a WebSocket frame that cannot be searched does not leave" {
+	echo "TOKEN=$SECRET" >.env
+	run -0 --separate-stderr inside 'python3 -' <<-'END'
+		import socket
+		# A plain frame, a compressed one, and one without a mask.
+		for head in b"\x81\x82\0\0\0\0", b"\xc1\x82\0\0\0\0", b"\x81\x02":
+		    s = socket.create_connection(("api.example.com", 80))
+		    s.sendall(b"GET /messages HTTP/1.1\r\nUpgrade: websocket\r\nSec-WebSocket-Key: x\r\n\r\n")
+		    replies = s.makefile("rb")
+		    while replies.readline().strip(): pass
+		    s.sendall(head + b"hi")
+		    try:
+		        print(len(replies.read(66)))
+		    except ConnectionResetError:
+		        print("reset")
+	END
+	assert_equal "$output" $'66\nreset\nreset'
+	assert_equal "$(received '.frame // empty')" hi
+	assert_contains "$stderr" 'a WebSocket frame is compressed or malformed'
+}
+
+@test "masked keys past the limit are named, and those before it still do not leave" {
+	echo "TOKEN=$SECRET" >a.key
+	head -c 300K /dev/urandom | base64 -w 24 >b.key
+	run -0 --separate-stderr inside "ask -d $SECRET http://api.example.com; ask http://api.example.com"
+	assert_equal "$output" '403 200 '
+	assert_contains "$stderr" 'not searched for every masked key: b.key is past the limit'
 }
 
 # lifted CURL-ARGUMENT...: the request is refused, and passes after the command that it is told of.

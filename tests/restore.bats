@@ -85,6 +85,29 @@ setup() {
 	assert_equal "$(cat a)" old
 }
 
+@test "a stored name that is no name of one file restores nothing" {
+	in_store() { git --git-dir "$STORE" "$@"; }
+	# Undoes to a snapshot whose one entry, a file, has this name.
+	undo_to() {
+		local tree tag
+		tree=$(printf '100644 %s\0%b' "$1" "$(in_store rev-parse "$END:a/file" | sed 's/../\\x&/g')" |
+			in_store hash-object -w --literally -t tree --stdin)
+		tag=$(in_store cat-file tag "$END" | sed "1s/ .*/ $tree/" | in_store hash-object -w --literally -t tag --stdin)
+		printf '%s\n' "$tree" "$tag" | in_store pack-objects -q --window=0 --compression=0 "$STORE/objects/pack/pack"
+		call restore "$(restore_members "$END" "$tag")"
+	}
+	put a/file
+	begin_run
+	end_run
+	for name in .. ../outside a/b; do
+		run -1 undo_to "$name"
+		assert_contains "$output" 'missing or damaged'
+	done
+	[[ -e a/file && ! -e a/b && ! -e ../outside ]]
+	undo_to plain
+	assert_equal "$(echo *)" plain
+}
+
 @test "of two copies in the store, the sound one is used" {
 	put a old
 	begin_run
@@ -164,6 +187,17 @@ setup() {
 	assert_equal "$(cat old/prod.yml)" real
 	undo
 	assert_equal "$(tree_state)" "$original"
+}
+
+@test "a masked secret that the user has since removed or made plain does not come back" {
+	make_keys() { openssl genpkey -algorithm ed25519 | tee removed plain shown; }
+	first=$(make_keys)
+	begin_run
+	make_keys
+	end_run '"masked": ["plain", "removed"], "visible": ["shown"]'
+	rm removed plain shown && put plain
+	undo '"force": true'
+	assert_equal "$(echo *) $(cat plain shown)" "plain shown plain"$'\n'"$first"
 }
 
 @test "a moved secret that the user has edited is not lost" {

@@ -148,6 +148,28 @@ is_cached() {
 	assert_equal "$(reply '.hazards.secrets[]')" ''
 }
 
+@test "a link with a secret's name makes a secret of the folder that it leads to" {
+	put keys/id && put keys/example.pem && put keys/old/id && put plain/id
+	ln -s keys .ssh && ln -s plain other
+	take
+	assert_equal "$(reply '.hazards.secrets[]')" 'keys/id keys/old'
+}
+
+@test "a secret that is moved many times is known by its first place and its last" {
+	put config/prod.yml
+	take
+	local place=config next
+	for next in {1..18}; do
+		mv "$place" "$next" && place=$next
+		take
+	done
+	put 18/saved && mv 18/saved 18/prod.yml
+	take
+	assert_equal "$(reply '.hazards.secrets[]')" 18/prod.yml
+	RULES='"masks": ["config/prod.yml"], "unmask": ["config/prod.yml"]' take
+	assert_equal "$(reply '.hazards.secrets[]')" ''
+}
+
 @test "moving a secret to an unmasked place does not unmask it, but unmasking its own does" {
 	local loose='"masks": [".env"], "unmask": ["fixtures/**"]'
 	put config/.env
@@ -342,6 +364,10 @@ for folder in range(64):
 	refused take "$(request '"holder": "../x"')" 'not a plain name'
 	refused diff "$(request '"from": "x", "to": "y"')" 'not the id of a snapshot'
 	refused restore "$(request "$(restore_members "$ID" "$ID" '"paths": ["../x"]')")" 'not a plain path'
+	put .env && take
+	sed -i 's/"format":1/"format":2/' "$STORE/secrets.json"
+	put new
+	refused take "$(request "\"holder\": \"one\", $RULES")" 'has format 2, and this release reads format 1'
 	sed -i 's/format = 1$/format = 2/' "$STORE/config"
 	refused diff "$(request "\"from\": \"$ID\", \"to\": \"$ID\"")" 'this release cannot read'
 }

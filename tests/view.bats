@@ -261,6 +261,10 @@ leaks() {
 	write_admin <<<'deny_read: [~/data]'
 	run -1 administered sandbox policy check ~/data/closed/again/a
 	assert_contains "$output" admin.deny_read
+	administered sandbox run -- true
+	cd ~/data/closed
+	run -1 administered sandbox run -- true
+	assert_contains "$output" "admin.deny_read hides the project $PWD"
 }
 
 @test "with all of the home granted, our state is hidden and our settings stay as they are" {
@@ -290,6 +294,25 @@ leaks() {
 	inside 'touch /tmp/new new'
 	run -1 sandbox run -- t-hello
 	assert_contains "$output" "filesystem.deny_read hides it"
+}
+
+@test "what a sandbox has its own of is not granted" {
+	write_config <<<'filesystem: {allow_read: [/etc/passwd, /etc/profile]}'
+	run -0 --separate-stderr inside 'test -r /etc/profile && cat /etc/passwd'
+	assert_contains "$stderr" '/etc/passwd is not granted: a sandbox has its own'
+	[[ $output != "$(</etc/passwd)" ]]
+}
+
+@test "nothing in a folder of our helpers is writable, as a grant or as the project" {
+	mkdir -p ~/helpers/more
+	write_config <<<'filesystem: {allow_write: [~/helpers/more]}'
+	inside 'touch ~/helpers/more/a'
+	export SANDBOX_HELPER_PATH=~/helpers
+	run -1 inside 'touch ~/helpers/more/a'
+	assert_contains "$output" Read-only
+	cd ~/helpers/more
+	run -1 inside true
+	assert_contains "$output" "the project lies in $HOME/helpers"
 }
 
 @test "our programs are read-only inside the project" {

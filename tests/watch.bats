@@ -453,6 +453,20 @@ announce() {
 	eventually watchd
 }
 
+@test "a secret that cannot be hidden stops the sandbox" {
+	mkdir ~/helpers
+	cat >~/helpers/sbx-runtime-native <<-END
+		#!/bin/bash
+		[[ \$1 != mount || ! -e $HOME/broken ]] && exec "$BUILD/libexec/sandbox/sbx-runtime-native" "\$@"
+	END
+	chmod +x ~/helpers/*
+	SANDBOX_HELPER_PATH=~/helpers start_box
+	touch ~/broken
+	save new.key new
+	eventually grep -q 'a file could not be kept from it' "$STATE/sandboxes/box/record.json"
+	run ! inside 'cat new.key'
+}
+
 @test "what an overflow of the queue drops is found by a new walk" {
 	mkdir flood
 	start_box

@@ -16,11 +16,35 @@ static const struct sbx_policy policy = {
 	},
 };
 
+struct verdict {
+	const char *host, *method, *target, *code;
+};
+
+static void assert_verdicts(const struct sbx_policy *under, const struct verdict *cases,
+                            size_t count)
+{
+	struct sbx_destination to;
+	struct sbx_error err;
+	struct sbx_request_rules *rules = sbx_request_rules_new(under, &err);
+
+	for (size_t i = 0; i < count; i++) {
+		assert_int_equal(sbx_destination_parse(cases[i].host, strlen(cases[i].host),
+		                                       SBX_HTTPS_PORT, &to, &err),
+		                 0);
+
+		struct sbx_decision got =
+			sbx_decide_request(rules, &to, cases[i].method, cases[i].target);
+
+		if (!sbx_equal(got.code, cases[i].code) ||
+		    got.allowed != sbx_equal(got.code, "allowed"))
+			fail_msg("%s %s: %s", cases[i].method, cases[i].target, got.code);
+	}
+	sbx_request_rules_free(rules);
+}
+
 TEST(doubt_counts_against_a_request)
 {
-	static const struct {
-		const char *host, *method, *target, *code;
-	} cases[] = {
+	static const struct verdict cases[] = {
 		{ "git.example.com", "GET", "/@scope%2fname/public", "allowed" },
 		{ "git.example.com", "GET", "/@scope%2Fname/private", "request_blocked" },
 		{ "git.example.com", "get", "/@SCOPE\\name//private;a/b?c", "request_blocked" },
@@ -39,28 +63,40 @@ TEST(doubt_counts_against_a_request)
 		{ "model.example.com:80", "POST", "/", "read_only" },
 		{ "gateway.example.com:8443", "POST", "/", "allowed" },
 	};
-	struct sbx_destination to;
-	struct sbx_error err;
-	struct sbx_request_rules *rules = sbx_request_rules_new(&policy, &err);
 
-	for (size_t i = 0; i < SBX_COUNT(cases); i++) {
-		assert_int_equal(sbx_destination_parse(cases[i].host, strlen(cases[i].host),
-		                                       SBX_HTTPS_PORT, &to, &err),
-		                 0);
+	assert_verdicts(&policy, cases, SBX_COUNT(cases));
+}
 
-		struct sbx_decision got =
-			sbx_decide_request(rules, &to, cases[i].method, cases[i].target);
+TEST(a_private_registry_serves_only_installs)
+{
+	static const struct verdict cases[] = {
+		{ "npm.example.com", "GET", "/tiny", "allowed" },
+		{ "npm.example.com", "POST", "/-/npm/v1/security/advisories/bulk", "allowed" },
+		{ "npm.example.com", "POST", "/team/app.git/git-upload-pack", "allowed" },
+		{ "npm.example.com", "PUT", "/tiny", "install_only" },
+		{ "npm.example.com", "PUT", "/ours", "allowed" },
+		{ "npm.example.com", "POST", "/team/app.git/git-receive-pack", "install_only" },
+		{ "npm.example.com", "POST", "/api/repos/a/b/contents/git-upload-pack",
+		  "install_only" },
+		{ "npm.example.com", "POST", "/-/npm/v1/security/../../../../x", "install_only" },
+		{ "npm.example.com", SBX_WEBSOCKET, "/", "install_only" },
+		{ "npm.example.com:22", "PUT", "/tiny", "allowed" },
+		{ "www.example.com", "PUT", "/tiny", "allowed" },
+	};
+	const struct sbx_policy with_registry = {
+		.egress.registries = ONE("npm.example.com"),
+		.requests.allow = ONE("PUT npm.example.com /ours"),
+	};
 
-		if (!sbx_equal(got.code, cases[i].code) ||
-		    got.allowed != sbx_equal(got.code, "allowed"))
-			fail_msg("%s %s: %s", cases[i].method, cases[i].target, got.code);
-	}
-	sbx_request_rules_free(rules);
+	assert_verdicts(&with_registry, cases, SBX_COUNT(cases));
 }
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(doubt_counts_against_a_request) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(doubt_counts_against_a_request),
+		cmocka_unit_test(a_private_registry_serves_only_installs),
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
