@@ -7,6 +7,12 @@
 /* In the stage's `folder`: the git directories that have appeared in the project during a run. */
 #define SBX_GIT_NURSERY "nursery"
 
+/* The fields that every request has, for its shape. */
+#define SBX_GITDIR_PLACES(type)                                                                    \
+	SBX_BYTES(type, project, .required = true), SBX_TEXT(type, sandbox, .required = true),     \
+		SBX_BYTES(type, folder, .required = true),                                         \
+		SBX_BYTES(type, cache, .required = true)
+
 /* A sandbox that has a folder mounted, and its own folder for this stage. */
 struct sbx_neighbour {
 	char *project, *folder;

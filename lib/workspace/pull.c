@@ -1,5 +1,7 @@
 #include "workspace/pull.h"
 
+#include "workspace/gitdir.h"
+
 // clang-format off
 SBX_SHAPE(sbx_survey_request,
 	SBX_TEXT(sbx_survey_request, sandbox, .required = true),
@@ -49,10 +51,7 @@ SBX_SHAPE(sbx_pulled,
 	SBX_BYTES_LIST(sbx_pulled, notices));
 
 SBX_SHAPE(sbx_export_request,
-	SBX_BYTES(sbx_export_request, project, .required = true),
-	SBX_TEXT(sbx_export_request, sandbox, .required = true),
-	SBX_BYTES(sbx_export_request, folder, .required = true),
-	SBX_BYTES(sbx_export_request, cache, .required = true),
+	SBX_GITDIR_PLACES(sbx_export_request),
 	SBX_BYTES(sbx_export_request, files, .required = true),
 	SBX_BYTES_LIST(sbx_export_request, rules),
 	SBX_BYTES_LIST(sbx_export_request, paths),

@@ -12,8 +12,7 @@
 /* A file in the place of a folder above such a path would replace it too; a submodule would not. */
 static bool is_frozen(const struct source *source, const char *path)
 {
-	SBX_AUTO_FREE char *absolute = sbx_path_join(source->repo.top, path);
-	const char *inside = sbx_path_within(absolute, source->request->project);
+	SBX_AUTO_FREE char *inside = repo_to_project(&source->repo, path);
 
 	if (!inside || state_get(&source->filtered, PART_INDEX, path))
 		return true;

@@ -11,14 +11,6 @@ static bool is_tracked(const struct intake *intake, const char *path)
 	       state_has_below(&intake->theirs, PART_INDEX, path);
 }
 
-/* Returns NULL for a path outside the project. The caller frees it. */
-static char *project_path(const struct source *source, const char *path)
-{
-	SBX_AUTO_FREE char *absolute = sbx_path_join(source->repo.top, path);
-
-	return sbx_strdup(sbx_path_within(absolute, source->request->project));
-}
-
 /* The leading "./" keeps a name that starts with a colon from being read as magic. */
 static void list_untracked(const struct source *source, struct sbx_buffer *files,
                            struct sbx_strings *folders)
@@ -59,7 +51,7 @@ static int find_disposable(const struct source *source, struct sbx_strings *disp
 	            "check-ignore", "--no-index", "--stdin", "-z") < 0)
 		return -1;
 	SBX_GIT_EACH(path, &ignored, '\0')
-		*SBX_PUSH(disposable) = project_path(source, path + strlen("./"));
+		*SBX_PUSH(disposable) = repo_to_project(&source->repo, path + strlen("./"));
 	return 0;
 }
 
@@ -90,7 +82,7 @@ static int describe_main(const struct source *source, struct sbx_history *histor
 	history->head_commits = strtoll(count.data, NULL, 10);
 	note_tip(history, source->head);
 	SBX_EACH(change, &committed) {
-		SBX_AUTO_FREE char *path = project_path(source, change->key);
+		SBX_AUTO_FREE char *path = repo_to_project(&source->repo, change->key);
 
 		if (path && sbx_path_is_plain(path) && !is_submodule(change->from) &&
 		    !is_submodule(change->to))

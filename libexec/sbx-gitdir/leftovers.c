@@ -111,24 +111,6 @@ static int return_remotes(const struct repo *repo, const struct note *note, cons
 	return put_file(private, "config", text.data, text.length, err);
 }
 
-static int return_operation(const struct repo *repo, const struct note *note, const char *bundle,
-                            const char *folder, struct sbx_error *err)
-{
-	SBX_AUTO_FREE char *private = sbx_path_join(bundle, "git");
-	SBX_AUTO_FD int from = open(folder, O_PATH | O_CLOEXEC);
-	SBX_AUTO_FD int to = open(private, O_PATH | O_CLOEXEC);
-	SBX_AUTO(state) base = { 0 };
-
-	if (intake_read_base(repo, bundle, &base, err) < 0)
-		return -1;
-
-	SBX_AUTO_FREE char *now = describe_checkout(&base);
-
-	if (sbx_equal(now, note->stopped_at))
-		move_operation(from, to);
-	return 0;
-}
-
 int leftovers_return(struct site *site, const char *top, const char *bundle, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_format("%s" SUFFIX, bundle);
@@ -136,17 +118,21 @@ int leftovers_return(struct site *site, const char *top, const char *bundle, str
 	SBX_AUTO_FREE char *private = sbx_path_join(bundle, "git");
 	SBX_AUTO(note) note = { 0 };
 	SBX_AUTO(repo) repo = { 0 };
+	SBX_AUTO(state) base = { 0 };
 
 	if (sbx_stored_load(&stored_note, path, &note, err) < 0)
 		return err->number == ENOENT ? 0 : sbx_tree_remove(AT_FDCWD, folder, err);
 	if (repo_open(&repo, site, top, NULL, err) < 0 ||
 	    (note.remotes.count && return_remotes(&repo, &note, private, err) < 0) ||
-	    (note.stopped_at && return_operation(&repo, &note, bundle, folder, err) < 0))
+	    (note.stopped_at && intake_read_base(&repo, bundle, &base, err) < 0))
 		return -1;
 
 	SBX_AUTO_FD int from = open(folder, O_PATH | O_CLOEXEC);
 	SBX_AUTO_FD int to = open(private, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FREE char *now = describe_checkout(&base);
 
+	if (sbx_equal(now, note.stopped_at))
+		move_operation(from, to);
 	worktrees_return(site, &note.worktrees, from, to);
 	return sbx_tree_remove(AT_FDCWD, folder, err);
 }

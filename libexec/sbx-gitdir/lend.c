@@ -7,13 +7,6 @@
 #include "objects.h"
 #include "sow.h"
 
-int lend_history(const struct repo *repo, const struct state *refs, const char *bundle,
-                 struct sbx_error *err)
-{
-	return shelf_lend(repo, refs, NULL, bundle, err) < 0 ? -1
-	                                                     : lend_large_files(repo, bundle, err);
-}
-
 /* Not for the shelf: what is harmless under this sandbox's masks may be secret under the next's. */
 static int lend_uncommitted(const struct sowing *sowing, struct sbx_error *err)
 {

@@ -78,8 +78,10 @@ static int make_pack(const struct repo *repo, const struct sbx_git *git, const c
 {
 	SBX_AUTO_FREE char *base = sbx_path_join(git->gitdir, PACK_PREFIX);
 	SBX_AUTO(sbx_buffer) name = { 0 };
+	/* Only a pack for the user's repository is worth a search for deltas. */
+	const char *window = sbx_equal(scope, "--local") ? "--window=10" : "--window=0";
 
-	if (SBX_GIT(git, revisions, &name, err, "pack-objects", "--quiet", "--non-empty",
+	if (SBX_GIT(git, revisions, &name, err, "pack-objects", "--quiet", "--non-empty", window,
 	            "--delta-base-offset", objects_missing_option(repo), scope ? "--revs" : base,
 	            scope, base) < 0)
 		return -1;

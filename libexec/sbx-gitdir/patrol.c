@@ -66,14 +66,6 @@ static int quarantine(const struct site *site, const struct session *session,
 	return result | quarantine_unexpected(site, &session->guarded, err);
 }
 
-static void hide(const struct site *site, struct sbx_gitdir *reply, const char *secret)
-{
-	SBX_AUTO_FREE char *target = sbx_path_join(site->project, secret);
-
-	sbx_mounts_add(&reply->mounts, SBX_MOUNT_HIDE, target, NULL)->optional = true;
-	sbx_strings_add(&reply->masked, secret);
-}
-
 /* Returns false if HEAD has no such file, or its content cannot be had. */
 static bool show_committed(struct beat *beat, const char *target)
 {
@@ -106,7 +98,7 @@ static void judge(struct beat *beat, const char *secret, bool may_ask_git)
 	if (may_ask_git &&
 	    (is_committed(&beat->repo, path, &ignored) > 0 || show_committed(beat, target)))
 		return;
-	hide(beat->site, beat->reply, secret);
+	hide(beat->site, beat->reply, secret, true);
 	landmarks_add(&beat->seed.masked, beat->site->project, target);
 	masks_exclude(&beat->excludes, path);
 }
@@ -192,7 +184,7 @@ static int mask(struct site *site, const struct session *session,
 {
 	SBX_EACH(secret, &request->secrets)
 		if (!top_of(site, session, *secret))
-			hide(site, reply, *secret);
+			hide(site, reply, *secret, true);
 	SBX_EACH(checkout, &session->checkouts) {
 		SBX_AUTO(beat) beat = { site, reply, checkout->top };
 		SBX_AUTO(sbx_strings) secrets = { 0 };

@@ -21,18 +21,13 @@ static void preparation_release(struct preparation *work)
 	sbx_strings_release(&work->planted);
 }
 
-static void hide(struct preparation *work, const char *path)
+void hide(const struct site *site, struct sbx_gitdir *reply, const char *path, bool is_secret)
 {
-	SBX_AUTO_FREE char *target = sbx_path_join(work->site->project, path);
+	SBX_AUTO_FREE char *target = sbx_path_join(site->project, path);
 
-	sbx_mounts_add(&work->reply->mounts, SBX_MOUNT_HIDE, target, NULL)->optional = true;
-}
-
-static void hide_secrets(struct preparation *work, const struct sbx_strings *secrets)
-{
-	SBX_EACH(secret, secrets)
-		hide(work, *secret);
-	sbx_strings_add_all(&work->reply->masked, secrets);
+	sbx_mounts_add(&reply->mounts, SBX_MOUNT_HIDE, target, NULL)->optional = true;
+	if (is_secret)
+		sbx_strings_add(&reply->masked, path);
 }
 
 static void take_secrets(struct preparation *work, const char *top, struct sbx_strings *taken)
@@ -124,9 +119,10 @@ static int add_checkout(struct preparation *work, const char *top, struct sbx_er
 	if (!sbx_equal(err->code, "not_a_repository"))
 		return sbx_prefix(err, "the repository in %s", top);
 	sbx_strings_addf(work->site->notices, "%s is hidden: %s", entry, err->message);
-	hide_secrets(work, &secrets);
+	SBX_EACH(secret, &secrets)
+		hide(work->site, work->reply, *secret, true);
 	if (relative)
-		hide(work, relative);
+		hide(work->site, work->reply, relative, false);
 	return 0;
 }
 
@@ -142,7 +138,7 @@ static int add_bare(struct preparation *work, const char *path, struct sbx_error
 		sbx_mounts_add(&work->reply->mounts, SBX_MOUNT_READ_ONLY, folder, folder)->owned =
 			true;
 	else if (sbx_strings_has(&work->covered, path))
-		hide(work, path);
+		hide(work->site, work->reply, path, false);
 	return 0;
 }
 
@@ -234,7 +230,8 @@ int prepare(struct site *site, const struct sbx_gitdir_request *request, struct 
 			return -1;
 	SBX_EACH(path, &request->too_deep)
 		note_known(&work, *path);
-	hide_secrets(&work, &work.secrets);
+	SBX_EACH(secret, &work.secrets)
+		hide(site, reply, *secret, true);
 	SBX_EACH(guarded, &work.session.guarded)
 		sbx_strings_add(&reply->guarded, guarded->path);
 	sbx_strings_sort_unique(&reply->masked);

@@ -135,6 +135,13 @@ bool repo_shows(const struct repo *repo, const char *path)
 	return !subfolder || sbx_path_within(path, subfolder);
 }
 
+char *repo_to_project(const struct repo *repo, const char *path)
+{
+	SBX_AUTO_FREE char *absolute = sbx_path_join(repo->top, path);
+
+	return sbx_strdup(sbx_path_within(absolute, repo->site->project));
+}
+
 bool repo_may_link(const struct repo *repo)
 {
 	SBX_AUTO_FREE char *own = sbx_path_join(repo->site->project, ".git");

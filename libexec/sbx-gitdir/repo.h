@@ -31,6 +31,8 @@ void repo_release(struct repo *repo);
 
 /* Whether a sandbox can see `path`, which is relative to the working tree. */
 bool repo_shows(const struct repo *repo, const char *path);
+/* Such a path relative to the project, or NULL if it lies outside. The caller frees it. */
+SBX_MUST_CHECK char *repo_to_project(const struct repo *repo, const char *path);
 
 /* The files of a nested repository are walked, and a second name would make each a hazard. */
 bool repo_may_link(const struct repo *repo);

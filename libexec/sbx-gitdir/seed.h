@@ -67,9 +67,6 @@ SBX_MUST_CHECK int sow(struct seed *seed, struct site *site, const char *top, co
                        const struct sbx_strings *secrets, const char *context,
                        struct sbx_error *err);
 
-/* lend.c: adds to a bundle's LENT what the refs and the HEAD in `refs` reach. */
-SBX_MUST_CHECK int lend_history(const struct repo *repo, const struct state *refs,
-                                const char *bundle, struct sbx_error *err);
 /* large.c: adds to a bundle's LARGE what the pointers in its LENT name. */
 SBX_MUST_CHECK int lend_large_files(const struct repo *repo, const char *bundle,
                                     struct sbx_error *err);

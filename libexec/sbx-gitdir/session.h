@@ -43,6 +43,8 @@ SBX_MUST_CHECK int patrol(struct site *site, const struct sbx_gitdir_request *re
 SBX_MUST_CHECK int restore(struct site *site, const struct sbx_gitdir_restore_request *request,
                            struct sbx_carried *reply, struct sbx_error *err);
 
+/* Adds the mount that hides a path of the project. */
+void hide(const struct site *site, struct sbx_gitdir *reply, const char *path, bool is_secret);
 /* Lists, sorted, those of the request and the project's own .git, which no walk looks at. */
 void list_repositories(const struct sbx_gitdir_request *request, struct sbx_strings *paths);
 /* Whether something is at `path` in the project, and was not at the start. */

@@ -9,6 +9,7 @@
 #include "index.h"
 #include "journal.h"
 #include "session.h"
+#include "sow.h"
 #include "stash.h"
 
 static bool agrees(const struct state *user, const struct change *change)
@@ -147,7 +148,8 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 	review(&intake, &user, &settled, &open);
 	list_incoming(&intake, &user, &open, masked, &incoming);
 	if (incoming.count && (unstage(repo, &user, &incoming, err) < 0 ||
-	                       lend_history(repo, &user, bundle, err) < 0))
+	                       shelf_lend(repo, &user, NULL, bundle, err) < 0 ||
+	                       lend_large_files(repo, bundle, err) < 0))
 		return -1;
 	skip_unseen(repo, masked, &incoming);
 	if (deliver(repo, &intake, &incoming, &settled, err) < 0)

@@ -1,5 +1,4 @@
 /* Secrets that were staged, stashed or once committed, and may be in no file any more. */
-#include "base/path.h"
 #include "base/sorted.h"
 #include "glob/glob.h"
 #include "objects.h"
@@ -33,8 +32,7 @@ static int search(void *context, const char *id, const char *content, size_t len
 
 static bool is_secret(const struct judge *judge, const char *path, const char *id)
 {
-	SBX_AUTO_FREE char *absolute = sbx_path_join(judge->repo->top, path);
-	const char *shown = sbx_path_within(absolute, judge->repo->site->project);
+	SBX_AUTO_FREE char *shown = repo_to_project(judge->repo, path);
 
 	if (shown && sbx_sorted_covers(judge->secrets, shown))
 		return true;

@@ -127,20 +127,30 @@ static int set_matches_aside(struct sweep *sweep, struct sbx_error *err)
 	return 0;
 }
 
-int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
-                        struct sbx_error *err)
+int ask_for_changes(struct sbx_stage *differ, const struct sbx_record *record,
+                    const struct sbx_interval *run, struct sbx_error *err)
 {
 	if (record->accepts_sensitive || !sbx_span_differs(run))
 		return 0;
 
 	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
-	SBX_AUTO(sweep) sweep = { record, run };
-	const struct sbx_diff_request request = { record->recipe.request.project, store,
-		                                  run->before, run->after };
 
+	if (sbx_stage_start(differ, &sbx_snapshot_diff, NULL, err) < 0)
+		return -1;
+	sbx_stage_send(differ, &(struct sbx_diff_request){ record->recipe.request.project, store,
+	                                                   run->before, run->after });
+	return 0;
+}
+
+int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
+                        struct sbx_stage *differ, struct sbx_error *err)
+{
+	SBX_AUTO(sweep) sweep = { record, run };
+
+	if (!differ->call)
+		return 0;
 	if (sbx_on_open_init(&sweep.on_open, err) < 0 ||
-	    sbx_stage_call(&sbx_snapshot_diff, &request, &sweep.diff, err) < 0 ||
-	    set_matches_aside(&sweep, err) < 0)
+	    sbx_stage_receive(differ, &sweep.diff, err) < 0 || set_matches_aside(&sweep, err) < 0)
 		return -1;
 	/* Only now are the links the user's again. */
 	sbx_on_open_add_links(&sweep.on_open, sbx_record_project(record));

@@ -312,9 +312,12 @@ struct sbx_mount *find_shared_text(const struct sbx_mounts *mounts, const char *
 /* Takes `text`, which replaces any other there. */
 void share_text(struct sbx_mounts *mounts, const char *inside, char *text);
 
-/* aside.c: takes what `run` did to the files that run on opening the folder out of the project. */
+/* aside.c: starts `differ` on what `run` did, if the next call needs that. */
+SBX_MUST_CHECK int ask_for_changes(struct sbx_stage *differ, const struct sbx_record *record,
+                                   const struct sbx_interval *run, struct sbx_error *err);
+/* Takes what `run` did to the files that run on opening the folder out of the project. */
 SBX_MUST_CHECK int set_sensitive_aside(struct sbx_record *record, const struct sbx_interval *run,
-                                       struct sbx_error *err);
+                                       struct sbx_stage *differ, struct sbx_error *err);
 
 /* hazards.c: the mounts that make a folder safe to share. */
 SBX_MUST_CHECK int cover_project(struct supervisor *self, const struct sbx_view *view,

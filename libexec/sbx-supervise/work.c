@@ -155,11 +155,13 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 
 	/* A stint that goes on has, until now, the end of its previous run. */
 	struct sbx_interval run = { work->tree.after ?: work->tree.before, taken.snapshot };
+	SBX_AUTO(sbx_stage) differ = { 0 };
+	int asked = ask_for_changes(&differ, record, &run, err);
 
 	if (sbx_stage_receive_for(&stages->gitdir, -1, &stint->carried, err) < 0)
 		return -1;
 	end_timeline(record, taken.snapshot);
-	if (set_sensitive_aside(record, &run, err) < 0)
+	if (asked < 0 || set_sensitive_aside(record, &run, &differ, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
 	if (!sbx_span_differs(&work->git))
