@@ -36,6 +36,14 @@ patch_leaves() {
 	patch_leaves "$(commit_of a); git tag -am release v1" "a patch has no tags"
 }
 
+@test "a commit that changes no file is work, and a mere status is none" {
+	in_copy 'git status'
+	assert_equal "$(unpulled) $(sandbox pull box -o json | jq -r .offer.history.head)" "false $(git rev-parse HEAD)"
+	sandbox delete box --yes
+	in_copy 'git commit -q --allow-empty -m empty'
+	assert_equal "$(unpulled)" true
+}
+
 @test "a branch is not made above or below one of the user's" {
 	in_copy "$(commit_of a)"
 	git branch mine/topic

@@ -37,8 +37,7 @@ static int load_copies(struct sbx_records *records, struct sbx_error *err)
 		if (sbx_record_load(*name, record, &damaged) < 0 || !sbx_record_has_copy(record))
 			sbx_record_release(&records->items[--records->count]);
 	}
-	if (records->count)
-		qsort(records->items, records->count, sizeof(*records->items), by_age);
+	SBX_SORT(records, by_age);
 	return 0;
 }
 

@@ -97,12 +97,30 @@ char *source_furnish(const struct source *source, const struct sbx_strings *path
 	return SBX_TAKE(worktree);
 }
 
+/* With no new commit and no path to judge, a survey needs only the HEAD that it began with. */
+static bool read_idle(struct source *source, const char *bundle)
+{
+	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FREE char *base = sbx_path_join(bundle, "base.json");
+	SBX_AUTO(seed) seed = { 0 };
+	struct sbx_error ignored;
+
+	return !source->request->paths.count && seed_load(&seed, bundle, &ignored) == 0 &&
+	       seed_has_only_new_index(&seed, folder) &&
+	       sbx_stored_load(&stored_base, base, &source->intake.base, &ignored) == 0;
+}
+
 /* A directory that cannot be read still has the user's rules for what is ignored. */
 static int read_source(struct source *source, struct sbx_strings *troubles, struct sbx_error *err)
 {
 	struct intake *intake = &source->intake;
 	SBX_AUTO_FREE char *bundle = bundle_path(source->repo.site, source->repo.top);
 
+	if (troubles && read_idle(source, bundle)) {
+		source->start = source->head = state_head_commit(&intake->base);
+		return 0;
+	}
+	state_release(&intake->base);
 	if (intake_read(intake, &source->repo, bundle, err) == 0) {
 		source->start = state_head_commit(&intake->base);
 		source->head = state_head_commit(&intake->theirs);

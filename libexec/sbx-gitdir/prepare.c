@@ -149,11 +149,6 @@ static void note_known(struct preparation *work, const char *path)
 		sbx_file_identity(work->site->root, path) ?: sbx_strdup("");
 }
 
-static int by_depth(const void *a, const void *b)
-{
-	return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
-}
-
 /* The deepest come first, so that each secret goes to the repository nearest to it. */
 static int add_nested(struct preparation *work, const struct sbx_gitdir_request *request,
                       struct sbx_strings *bare, struct sbx_error *err)
@@ -161,8 +156,7 @@ static int add_nested(struct preparation *work, const struct sbx_gitdir_request 
 	SBX_AUTO(sbx_strings) paths = { 0 };
 
 	sbx_strings_add_all(&paths, &request->repositories);
-	if (paths.count)
-		qsort(paths.items, paths.count, sizeof(*paths.items), by_depth);
+	sbx_strings_sort_longest_first(&paths);
 	SBX_EACH(path, &paths) {
 		SBX_AUTO_FREE char *entry = sbx_path_join(request->project, *path);
 		SBX_AUTO_FREE char *top = sbx_path_parent(entry);

@@ -119,8 +119,7 @@ int seed_discard(const char *bundle, struct sbx_error *err)
 	                                                : sbx_tree_remove(AT_FDCWD, bundle, err);
 }
 
-/* Whether git inside has left all but the index alone, and `sync` the bundle's own. */
-static bool has_only_new_index(const struct seed *seed, int bundle)
+bool seed_has_only_new_index(const struct seed *seed, int bundle)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 	struct sbx_error ignored;
@@ -142,7 +141,7 @@ bool seed_reuse(struct seed *seed, const struct site *site, const char *bundle)
 	SBX_AUTO_FD int folder = open(bundle, O_PATH | O_CLOEXEC);
 	struct sbx_error ignored;
 
-	if (!has_only_new_index(seed, folder) ||
+	if (!seed_has_only_new_index(seed, folder) ||
 	    sbx_tree_remove(folder, "git/index", &ignored) < 0 ||
 	    copy_file(folder, "index", bundle, "git/index", SIZE_MAX, &ignored) <= 0 ||
 	    fchmodat(folder, "git", 0700, 0) < 0 || stamp_backdate(folder, "git") < 0)

@@ -55,6 +55,8 @@ SBX_MUST_CHECK int seed_load(struct seed *seed, const char *bundle, struct sbx_e
 SBX_MUST_CHECK int seed_save(const struct seed *seed, const char *bundle, struct sbx_error *err);
 /* By renaming a folder, a running sandbox could swap the settings under our git. */
 bool seed_can_be_steered(const struct seed *seed);
+/* Whether git inside has left all but the index alone, and `sync` the bundle's own. */
+bool seed_has_only_new_index(const struct seed *seed, int bundle);
 /* True if the bundle is as it was planted; it has then left the sandbox's folder. */
 bool seed_retire(const struct seed *seed, const struct site *site, const char *bundle);
 

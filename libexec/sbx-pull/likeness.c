@@ -33,8 +33,7 @@ int outline_read(struct outline *outline, const struct sbx_store *store,
 		*SBX_PUSH(outline) = chunk;
 		chunk = (struct chunk){ FNV_BASIS };
 	}
-	if (outline->count)
-		qsort(outline->items, outline->count, sizeof(chunk), by_hash);
+	SBX_SORT(outline, by_hash);
 	return 0;
 }
 

@@ -147,8 +147,7 @@ int moves_plan(struct merge *merge, const struct job *job, const struct sbx_entr
 		return -1;
 	follow_all(&planning, THEIRS);
 	follow_all(&planning, OURS);
-	if (moves->count)
-		qsort(moves->items, moves->count, sizeof(*moves->items), by_path);
+	SBX_SORT(moves, by_path);
 	sbx_strings_sort_unique(&moves->above);
 	return 0;
 }
@@ -157,6 +156,5 @@ const struct move *moves_find(const struct moves *moves, const char *path)
 {
 	const struct move wanted = { (char *)path };
 
-	return moves->count ? bsearch(&wanted, moves->items, moves->count, sizeof(wanted), by_path)
-	                    : NULL;
+	return SBX_SEARCH(moves, &wanted, by_path);
 }

@@ -69,8 +69,7 @@ int edits_list(struct edits *edits, const struct sbx_store *store, const struct 
 	if (sbx_compare(store, &(struct sbx_difference){ "", base, side }, note_edit, edits, err) <
 	    0)
 		return -1;
-	if (edits->count)
-		qsort(edits->items, edits->count, sizeof(*edits->items), by_path);
+	SBX_SORT(edits, by_path);
 	sbx_strings_sort_unique(&edits->gone);
 	return 0;
 }
@@ -79,8 +78,7 @@ struct edit *edits_find(const struct edits *edits, const char *path)
 {
 	const struct edit wanted = { (char *)path };
 
-	return edits->count ? bsearch(&wanted, edits->items, edits->count, sizeof(wanted), by_path)
-	                    : NULL;
+	return SBX_SEARCH(edits, &wanted, by_path);
 }
 
 static const struct sbx_entry *content_of(const struct edit *edit)
@@ -116,8 +114,7 @@ static void list_unpaired(struct edits *edits, bool added, struct candidates *ca
 		if (!edit->partner && !(added ? edit->older : edit->newer).mode &&
 		    !sbx_id_equal(&content_of(edit)->id, &empty))
 			SBX_PUSH(candidates)->edit = edit;
-	if (candidates->count)
-		qsort(candidates->items, candidates->count, sizeof(*candidates->items), by_content);
+	SBX_SORT(candidates, by_content);
 }
 
 static void pair(struct edit *deleted, struct edit *added)
@@ -193,8 +190,7 @@ static int pair_alike(struct edits *edits, const struct sbx_store *store, struct
 	SBX_EACH(candidate, &added)
 		if (add_matches(store, &deleted, candidate->edit, &matches, err) < 0)
 			return -1;
-	if (matches.count)
-		qsort(matches.items, matches.count, sizeof(*matches.items), best_first);
+	SBX_SORT(&matches, best_first);
 	SBX_EACH(match, &matches)
 		pair(match->deleted, match->added);
 	return 0;
