@@ -463,7 +463,8 @@ announce() {
 	SANDBOX_HELPER_PATH=~/helpers start_box
 	touch ~/broken
 	save new.key new
-	eventually grep -q 'a file could not be kept from it' "$STATE/sandboxes/box/record.json"
+	eventually flock -n "$STATE/sandboxes/box" true
+	assert_contains "$(sandbox status box)" 'a file could not be kept from it'
 	run ! inside 'cat new.key'
 }
 
