@@ -65,6 +65,12 @@ def shell(script: str) -> str:
     return done.stdout
 
 
+def install_agent() -> None:
+    harness = Path.home() / ".config/sandbox/harnesses/agent.yaml"
+    harness.parent.mkdir(parents=True, exist_ok=True)
+    harness.write_text(HARNESS)
+
+
 def make_project() -> None:
     """Fills the current folder with a repository that has an ignored secret, and installs the agent."""
     for index in range(FILES):
@@ -74,9 +80,7 @@ def make_project() -> None:
     Path(".gitignore").write_text(".env\n")
     Path(".env").write_text("TOKEN=made-up\n")
     shell("git init -qb main && git add . && git commit -qm first")
-    harness = Path.home() / ".config/sandbox/harnesses/agent.yaml"
-    harness.parent.mkdir(parents=True, exist_ok=True)
-    harness.write_text(HARNESS)
+    install_agent()
 
 
 def agent_run(name: str, steps: int, flags: str = "") -> str:
