@@ -49,6 +49,37 @@ leaks() {
 	assert_equal "$(subjects FETCH_HEAD) $(git cat-file blob FETCH_HEAD:key)" "plain key vault first canary"
 }
 
+@test "the commits of a branch that the run resets are in the file too, which the notice fetches" {
+	git switch -qc wip && commit mine && git switch -q main
+	run -0 side_by_side 'git merge -q wip; echo canary >vault; git commit -qam plain; git branch -f wip main~2' true
+	git reset -q --hard && git reflog expire --expire=now --all && git gc -q --prune=now
+	eval "$(grep -o 'git fetch .*' <<<"$output")"
+	assert_equal "$(subjects FETCH_HEAD)" "plain mine vault first"
+}
+
+@test "a branch stays when the one that took its place is held back" {
+	git switch -qc wip && commit mine
+	run -0 side_by_side 'echo canary >vault; git commit -qam plain; git branch -m wip/done' "$(sync_box)"
+	assert_equal "$(git branch --show-current): $(subjects)" "wip: mine vault first"
+	assert_contains "$output" "the sandbox deleted refs/heads/wip"
+	git switch -qf main && sandbox delete box --yes
+	inside 'git branch -qD wip'
+	assert_equal "$(git branch --list wip)" ""
+}
+
+@test "a filter on every file, as git-annex has, gets a few notices and the way to waive it" {
+	run -0 inside 'echo canary >vault; git add vault'
+	refute_contains "$output" "required false"
+	git config filter.annex.clean cat
+	echo '* filter=annex' >.git/info/attributes
+	run -0 inside 'touch $(seq 20); git add [0-9]*; git commit -qm many'
+	assert_equal "$(grep -c 'left out' <<<"$output") $(subjects -1)" "6 vault"
+	assert_contains "$output" "left out of your index: 15 more"
+	eval "$(grep -o 'git config .* false' <<<"$output")"
+	inside 'git add [0-9]*; git commit -qm many'
+	assert_equal "$(subjects -1)" many
+}
+
 @test "a filter counts unless it is marked as not required" {
 	git config --unset filter.rot.required
 	inside 'echo canary >vault; git commit -qam plain'
@@ -103,9 +134,9 @@ leaks() {
 
 @test "a switch to a commit of the user's, and a deletion, come out" {
 	git switch -qc other && echo new >vault && git commit -qam new && git switch -q main
-	run -0 inside 'git switch -qf other'
+	run -0 inside 'git switch -qf other; git branch -qD main'
 	refute_contains "$output" "git filter"
-	assert_equal "$(git branch --show-current) $(git diff --cached)" "other "
+	assert_equal "$(git branch) $(git diff --cached)" "* other "
 	inside "$(commit_of a); git rm -qf vault; git commit -qm gone; $(commit_of b)"
 	assert_equal "$(subjects -3) $(git diff --cached)" "b gone a "
 }
@@ -129,7 +160,7 @@ leaks() {
 		git update-ref refs/remotes/origin/bad $(git commit-tree -p HEAD -m blank $(git write-tree))'
 	assert_equal "$(git for-each-ref --format='%(refname)' refs/remotes)" refs/remotes/origin/fine
 	assert_contains "$output" "writes over a masked file"
-	run -0 inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox)"
+	run -0 inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox); git branch -m renamed"
 	assert_equal "$(subjects main)" "vault first"
 }
 

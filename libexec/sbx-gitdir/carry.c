@@ -176,6 +176,12 @@ static const char *find_obstacle(const struct merge *merge, const struct change 
 	return NULL;
 }
 
+/* The branch that it was merged into, or renamed to, may not come out. */
+static bool is_spared(const struct merge *merge, const struct change *change)
+{
+	return merge->holdback.taints && !change->to && sbx_after(change->key, "refs/heads/");
+}
+
 static int merge_ref(struct merge *merge, const struct change *change, const char *present)
 {
 	const char *obstacle = find_obstacle(merge, change, present);
@@ -184,6 +190,14 @@ static int merge_ref(struct merge *merge, const struct change *change, const cha
 	if (obstacle &&
 	    (!change->to || symbolic_target(change->to) || sbx_after(change->key, "refs/remotes/")))
 		return 0;
+	if (is_spared(merge, change)) {
+		if (merge->scope == CARRY_ALL)
+			sbx_strings_addf(
+				merge->repo->site->notices,
+				"the sandbox deleted %s, which stays since other work is held back",
+				change->key);
+		return 0;
+	}
 	if (holdback_judge(&merge->holdback, change->to, &taint, merge->err) < 0)
 		return -1;
 	if (obstacle || taint.reason)
@@ -303,7 +317,7 @@ static void list_staying(struct merge *merge, const struct changes *wanted)
 	SBX_AUTO(state) deleted = { 0 };
 
 	SBX_EACH(change, wanted)
-		if (change->part == PART_REF && !change->to)
+		if (change->part == PART_REF && !change->to && !is_spared(merge, change))
 			state_add(&deleted, PART_REF, change->key, change->from);
 	SBX_EACH(entry, &merge->user.entries)
 		if (entry->part == PART_REF &&
@@ -329,7 +343,7 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 	SBX_EACH(change, &wanted)
 		if (merge_change(&merge, change) < 0)
 			return -1;
-	if (holdback_save(&merge.holdback, &merge.bundled, err) < 0 ||
+	if (holdback_save(&merge.holdback, &merge.bundled, &merge.step.changes, err) < 0 ||
 	    holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
 		return -1;
 	give_notices(&merge, intake);

@@ -89,13 +89,8 @@ int frozen_find_filtered(struct source *source, struct sbx_exported *reply, stru
 	}
 	if (filtered_find(&source->repo, &source->intake, &paths, &source->filtered, err) < 0)
 		return -1;
-	SBX_EACH(entry, &source->filtered.entries) {
-		SBX_AUTO_FREE char *reason = filtered_explain(entry->key);
-
-		sbx_strings_addf(&reply->notices, "left out of the branch: %s, after --apply",
-		                 reason);
-		reply->partial = true;
-	}
+	filtered_tell(&source->repo, &source->filtered, "the branch", ", after --apply");
+	reply->partial |= source->filtered.entries.count > 0;
 	return 0;
 }
 

@@ -1,10 +1,12 @@
 #include "filtered.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "copy.h"
 #include "index.h"
 
 #define FIRST_INDEX "index.first"
+#define NOTICE_MAX_PATHS 5
 
 struct query {
 	const struct repo *repo;
@@ -68,9 +70,12 @@ static int ask(const struct query *query, const struct sbx_git *git, struct sbx_
 	            "--stdin", "-z", "filter") < 0)
 		return -1;
 	for (const char *path; (path = sbx_git_next(&answers, &cursor, '\0')) &&
-	                       sbx_git_next(&answers, &cursor, '\0');)
-		if (sbx_strings_has(&query->filters, sbx_git_next(&answers, &cursor, '\0') ?: ""))
-			state_add(query->filtered, PART_INDEX, path, "");
+	                       sbx_git_next(&answers, &cursor, '\0');) {
+		const char *filter = sbx_git_next(&answers, &cursor, '\0') ?: "";
+
+		if (sbx_strings_has(&query->filters, filter))
+			state_add(query->filtered, PART_INDEX, path, filter);
+	}
 	return 0;
 }
 
@@ -146,6 +151,38 @@ char *filtered_explain(const char *path)
 {
 	return sbx_format("%s %s a git filter that only you can run, so commit it on the host",
 	                  path, is_attributes(path) ? "decides which files need" : "needs");
+}
+
+/* One that is marked as required stays so: that keeps the user's own git from skipping it. */
+static void offer_waiver(const struct repo *repo, const char *filter)
+{
+	SBX_AUTO_FREE char *key = sbx_format("filter.%s.required", filter);
+	SBX_AUTO_FREE char *word = sbx_text_quote(key);
+
+	if (*filter && !config_get(&repo->config, key))
+		sbx_strings_addf(
+			repo->site->notices,
+			"if that filter hides nothing, let later work come out unfiltered: "
+			"git config %s false",
+			word);
+}
+
+void filtered_tell(const struct repo *repo, const struct state *left, const char *place,
+                   const char *when)
+{
+	size_t count = left->entries.count;
+	const char *filter = "";
+
+	for (size_t i = 0; i < SBX_MIN(count, NOTICE_MAX_PATHS); i++) {
+		SBX_AUTO_FREE char *reason = filtered_explain(left->entries.items[i].key);
+
+		sbx_strings_addf(repo->site->notices, "left out of %s: %s%s", place, reason, when);
+		filter = *filter ? filter : left->entries.items[i].value;
+	}
+	if (count > NOTICE_MAX_PATHS)
+		sbx_strings_addf(repo->site->notices, "left out of %s: %zu more", place,
+		                 count - NOTICE_MAX_PATHS);
+	offer_waiver(repo, filter);
 }
 
 int filtered_keep_first_index(const struct repo *repo, const char *bundle, struct sbx_error *err)

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "copy.h"
 #include "filtered.h"
 #include "objects.h"
@@ -59,6 +60,7 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 	const struct repo *repo = holdback->repo;
 	SBX_AUTO(sbx_buffer) tips = { 0 };
 	SBX_AUTO(sbx_strings) written = { 0 };
+	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(taint) taint = { 0 };
 
 	if (!holdback->masked->entries.count && !filtered_exist(repo))
@@ -68,7 +70,7 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 		if (change->part <= PART_STASH)
 			objects_add_revisions(&tips, "", change->part, change->to, false);
 		else if (may_need_filter(change))
-			sbx_strings_add(&written, change->key);
+			sbx_strings_add(&paths, change->key);
 	}
 	if (tips.length) {
 		SBX_AUTO_FREE char *digest = sbx_digest_hex(tips.data, tips.length);
@@ -79,7 +81,8 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 		if (list_written(&repo->git, &tips, &written, err) < 0)
 			return -1;
 	}
-	if (filtered_find(repo, holdback->intake, &written, &holdback->filtered, err) < 0)
+	sbx_strings_add_all(&paths, &written);
+	if (filtered_find(repo, holdback->intake, &paths, &holdback->filtered, err) < 0)
 		return -1;
 	judge_paths(holdback, &written, &taint);
 	holdback->taints = taint.reason;
@@ -102,8 +105,21 @@ int holdback_judge(const struct holdback *holdback, const char *value, struct ta
 	return 0;
 }
 
+static void explain_file(const struct holdback *holdback, const char *ref)
+{
+	const struct repo *repo = holdback->repo;
+	bool is_nested = !sbx_path_within(repo->site->project, repo->top);
+	SBX_AUTO_FREE char *top = sbx_text_quote(repo->top);
+	SBX_AUTO_FREE char *file = sbx_text_quote(holdback->file);
+	SBX_AUTO_FREE char *name = sbx_text_quote(ref);
+
+	sbx_strings_addf(repo->site->notices,
+	                 "to have those unfiltered commits as FETCH_HEAD: git%s%s fetch %s %s",
+	                 is_nested ? " -C " : "", is_nested ? top : "", file, name);
+}
+
 int holdback_save(const struct holdback *holdback, const struct changes *refs,
-                  struct sbx_error *err)
+                  const struct changes *changes, struct sbx_error *err)
 {
 	if (!refs->count)
 		return 0;
@@ -117,13 +133,15 @@ int holdback_save(const struct holdback *holdback, const struct changes *refs,
 
 	SBX_EACH(ref, refs)
 		sbx_buffer_addf(&packed, "%s %s\n", ref->to, ref->key);
-	objects_exclude_known(&holdback->accepted, &known);
+	objects_exclude_staying(&holdback->accepted, changes, true, &known);
 	if (!scratch || put_text(scratch, "packed-refs", packed.data, err) < 0 ||
 	    SBX_GIT(&git, &known, &content, err, "bundle", "create", "-", "--all", "--stdin") < 0 ||
-	    sbx_folder_make(folder, err) < 0)
+	    sbx_folder_make(folder, err) < 0 ||
+	    sbx_file_replace(AT_FDCWD, holdback->file, content.data, content.length, 0600,
+	                     SBX_DURABLE, err) < 0)
 		return -1;
-	return sbx_file_replace(AT_FDCWD, holdback->file, content.data, content.length, 0600,
-	                        SBX_DURABLE, err);
+	explain_file(holdback, refs->items->key);
+	return 0;
 }
 
 static const char *value_after(const struct state *user, const struct changes *changes,
@@ -186,6 +204,7 @@ int holdback_follow_head(const struct holdback *holdback, struct changes *change
 void holdback_explain_index(const struct holdback *holdback, const struct changes *changes)
 {
 	SBX_AUTO(state) moved = { 0 };
+	SBX_AUTO(state) left = { 0 };
 
 	if (!holdback->filtered.entries.count)
 		return;
@@ -196,13 +215,10 @@ void holdback_explain_index(const struct holdback *holdback, const struct change
 		const char *entry = state_get(&moved, change->part, change->key)
 		                            ?: state_get(holdback->user, change->part, change->key);
 
-		if (!holdback_is_unfiltered(holdback, change) ||
-		    value_same(PART_INDEX, entry && *entry ? entry : NULL, change->to))
-			continue;
-
-		SBX_AUTO_FREE char *reason = filtered_explain(change->key);
-
-		sbx_strings_addf(holdback->repo->site->notices, "left out of your index: %s",
-		                 reason);
+		if (holdback_is_unfiltered(holdback, change) &&
+		    !value_same(PART_INDEX, entry && *entry ? entry : NULL, change->to))
+			state_add(&left, PART_INDEX, change->key,
+			          state_get(&holdback->filtered, PART_INDEX, change->key));
 	}
+	filtered_tell(holdback->repo, &left, "your index", "");
 }

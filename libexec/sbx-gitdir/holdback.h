@@ -32,9 +32,9 @@ bool holdback_is_unfiltered(const struct holdback *holdback, const struct change
 /* Judges the new commits of a ref's value. */
 SBX_MUST_CHECK int holdback_judge(const struct holdback *holdback, const char *value,
                                   struct taint *taint, struct sbx_error *err);
-/* Writes `file`, a git-bundle(1) with these refs, if there are any. */
+/* Writes `file`, a git-bundle(1) of any `refs`. It needs only what a ref has after `changes`. */
 SBX_MUST_CHECK int holdback_save(const struct holdback *holdback, const struct changes *refs,
-                                 struct sbx_error *err);
+                                 const struct changes *changes, struct sbx_error *err);
 
 /*
  * An entry that stayed behind when `changes` move HEAD would make the user's next commit revert the
@@ -42,5 +42,5 @@ SBX_MUST_CHECK int holdback_save(const struct holdback *holdback, const struct c
  */
 SBX_MUST_CHECK int holdback_follow_head(const struct holdback *holdback, struct changes *changes,
                                         struct sbx_error *err);
-/* Gives a notice for each unfiltered entry that the index lacks after `changes`. */
+/* Names the unfiltered entries that the index lacks after `changes`. */
 void holdback_explain_index(const struct holdback *holdback, const struct changes *changes);

@@ -191,30 +191,32 @@ int objects_import(const struct repo *repo, const struct state *user, const stru
 	               : import(repo, user, from, changes, "--no-local", err);
 }
 
-/* Unless `exactly`, it may select more, where leaving out each ref would take long. */
-static void list_orphaned(const struct repo *repo, const struct state *user,
-                          const struct changes *changes, bool exactly, struct sbx_buffer *revisions)
+void objects_exclude_staying(const struct state *user, const struct changes *changes, bool exactly,
+                             struct sbx_buffer *revisions)
 {
+	const char *head = exactly || !has_many_refs(user) ? NULL : state_head_commit(user);
 	SBX_AUTO(state) changed = { 0 };
 
 	SBX_EACH(change, changes) {
-		objects_add_revisions(revisions, "", change->part, change->from, repo->partial);
 		state_add(&changed, change->part, change->key, "");
-	}
-	if (revisions->length == 0)
-		return;
-	state_sort(&changed);
-	/* The stash comes and goes too easily to be relied on. */
-	SBX_EACH(change, changes)
+		/* The stash comes and goes too easily to be relied on. */
 		if (change->part <= PART_HEAD)
 			objects_add_revisions(revisions, "^", change->part, change->to, false);
-
-	const char *head = exactly || !has_many_refs(user) ? NULL : state_head_commit(user);
-
+	}
+	state_sort(&changed);
 	SBX_EACH(entry, &user->entries)
 		if (entry->part == PART_REF && !state_get(&changed, PART_REF, entry->key) &&
 		    (!head || sbx_equal(entry->value, head)))
 			objects_add_revisions(revisions, "^", PART_REF, entry->value, false);
+}
+
+static void list_orphaned(const struct repo *repo, const struct state *user,
+                          const struct changes *changes, bool exactly, struct sbx_buffer *revisions)
+{
+	SBX_EACH(change, changes)
+		objects_add_revisions(revisions, "", change->part, change->from, repo->partial);
+	if (revisions->length)
+		objects_exclude_staying(user, changes, exactly, revisions);
 }
 
 int objects_list_orphans(const struct repo *repo, const struct state *user,

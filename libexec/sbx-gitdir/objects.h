@@ -19,6 +19,9 @@ void objects_exclude_known(const struct state *user, struct sbx_buffer *revision
  */
 void objects_exclude_near(const struct state *user, const struct changes *changes,
                           struct sbx_buffer *revisions);
+/* Leaves out what refs reach after `changes`. Unless `exactly`, of many refs it names only some. */
+void objects_exclude_staying(const struct state *user, const struct changes *changes, bool exactly,
+                             struct sbx_buffer *revisions);
 
 /* Brings what the new values need from the scratch repository `from`, and checks all of it. */
 SBX_MUST_CHECK int objects_import(const struct repo *repo, const struct state *user,

@@ -60,7 +60,7 @@ void state_sort(struct state *state)
 
 	if (is_sorted(state))
 		return;
-	qsort(items, state->entries.count, sizeof(*items), compare);
+	SBX_SORT(&state->entries, compare);
 	SBX_EACH(entry, &state->entries) {
 		if (kept > 0 && compare(entry, &items[kept - 1]) == 0)
 			entry_release(entry);
