@@ -172,6 +172,16 @@ backdate() {
 	keep new
 }
 
+@test "delete removes a tree that is wide, deep and closed, and follows none of its links" {
+	mkdir ~/outside && touch ~/outside/kept
+	keep box 'cd; deep=$(seq -s / 150)
+		for n in $(seq 8); do mkdir -p $n/$deep; (cd $n; touch $(seq 2 100); ln -s ~/outside link); done
+		chmod 0 [1-8]/1 [1-8]'
+	[[ -d $STATE/sandboxes/box/home/8 ]]
+	sandbox delete box --yes
+	assert_equal "$(find "$STATE" -name link -o -name 150 -o -name box) $(ls ~/outside)" ' kept'
+}
+
 @test "delete --keep-snapshot leaves what undo needs" {
 	keep box 'touch file ~/private'
 	sandbox delete box --yes --keep-snapshot

@@ -8,8 +8,6 @@
 #include <sys/file.h>
 #include <sys/syscall.h>
 
-/* Deeper folders are moved up before they are removed, which bounds descriptors and stack. */
-#define REMOVE_MAX_DEPTH 64
 #define LOCK_TRIES 400
 #define LOCK_PAUSE_US 5000
 
@@ -123,60 +121,6 @@ int sbx_folder_list(int at, const char *path, struct sbx_strings *names, struct 
 		return sbx_fail_errno(err, "list %s", path);
 	sbx_strings_sort_unique(names);
 	return 0;
-}
-
-static int open_for_removal(int at, const char *name, struct sbx_error *err)
-{
-	SBX_AUTO_FD int folder = openat(at, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	struct stat status;
-
-	if (folder < 0 || fstat(folder, &status) < 0)
-		return sbx_fail_errno(err, "remove %s", name);
-	if ((status.st_mode & S_IRWXU) != S_IRWXU &&
-	    fchmodat(at, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
-		return sbx_fail_errno(err, "remove %s", name);
-	return sbx_take_fd(&folder);
-}
-
-/* `top` is the outermost folder being removed, or -1 when `name` is that one. */
-static int remove_entry(int top, int at, const char *name, int depth, struct sbx_error *err)
-{
-	if (unlinkat(at, name, 0) == 0 || errno == ENOENT)
-		return 0;
-	if (errno != EISDIR)
-		return sbx_fail_errno(err, "remove %s", name);
-	if (unlinkat(at, name, AT_REMOVEDIR) == 0)
-		return 0;
-
-	SBX_AUTO_FD int folder = open_for_removal(at, name, err);
-
-	if (folder < 0)
-		return -1;
-	if (depth == REMOVE_MAX_DEPTH) {
-		SBX_AUTO_FREE char *moved = sbx_random_hex(16);
-
-		return renameat(at, name, top, moved) < 0 ? sbx_fail_errno(err, "remove %s", name)
-		                                          : 0;
-	}
-	for (;;) {
-		SBX_AUTO(sbx_strings) names = { 0 };
-
-		if (sbx_folder_list(folder, ".", &names, err) < 0)
-			return -1;
-		SBX_EACH(child, &names)
-			if (remove_entry(top < 0 ? folder : top, folder, *child, depth + 1, err) <
-			    0)
-				return -1;
-		if (unlinkat(at, name, AT_REMOVEDIR) == 0 || errno == ENOENT)
-			return 0;
-		if (errno != ENOTEMPTY || names.count == 0)
-			return sbx_fail_errno(err, "remove %s", name);
-	}
-}
-
-int sbx_tree_remove(int at, const char *path, struct sbx_error *err)
-{
-	return remove_entry(-1, at, path, 0, err);
 }
 
 int sbx_lock(int at, const char *path, enum sbx_lock_wait wait, struct sbx_error *err)
