@@ -119,6 +119,26 @@ leaks() {
 	assert_equal "$(git diff --cached --name-only)" d
 }
 
+@test "attributes count from the branch that has the commit, and from a copy" {
+	git switch -qc other && echo 'key filter=rot' >>.gitattributes && git commit -qam key
+	git switch -q main && git branch free
+	side_by_side "git switch -q other; echo canary >key; git add key; git commit -qm plain
+		git switch -q free; $(commit_of a); git switch -q main" true
+	assert_equal "$(leaks) $(subjects -1 free)" "0 a"
+	inside 'echo "key filter=rot" >>.gitattributes; echo canary >key; touch b' --copy --keep --name copy
+	sandbox pull copy --branch --accept-sensitive
+	assert_equal "$(git diff --name-only main sandbox/copy)" b
+}
+
+@test "attributes that a partial clone lacks hold nothing up" {
+	git config uploadpack.allowFilter true
+	git branch old HEAD~
+	git clone -q --filter=blob:none --branch old "file://$PWD" ~/partial && cd ~/partial
+	git config filter.rot.clean cat
+	inside "git branch new origin/main; $(commit_of a)"
+	assert_equal "$(subjects), $(subjects new)" "a first, vault first"
+}
+
 @test "the sandbox cannot take a file's filter off, in this run or for the next" {
 	run -0 inside 'git rm -q .gitattributes; git commit -qm open'
 	assert_contains "$output" ".gitattributes decides which files need a git filter"

@@ -76,12 +76,6 @@ static bool is_wanted(const struct merge *merge, const struct change *change)
 	return true;
 }
 
-static bool is_fetched(const struct change *change)
-{
-	return change->part == PART_REF &&
-	       (sbx_after(change->key, "refs/remotes/") || sbx_after(change->key, "refs/tags/"));
-}
-
 static int check_size(const struct changes *changes, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) stashed = { 0 };

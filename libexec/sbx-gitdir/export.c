@@ -63,7 +63,9 @@ static int plan_branch(struct source *source, const struct state *user, struct c
 		sbx_fail(err, "busy", "the sandbox has moved its HEAD since its work was reviewed");
 		return sbx_hint(err, "pull again");
 	}
-	if (check_name(source, ref, err) < 0 || frozen_find_filtered(source, reply, err) < 0 ||
+	source->worktree = source_furnish(source, &source->request->paths, err);
+	if (!source->worktree || check_name(source, ref, err) < 0 ||
+	    frozen_find_filtered(source, reply, err) < 0 ||
 	    frozen_rewrite(source, &reply->notices, err) < 0 ||
 	    commit_files(source, &reply->commit, reply, err) < 0)
 		return -1;

@@ -15,6 +15,7 @@ struct source {
 	struct intake intake;
 	const char *start, *head; /* commits; NULL on an unborn branch */
 	char *rewritten;          /* owns `head`, if that is not the sandbox's own commit */
+	char *worktree;           /* for a branch: source_furnish() with the request's files */
 	struct state side;        /* as refs: the tips that a branch of `head` would not have */
 	struct state filtered;    /* what a branch must leave out, for want of a filter */
 	struct changes tags;      /* that it made or moved, all as new ones */

@@ -36,11 +36,10 @@ static int configure(const struct source *source, struct sbx_error *err)
 }
 
 /* A file outside a sparse checkout is not missing. */
-static void list_files(const struct source *source, const char *worktree,
-                       struct sbx_buffer *removed, struct sbx_buffer *added,
-                       struct sbx_exported *reply)
+static void list_files(const struct source *source, struct sbx_buffer *removed,
+                       struct sbx_buffer *added, struct sbx_exported *reply)
 {
-	SBX_AUTO_FD int folder = open(worktree, O_PATH | O_CLOEXEC);
+	SBX_AUTO_FD int folder = open(source->worktree, O_PATH | O_CLOEXEC);
 	bool is_nested = false;
 
 	SBX_EACH(asked, &source->request->paths) {
@@ -69,14 +68,12 @@ static void list_files(const struct source *source, const char *worktree,
 static int stage_files(const struct source *source, struct sbx_exported *reply,
                        struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *worktree = source_furnish(source, &source->request->paths, err);
 	SBX_AUTO(sbx_buffer) removed = { 0 };
 	SBX_AUTO(sbx_buffer) added = { 0 };
 	struct sbx_git git = source->intake.git;
 
-	if (!(git.worktree = worktree))
-		return -1;
-	list_files(source, worktree, &removed, &added, reply);
+	git.worktree = source->worktree;
+	list_files(source, &removed, &added, reply);
 	/* Git only warns of a path that it will not have, and of line endings unless told not to.
 	 */
 	git.no_warnings = true;

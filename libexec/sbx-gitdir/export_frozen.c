@@ -87,7 +87,8 @@ int frozen_find_filtered(struct source *source, struct sbx_exported *reply, stru
 		if (list_written(&source->intake.git, &revisions, &paths, err) < 0)
 			return -1;
 	}
-	if (filtered_find(&source->repo, &source->intake, &paths, &source->filtered, err) < 0)
+	if (filtered_find(&source->repo, &source->intake, source->worktree, &paths,
+	                  &source->filtered, err) < 0)
 		return -1;
 	filtered_tell(&source->repo, &source->filtered, "the branch", ", after --apply");
 	reply->partial |= source->filtered.entries.count > 0;

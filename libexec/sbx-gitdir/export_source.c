@@ -8,6 +8,7 @@
 static void source_release(struct source *source)
 {
 	free(source->rewritten);
+	free(source->worktree);
 	changes_release(&source->tags);
 	state_release(&source->side);
 	state_release(&source->filtered);

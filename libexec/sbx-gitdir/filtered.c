@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "copy.h"
 #include "index.h"
+#include "stash.h"
 
 #define FIRST_INDEX "index.first"
 #define NOTICE_MAX_PATHS 5
@@ -127,10 +128,33 @@ static int ask_checkout(const struct query *query, const struct sbx_strings *pat
 	return ask(query, &git, err);
 }
 
-int filtered_find(const struct repo *repo, const struct intake *intake,
+/*
+ * The work may be on a branch with other attributes. A tip without a tree has none, and a partial
+ * clone lacks them only where nobody has checked them out.
+ */
+static int ask_tips(const struct query *query, const struct intake *intake, struct sbx_error *err)
+{
+	SBX_AUTO_FREE char *index = sbx_path_join(intake->scratch, "index.tip");
+	SBX_AUTO(sbx_strings) tips = { 0 };
+	struct sbx_git git = intake->git;
+
+	git.index = index;
+	SBX_EACH(change, &intake->changes)
+		if (!is_fetched(change))
+			list_arrivals(change->part, change->from, change->to, &tips);
+	sbx_strings_sort_unique(&tips);
+	SBX_EACH(tip, &tips)
+		if (SBX_GIT(&git, NULL, NULL, err, "read-tree", *tip) == 0 &&
+		    ask(query, &git, err) < 0 && !query->repo->partial)
+			return -1;
+	return 0;
+}
+
+int filtered_find(const struct repo *repo, const struct intake *intake, const char *copy,
                   const struct sbx_strings *paths, struct state *filtered, struct sbx_error *err)
 {
 	SBX_AUTO(query) query = { repo, .filtered = filtered };
+	struct sbx_git in_copy = intake->git;
 
 	list_filters(&repo->config, &query.filters);
 	if (!query.filters.count || !paths->count)
@@ -140,8 +164,10 @@ int filtered_find(const struct repo *repo, const struct intake *intake,
 		if (is_attributes(*path))
 			state_add(filtered, PART_INDEX, *path, "");
 	}
+	in_copy.worktree = copy;
 	if (ask_first_index(&query, intake->bundle, err) < 0 ||
-	    ask_checkout(&query, paths, err) < 0)
+	    ask_checkout(&query, paths, err) < 0 || ask_tips(&query, intake, err) < 0 ||
+	    (copy && ask(&query, &in_copy, err) < 0))
 		return -1;
 	state_sort(filtered);
 	return 0;

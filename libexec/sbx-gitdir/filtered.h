@@ -14,12 +14,13 @@ bool is_attributes(const char *path);
 
 /*
  * Adds to *filtered, as index entries, each .gitattributes among `paths`, and each that has such a
- * filter by the index at the sandbox's start, the user's index, or the user's working tree. The
- * value is the filter's name, or empty.
+ * filter by the index at the sandbox's start, the user's index or working tree, one of the
+ * sandbox's new tips, or the working tree `copy`, which may be NULL. The value is the filter's
+ * name, or empty.
  */
 SBX_MUST_CHECK int filtered_find(const struct repo *repo, const struct intake *intake,
-                                 const struct sbx_strings *paths, struct state *filtered,
-                                 struct sbx_error *err);
+                                 const char *copy, const struct sbx_strings *paths,
+                                 struct state *filtered, struct sbx_error *err);
 /* For a notice: why a path was held back, and what to do. The caller frees it. */
 SBX_NEVER_NULL char *filtered_explain(const char *path);
 /* Gives the notices for entries of filtered_find() that were left out of `place`. */

@@ -82,7 +82,7 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 			return -1;
 	}
 	sbx_strings_add_all(&paths, &written);
-	if (filtered_find(repo, holdback->intake, &paths, &holdback->filtered, err) < 0)
+	if (filtered_find(repo, holdback->intake, NULL, &paths, &holdback->filtered, err) < 0)
 		return -1;
 	judge_paths(holdback, &written, &taint);
 	holdback->taints = taint.reason;

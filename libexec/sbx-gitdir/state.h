@@ -98,6 +98,13 @@ static inline const char *symbolic_target(const char *value)
 	return value ? sbx_after(value, "ref: ") : NULL;
 }
 
+/* Whether a fetch may have brought it, among thousands. */
+static inline bool is_fetched(const struct change *change)
+{
+	return change->part == PART_REF &&
+	       (sbx_after(change->key, "refs/remotes/") || sbx_after(change->key, "refs/tags/"));
+}
+
 /* Takes the value of an index entry. */
 static inline bool is_submodule(const char *value)
 {
