@@ -114,6 +114,13 @@ static int hint_if_full(const struct sbx_git *git, struct sbx_error *err)
 	return sbx_hint(err, "the disk of %s is out of space: free some, and try again", folder);
 }
 
+static const char *past_warnings(const char *text)
+{
+	for (const char *end; sbx_after(text, "warning: ") && (end = strchr(text, '\n')) && end[1];)
+		text = end + 1;
+	return text;
+}
+
 int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
                 const struct sbx_buffer *input, struct sbx_buffer *output, struct sbx_error *err)
 {
@@ -130,10 +137,14 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 
 	if (errors.length == 0 ? status <= 1 : status == 0 && !git->no_warnings)
 		return status;
+	while (sbx_equal(*arguments, "-c"))
+		arguments += 2;
 	if (errors.length == 0)
-		return sbx_fail(err, "git", "git %s ended with status %d", arguments[0], status);
-	sbx_fail(err, "git", "git %s: %.*s", arguments[0], (int)strcspn(errors.data, "\n"),
-	         errors.data);
+		return sbx_fail(err, "git", "git %s ended with status %d", *arguments, status);
+
+	const char *cause = past_warnings(errors.data);
+
+	sbx_fail(err, "git", "git %s: %.*s", *arguments, (int)strcspn(cause, "\n"), cause);
 	return hint_if_full(git, err);
 }
 
