@@ -64,8 +64,9 @@ static bool descend_below(struct parser *parser, jv *value, filler *fill)
 
 	*value = jv_array_set(*value, last, jv_null());
 
-	bool ok = descend(parser, &table, fill);
+	bool ok = ++parser->depth <= MAX_DEPTH && descend(parser, &table, fill);
 
+	parser->depth--;
 	*value = jv_array_set(*value, last, table);
 	return ok;
 }
@@ -96,15 +97,20 @@ static bool fill_pair(struct parser *parser, jv *value)
 	return !jv_is_valid(*value) && take(parser, "=") && read_value(parser, value);
 }
 
-static bool read_item(struct parser *parser, jv *array)
+static bool append(struct parser *parser, jv *array, filler *fill)
 {
 	SBX_AUTO_JSON jv item = jv_invalid();
-	bool ok = ++parser->depth <= MAX_DEPTH && read_value(parser, &item);
+	bool ok = ++parser->depth <= MAX_DEPTH && fill(parser, &item);
 
 	if (ok)
 		*array = jv_array_append(*array, jv_copy(item));
 	parser->depth--;
 	return ok;
+}
+
+static bool read_item(struct parser *parser, jv *array)
+{
+	return append(parser, array, read_value);
 }
 
 static bool read_pair(struct parser *parser, jv *table)
@@ -158,15 +164,10 @@ static bool fill_table(struct parser *parser, jv *table)
 
 static bool fill_array(struct parser *parser, jv *array)
 {
-	SBX_AUTO_JSON jv table = jv_invalid();
-
 	if (!jv_is_valid(*array))
 		*array = jv_array();
-	if (jv_get_kind(*array) != JV_KIND_ARRAY || !take(parser, "]") ||
-	    !fill_table(parser, &table))
-		return false;
-	*array = jv_array_append(*array, jv_copy(table));
-	return true;
+	return jv_get_kind(*array) == JV_KIND_ARRAY && take(parser, "]") &&
+	       append(parser, array, fill_table);
 }
 
 int sbx_toml_parse(const char *text, size_t length, jv *table, struct sbx_error *err)

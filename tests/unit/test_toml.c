@@ -67,6 +67,7 @@ TEST(what_is_no_toml_is_refused_by_its_line)
 		"[b",
 		"b = \"\\",
 		"b = [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]",
+		"[[b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b.b]]",
 	};
 
 	for (size_t i = 0; i < SBX_COUNT(faults); i++) {
