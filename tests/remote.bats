@@ -293,6 +293,39 @@ job_is() {
 	assert_contains "$(sandbox logs box)" 'last words'
 }
 
+@test "an earlier detached run is not taken for output that was lost" {
+	sandbox run --detach --name box -- sh -c 'until rm go; do sleep 0.02; done'
+	local entry
+	network_entry client
+	terminal_open "${entry[@]}"
+	type_line 'sandbox connect box --rm; echo "status=$?"'
+	eventually says 1 sandbox list --jq '.sandboxes[].sessions'
+	type_line 'touch go'
+	eventually job_is finished
+	type_line exit
+	await_screen status=0
+	refute_contains "$(screen)" 'did not arrive'
+	[[ ! -e $STATE/sandboxes/box ]]
+}
+
+@test "a run that is killed behind a silent link does not get the status of an earlier one" {
+	sandbox run --detach --name box -- sh -c 'until [ -e began ]; do sleep 0.02; done'
+	sandbox exec box -- sh -c 'touch began; until [ -e go ]; do sleep 0.02; done
+		echo last words; touch said; sleep 600' >~/said 2>&1 3>&- &
+	eventually says 'status 0' sandbox logs box
+	touch "$WIRE/silent" "$(far_folder box)/copy/go"
+	eventually test -e "$(far_folder box)/copy/said"
+	kill -KILL "$(STATE=$(far_folder box)/../.. supervisor_of box)"
+	eventually flock -n "$(far_folder box)" true
+	cut_wire
+	wait $! && fail "the command saw no cut"
+	mend_wire
+	eventually is_stopped
+	run -0 sandbox logs box
+	assert_contains "$output" 'last words'
+	refute_contains "$output" 'status 0'
+}
+
 @test "the first look after a link returns is up to date" {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'echo began; until [ -e go ]; do sleep 0.02; done; seq 300000; exit 5' >~/said 3>&- &

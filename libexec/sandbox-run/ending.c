@@ -190,7 +190,7 @@ static int end_on_copy(const struct session *session, struct sbx_record *record,
 	if (holds_work)
 		sbx_line(stderr, SBX_DIM, "Bring it back:    sandbox pull %s --apply%s",
 		         record->name, has_ignored ? " --ignored" : "");
-	else if (sbx_record_target(record) && record->job != SBX_JOB_NONE)
+	else if (sbx_record_target(record) && !session->saw_exit && record->job != SBX_JOB_NONE)
 		sbx_line(stderr, SBX_YELLOW, "What did not arrive here: sandbox logs %s",
 		         record->name);
 	else if (session->remove && !copy.applies.count && is_spent(record))

@@ -135,6 +135,7 @@ int session_run_process(struct session *session, struct sbx_error *err)
 
 	int status = relay_process(&session->handle, &request, err);
 
+	session->saw_exit = status >= 0 && status != 128 + SIGKILL; /* as a cut link looks */
 	if (session_timed_out(session, status))
 		return SBX_STATUS_TIMED_OUT;
 	return session->shell && status > 0 && status != RELAY_DETACHED ? SBX_EXIT_OK : status;

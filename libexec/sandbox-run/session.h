@@ -29,6 +29,7 @@ struct session {
 	bool in_group;                 /* whoever starts the group says how to follow it */
 	const struct results *results; /* or NULL */
 
+	bool saw_exit;               /* of its process, which comes after all its output */
 	int64_t tool_calls, denials; /* once its process has ended */
 };
 

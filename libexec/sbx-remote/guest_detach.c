@@ -123,19 +123,21 @@ static void log_leftovers(struct tunnel *tunnel, const char *name)
 		return;
 
 	SBX_AUTO_FD int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	enum sbx_job_state job = SBX_JOB_NONE;
 
 	tunnel_drain(tunnel);
 	SBX_EACH(each, tunnel) {
 		const struct end *end = *each;
 
 		if (is_channel(end) && unconfirmed_exit(end) >= 0) {
-			record.job = SBX_JOB_FINISHED;
+			job = SBX_JOB_FINISHED;
 			record.job_status = unconfirmed_exit(end);
 		} else if (end->kind == END_SOURCE && end->unconfirmed.length) {
-			record.job = record.job ?: SBX_JOB_INTERRUPTED;
+			job = job ?: SBX_JOB_INTERRUPTED;
 			write_unconfirmed(log, end);
 		}
 	}
+	record.job = job ?: record.job;
 	(void)!sbx_record_save(&record, SBX_DURABLE, &ignored);
 }
 
