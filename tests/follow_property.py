@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 NAMES = ["a", "b", "c", "d", "node_modules", "build", "CMakeCache.txt", ".env", ".git", "caf\udce9"]
@@ -86,6 +87,8 @@ def main():
     trees = set()
     for turn in range(int(sys.argv[2])):
         change_something()
+        # A folder is passed over later only if its changes are older than the clock's last tick.
+        time.sleep(0.01 * (turn % 4 > 0))
         print(json.dumps({"mark": {"kind": "idle"}}), file=follower.stdin)
         reply = follower.stdout.readline()
         assert "error" not in json.loads(reply), reply
