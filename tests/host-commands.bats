@@ -110,7 +110,7 @@ print(s.recv(4096))'
 }
 
 @test "nothing runs if its output could not be searched for secrets, or the changes not be shown" {
-	seq 200000 >large.key
+	seq 1300000 >large.key
 	box_start
 	call 'stack up'
 	approve

@@ -295,14 +295,6 @@ print(s.recv(12).decode())"' <<<"$SECRET"
 	assert_contains "$stderr" 'a WebSocket frame is compressed or malformed'
 }
 
-@test "masked keys past the limit are named, and those before it still do not leave" {
-	echo "TOKEN=$SECRET" >a.key
-	head -c 300K /dev/urandom | base64 -w 24 >b.key
-	run -0 --separate-stderr inside "ask -d $SECRET http://api.example.com; ask http://api.example.com"
-	assert_equal "$output" '403 200 '
-	assert_contains "$stderr" 'not searched for every masked key: b.key is past the limit'
-}
-
 # lifted CURL-ARGUMENT...: the request is refused, and passes after the command that it is told of.
 lifted() {
 	local reply
@@ -310,6 +302,19 @@ lifted() {
 	assert_contains "$reply" 'outside the sandbox: sandbox unblock --sandbox box '
 	sh -c "$(jq -r '.error.hint | sub("^[^:]*: "; "")' <<<"$reply")"
 	assert_equal "$(sandbox exec box -- curl -sS "$@")" hello
+}
+
+@test "nothing leaves while a masked file is past the limits, and it crowds out no other's keys" {
+	head -c 300K /dev/urandom | base64 -w 24 >a.key
+	seq 1300000 >b.key
+	truncate -s 9M binary.key
+	{ seq 300000; echo "TOKEN=$SECRET"; } >c.key
+	on_client sandbox create --name box 3>&-
+	run -0 sandbox exec box -- curl -sS http://api.example.com
+	assert_contains "$output" 'the masked file a.key holds too much'
+	sandbox unblock --sandbox box --keys-of a.key api.example.com
+	lifted http://api.example.com
+	assert_contains "$(sandbox exec box -- curl -sS -d "$SECRET" http://api.example.com)" 'a key from the masked file c.key'
 }
 
 @test "each refusal names a command that lifts it, and no more, in the running sandbox" {

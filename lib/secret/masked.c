@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#define FILE_MAX_BYTES SBX_MIB
 #define ALL_MAX_BYTES (8 * SBX_MIB)
 #define MAX_FILES 4096
 #define MAX_DEPTH 8
@@ -12,25 +11,26 @@ struct reading {
 	int project;
 	sbx_masked_reader *learn;
 	void *context;
+	struct sbx_strings *skipped;
 	size_t files, bytes;
-	char *skipped; /* the first file that there was no room for */
 };
 
-static bool read_file(struct reading *reading, int file, const char *path)
+/* What is not text, such as a key store, has no words to look for. */
+static bool read_file(struct reading *reading, int file, size_t size_bytes, const char *path)
 {
 	SBX_AUTO(sbx_buffer) text = { 0 };
+	size_t room_bytes = ALL_MAX_BYTES - reading->bytes;
+	char start[4 * SBX_KIB];
+	ssize_t length = pread(file, start, sizeof(start), 0);
 	struct sbx_error ignored;
 
-	if (reading->bytes > ALL_MAX_BYTES)
+	if (length <= 0 || memchr(start, '\0', length))
+		return length >= 0;
+	if (size_bytes > room_bytes || sbx_buffer_read_all(&text, file, room_bytes, &ignored) < 0)
 		return false;
-
-	int result = sbx_buffer_read_all(&text, file, FILE_MAX_BYTES, &ignored);
-
 	reading->bytes += text.length;
-	/* What is not text, such as a key store, has no words to look for. */
-	if (!text.length || memchr(text.data, '\0', text.length))
-		return result == 0 || text.length;
-	return result == 0 && reading->learn(reading->context, path, &text);
+	return !text.length || memchr(text.data, '\0', text.length) ||
+	       reading->learn(reading->context, path, &text);
 }
 
 /* A link could lead to any of the user's files, and refusals would then confirm guesses at it. */
@@ -46,11 +46,11 @@ static void read_entry(struct reading *reading, const char *path, int depth)
 	    sbx_equal(sbx_path_name(path), "known_hosts"))
 		return;
 	if (fits && S_ISREG(status.st_mode))
-		fits = read_file(reading, entry, path);
+		fits = read_file(reading, entry, status.st_size, path);
 	else if (fits && S_ISDIR(status.st_mode))
 		fits = sbx_folder_list(entry, ".", &names, &ignored) == 0;
-	if (!fits && !reading->skipped)
-		reading->skipped = sbx_strdup(path);
+	if (!fits)
+		sbx_strings_add(reading->skipped, path);
 	SBX_EACH(name, &names) {
 		SBX_AUTO_FREE char *below = sbx_path_join(path, *name);
 
@@ -58,13 +58,12 @@ static void read_entry(struct reading *reading, const char *path, int depth)
 	}
 }
 
-char *sbx_masked_read(const char *project, const struct sbx_strings *masked,
-                      sbx_masked_reader *learn, void *context)
+void sbx_masked_read(const char *project, const struct sbx_strings *masked,
+                     sbx_masked_reader *learn, void *context, struct sbx_strings *skipped)
 {
 	SBX_AUTO_FD int folder = open(project, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct reading reading = { folder, learn, context };
+	struct reading reading = { folder, learn, context, skipped };
 
 	SBX_EACH(path, masked)
 		read_entry(&reading, *path, 0);
-	return reading.skipped;
 }

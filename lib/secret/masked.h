@@ -8,8 +8,8 @@
 typedef bool sbx_masked_reader(void *context, const char *path, const struct sbx_buffer *text);
 
 /*
- * Gives `learn` each text file at or below the `masked` paths of the project. Returns the first one
- * that was past a limit, which the caller frees, or NULL.
+ * Gives `learn` each text file at or below the `masked` paths of the project. Adds to `skipped` the
+ * files and folders that there was no room for.
  */
-SBX_MUST_CHECK char *sbx_masked_read(const char *project, const struct sbx_strings *masked,
-                                     sbx_masked_reader *learn, void *context);
+void sbx_masked_read(const char *project, const struct sbx_strings *masked,
+                     sbx_masked_reader *learn, void *context, struct sbx_strings *skipped);

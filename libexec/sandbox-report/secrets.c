@@ -81,8 +81,9 @@ static bool learn_keys(void *keys, SBX_UNUSED const char *path, const struct sbx
 static void add_other_files(struct secrets *secrets, const char *project)
 {
 	SBX_AUTO(sbx_strings) keys = { 0 };
+	SBX_AUTO(sbx_strings) skipped = { 0 };
 
-	free(sbx_masked_read(project, &secrets->files, learn_keys, &keys));
+	sbx_masked_read(project, &secrets->files, learn_keys, &keys, &skipped);
 	for (size_t i = 0; i < SBX_MIN(keys.count, MAX_KEYS); i++)
 		sbx_strings_add(&secrets->values, keys.items[i]);
 }

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#define MAX_NEEDLES 32768
+#define MAX_KEYS 10000
 /* A long key is known by its end: the starts of tokens are much alike. */
 #define NEEDLE_MAX_BYTES 64
 #define ANCHOR_BYTES sizeof(uint64_t)
@@ -30,12 +30,13 @@ bool leaks_add_file(struct leaks *leaks, const char *path, const char *text, con
 
 	sbx_keys_find(text, &keys);
 	sbx_strings_sort_unique(&keys);
+	if (keys.count > MAX_KEYS - leaks->key_count)
+		return false;
+	leaks->key_count += keys.count;
 	sbx_strings_add(&leaks->files, path);
 	SBX_EACH(key, &keys) {
 		SBX_AUTO(sbx_strings) spellings = { 0 };
 
-		if (leaks->needles.count >= MAX_NEEDLES)
-			return false;
 		if (strstr(shown, *key))
 			continue;
 		sbx_spell(&spellings, strchr(*key, '\0') - strnlen(*key, NEEDLE_MAX_BYTES));

@@ -12,6 +12,7 @@
 /* A zeroed one finds nothing. Threads may search one together. */
 struct leaks {
 	struct sbx_strings files;
+	size_t key_count;
 	struct {
 		SBX_LIST(struct needle);
 	} needles;
@@ -22,8 +23,7 @@ struct leaks {
 	uint64_t multiplier;
 };
 
-/* Learns the keys in a file's text that are not `shown`. False if there was no room for all of
- * them. */
+/* Learns the keys in a file's text that are not `shown`; or none, and false, for lack of room. */
 bool leaks_add_file(struct leaks *leaks, const char *path, const char *text, const char *shown);
 /* Call it once, before any search. */
 void leaks_seal(struct leaks *leaks);

@@ -40,15 +40,18 @@ static bool learn(void *context, const char *path, const struct sbx_buffer *text
 int spell_secrets(const struct errand *errand, struct sbx_strings *spellings, struct sbx_error *err)
 {
 	struct search search = { &errand->order.policy.workspace.unmask_keys };
-	SBX_AUTO_FREE char *skipped = sbx_masked_read(sbx_record_project(&errand->record),
-	                                              &errand->order.masked, learn, &search);
+	SBX_AUTO(sbx_strings) skipped = { 0 };
+
+	sbx_masked_read(sbx_record_project(&errand->record), &errand->order.masked, learn, &search,
+	                &skipped);
+
 	SBX_AUTO(sbx_strings) secrets = search.secrets;
 
-	if (skipped)
+	if (skipped.count)
 		return sbx_fail(
 			err, "too_large",
 			"its output could not be searched for the secrets in %s, which is too large",
-			skipped);
+			skipped.items[0]);
 	sbx_strings_add_all(&secrets, &errand->order.secrets);
 	sbx_strings_sort_unique(&secrets);
 	SBX_EACH(secret, &secrets) {
