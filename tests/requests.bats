@@ -304,17 +304,14 @@ lifted() {
 	assert_equal "$(sandbox exec box -- curl -sS "$@")" hello
 }
 
-@test "nothing leaves while a masked file is past the limits, and it crowds out no other's keys" {
+@test "a masked file past the limits is named, and crowds out no other's keys" {
 	head -c 300K /dev/urandom | base64 -w 24 >a.key
 	seq 1300000 >b.key
 	truncate -s 9M binary.key
 	{ seq 300000; echo "TOKEN=$SECRET"; } >c.key
-	on_client sandbox create --name box 3>&-
-	run -0 sandbox exec box -- curl -sS http://api.example.com
-	assert_contains "$output" 'the masked file a.key holds too much'
-	sandbox unblock --sandbox box --keys-of a.key api.example.com
-	lifted http://api.example.com
-	assert_contains "$(sandbox exec box -- curl -sS -d "$SECRET" http://api.example.com)" 'a key from the masked file c.key'
+	run -0 --separate-stderr inside "ask -d $SECRET http://api.example.com; ask http://api.example.com"
+	assert_equal "$output" '403 200 '
+	assert_contains "$stderr" 'not searched for every masked key: a.key is past the limit'
 }
 
 @test "each refusal names a command that lifts it, and no more, in the running sandbox" {

@@ -116,8 +116,7 @@ static int search_head(const struct search *search, const struct sbx_buffer *hea
 		return 0;
 	if (strchr(head->data, '%'))
 		sbx_url_decode(head->data, head->length, &decoded);
-	if (search_check(search, err) < 0 ||
-	    search_bytes(search, head->data, head->length, 0, err) < 0)
+	if (search_bytes(search, head->data, head->length, 0, err) < 0)
 		return -1;
 	return search_bytes(search, decoded.data, decoded.length, 0, err);
 }

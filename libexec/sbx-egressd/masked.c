@@ -1,11 +1,11 @@
 #include "masked.h"
 
 #include "dotenv/mask.h"
+#include "events.h"
 #include "remedy.h"
 #include "secret/masked.h"
 
 static struct leaks leaks;
-static struct sbx_strings skipped; /* files whose keys are unknown, so any request may hold one */
 
 /* What a dotenv file shows, an agent will quote to its model. */
 static bool learn(void *unmasked_keys, const char *path, const struct sbx_buffer *text)
@@ -24,16 +24,28 @@ void masked_read(const struct sbx_egress_config *config)
 {
 	if (!config->masked.count || !config->project)
 		return;
+
+	SBX_AUTO(sbx_strings) skipped = { 0 };
+	struct sbx_error notice = { 0 };
+
 	sbx_masked_read(config->project, &config->masked, learn,
 	                (void *)&config->policy.workspace.unmask_keys, &skipped);
 	leaks_seal(&leaks);
+	/* Such a file is still hidden. To refuse requests would stop every agent beside hidden
+	 * data. */
+	if (skipped.count) {
+		sbx_fail(&notice, "too_large",
+		         "requests are not searched for every masked key: %s is past the limit",
+		         skipped.items[0]);
+		events_report(SBX_EVENT_NOTICE, NULL, &notice);
+	}
 }
 
 struct search search_for(const struct settings *settings, const struct sbx_destination *to)
 {
 	struct search search = { .settings = settings, .host = to->host };
 
-	if (!leaks.needles.count && !skipped.count)
+	if (!leaks.needles.count)
 		return search;
 	SBX_EACH(entry, &settings->config.policy.requests.masked_keys) {
 		const char *rest = sbx_after(*entry, search.host);
@@ -54,19 +66,6 @@ static int offer_to_spare(const struct search *search, const char *file, struct 
 {
 	return remedy_unblock(search->settings, "requests.masked_keys", "--keys-of", file,
 	                      search->host, err);
-}
-
-int search_check(const struct search *search, struct sbx_error *err)
-{
-	SBX_EACH(file, &skipped) {
-		if (sbx_strings_has(&search->spared, *file))
-			continue;
-		sbx_fail(err, "unsearchable",
-		         "the masked file %s holds too much to search requests for its keys",
-		         *file);
-		return offer_to_spare(search, *file, err);
-	}
-	return 0;
 }
 
 int search_bytes(const struct search *search, const char *bytes, size_t length, size_t searched,

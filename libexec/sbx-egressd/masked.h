@@ -19,8 +19,6 @@ struct search {
 struct search search_for(const struct settings *settings, const struct sbx_destination *to);
 void search_release(struct search *search);
 
-/* With `leaks`: fails with "unsearchable" for a file past the limits that is not spared. */
-SBX_MUST_CHECK int search_check(const struct search *search, struct sbx_error *err);
 /* Fails with "masked_secret" if a key ends after the first `searched` bytes. */
 SBX_MUST_CHECK int search_bytes(const struct search *search, const char *bytes, size_t length,
                                 size_t searched, struct sbx_error *err);
