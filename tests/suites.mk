@@ -1,7 +1,8 @@
 # The suites. Each first installs the packages that it needs, so the build is a second step.
 
-.PHONY: test-setup test test-agents test-work test-runtimes test-faults test-upgrade test-deb \
-	test-install test-vm test-builds test-sanitizers coverage test-valgrind soak fuzz bench-setup bench
+.PHONY: test-setup test openclaw downloads test-agents test-work test-runtimes test-faults \
+	test-upgrade test-deb test-install test-vm test-builds test-sanitizers coverage test-valgrind \
+	soak fuzz bench-setup bench
 
 test-setup:
 	@packaging/install-packages.sh build demo test
@@ -10,19 +11,18 @@ test-setup:
 test: test-setup
 	@tests/run $(BUILD)
 
-$(BUILD)/agents/package.json: tests/agents/package.json
-	@packaging/install-packages.sh agents
+$(BUILD)/agents/package.json $(BUILD)/work/package.json: $(BUILD)/%/package.json: tests/%/package.json
+	@packaging/install-packages.sh $*
 	install -D -m 644 $< $@
 	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
 
-test-agents: test-setup $(BUILD)/agents/package.json
+openclaw:
 	@tests/agents/openclaw/install.sh $(BUILD)/agents/openclaw
-	@tests/run $(BUILD) tests/agents/*.bats
 
-$(BUILD)/work/package.json: tests/work/package.json
-	@packaging/install-packages.sh work
-	install -D -m 644 $< $@
-	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
+downloads: $(BUILD)/agents/package.json openclaw $(BUILD)/work/package.json
+
+test-agents: test-setup $(BUILD)/agents/package.json openclaw
+	@tests/run $(BUILD) tests/agents/*.bats
 
 test-work: test-setup $(BUILD)/work/package.json $(BUILD)/agents/package.json
 	@packaging/install-packages.sh work
