@@ -2,7 +2,7 @@
 
 .PHONY: test-setup test openclaw downloads test-agents test-work test-runtimes test-faults \
 	test-upgrade test-deb test-install test-vm test-builds test-sanitizers coverage test-valgrind \
-	soak fuzz bench-setup bench
+	test-arm64 soak fuzz bench-setup bench
 
 test-setup:
 	@packaging/install-packages.sh build demo test
@@ -67,12 +67,20 @@ test-install: deb dist
 	@packaging/install-packages.sh install
 	@tests/install.sh $(BUILD) $(VERSION)
 
-$(BUILD)/vm/disk: tests/vm/image.sh
+$(BUILD)/vm/disk: tests/vm/image.sh tests/vm/packages
 	@packaging/install-packages.sh vm
 	@$< $(@D)
 
 test-vm: test-setup $(BUILD)/vm/disk
 	@tests/vm/run $(BUILD) $(MACHINES)
+
+$(BUILD)/arm64/vm/disk: tests/vm/image-arm64.sh tests/vm/packages
+	@packaging/install-packages.sh arm64
+	@$< $(@D)
+
+test-arm64: $(BUILD)/arm64/vm/disk
+	@$(MAKE) -s test-builds BUILDS=arm64
+	@tests/vm/run $(BUILD)/arm64 arm64
 
 test-builds: test-setup
 	@packaging/install-packages.sh builds

@@ -16,6 +16,8 @@ tests/run build tests/vm/features.bats
 if [[ $machine == stock ]]; then
 	systemctl start basic.target dbus.service
 	tests/run build tests/vm/root/cgroup.bats
+fi
+if [[ $machine != no-* ]]; then
 	tests/conformance build native
 	tests/run build tests/root/run.bats
 fi

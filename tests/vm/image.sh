@@ -3,18 +3,14 @@
 # kernel. It needs root and Debian's mirror, or the one in $MIRROR.
 set -euo pipefail
 
-PACKAGES=(
-	linux-image-amd64 tiny-initramfs systemd-sysv dbus-user-session libpam-systemd
-	bats ca-certificates curl git iproute2 jq less nodejs openssh-client openssl procps python3
-	python3-yaml strace tmux libgit2-1.5 libmnl0 libncursesw6
-)
+SYSTEM="linux-image-amd64 tiny-initramfs systemd-sysv dbus-user-session libpam-systemd"
 
 folder=$1
 root=$(mktemp -d -t sandbox-vm.XXXXXX)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 
-mmdebstrap --quiet --variant=apt --include="${PACKAGES[*]}" \
+mmdebstrap --quiet --variant=apt --include="$SYSTEM $(<"$(dirname "$0")/packages")" \
 	--dpkgopt=path-exclude='/lib/modules/*/kernel/drivers/'{gpu,media,net/ethernet,net/wireless,staging}'/*' \
 	bookworm "$root" ${MIRROR:+"$MIRROR"}
 release=$(ls "$root/lib/modules")
