@@ -513,6 +513,13 @@ announce() {
 	eventually grep -q top/new/.git "$HOME/reports"
 }
 
+@test "a watcher that fails to open a tree ends, rather than shut itself out of it" {
+	local watchd=$BUILD/libexec/sandbox/sbx-watchd request="{\"trees\": [\"$PWD\", \"$PWD/gone\"]}"
+	run -1 strace -o /dev/null -P "$PWD" -e inject=openat:error=ENOMEM:when=1 "$watchd" <<<"$request"
+	assert_contains "$output" 'Cannot allocate memory'
+	run -0 "$watchd" <<<"$request"
+}
+
 @test "the watcher is confined, sleeps while nothing changes, and ends with the sandbox" {
 	start_box
 	local pid before
