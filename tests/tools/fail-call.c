@@ -23,6 +23,7 @@
 	(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |  \
 	 PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL)
 #define MAX_TASKS 4096
+#define ORPHAN_SECONDS 2
 
 struct task {
 	pid_t pid;
@@ -125,6 +126,22 @@ static void on_birth(struct task *parent)
 	memcpy(child->program, parent->program, sizeof(child->program));
 	if (child->waits_for_name)
 		resume(child, 0);
+	child->waits_for_name = false;
+}
+
+/* A parent that is killed while it forks never tells of its child. */
+static void resume_orphans(void)
+{
+	for (struct task *task = tasks; task < tasks + MAX_TASKS; task++)
+		if (task->waits_for_name) {
+			task->name = "orphan";
+			task->waits_for_name = false;
+			resume(task, 0);
+		}
+}
+
+static void interrupt_wait(SBX_UNUSED int signal)
+{
 }
 
 static void on_stop(struct task *task, int signal, int event)
@@ -138,6 +155,8 @@ static void on_stop(struct task *task, int signal, int event)
 	else if (event && event != PTRACE_EVENT_STOP)
 		on_birth(task);
 	task->waits_for_name = !task->name;
+	if (task->waits_for_name)
+		alarm(ORPHAN_SECONDS);
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
 		ptrace(PTRACE_LISTEN, task->pid, 0, 0);
 	else if (task->name)
@@ -171,8 +190,14 @@ int main(int argc, char **argv)
 	if (dashes == 7)
 		target = (typeof(target)){ argv[2], argv[3], strtol(argv[4], NULL, 10),
 			                   strtol(argv[5], NULL, 10), strtol(argv[6], NULL, 10) };
-	for (pid_t first = start(argv + dashes + 1), pid; (pid = waitpid(-1, &status, __WALL)) > 0;)
-		if (WIFSTOPPED(status))
+
+	pid_t first = start(argv + dashes + 1);
+
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt_wait }, NULL);
+	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0 || errno == EINTR;)
+		if (pid < 0)
+			resume_orphans();
+		else if (WIFSTOPPED(status))
 			on_stop(task_of(pid), WSTOPSIG(status), status >> 16);
 		else if (pid == first)
 			result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
