@@ -25,3 +25,26 @@ load helpers/common
 	done
 	run -0 sandbox run -- rm -r folder
 }
+
+@test "a git that is killed is not taken for a missing repository" {
+	make_repository
+	git worktree add -q ../linked && cd ../linked
+	sandbox run --name box --keep -- sh -c 'echo more >>README.md && git commit -qam more'
+	sandbox run --name copy --keep --copy -- touch new
+	mkdir ~/bin
+	for call in rev-parse config; do
+		printf '#!/bin/sh\ncase " $* " in *" %s "*) kill -KILL $$; esac; exec %s "$@"\n' \
+			"$call" "$(command -v git)" >~/bin/git
+		chmod +x ~/bin/git
+		PATH=~/bin:$PATH run -1 sandbox undo box --yes
+		assert_contains "$output" "git $call was killed"
+		PATH=~/bin:$PATH run -1 sandbox pull copy --apply
+		assert_contains "$output" "git $call was killed"
+		[[ ! -e new ]]
+	done
+	sandbox undo box --yes
+	assert_equal "$(git status --short)$(git rev-parse HEAD)" "$(git rev-parse main)"
+	rm .git
+	run -0 sandbox pull copy --apply
+	assert_contains "$output" 'which is no repository now'
+}

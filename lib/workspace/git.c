@@ -3,10 +3,12 @@
 #include "base/path.h"
 #include "base/process.h"
 
+#include <signal.h>
 #include <sys/statvfs.h>
 
 #define OUTPUT_MAX_BYTES (1024 * SBX_MIB)
 #define FULL_DISK_BYTES SBX_MIB
+#define GIT_USAGE_STATUS 129
 
 static const char *const overrides[] = {
 	"core.hooksPath=/dev/null",
@@ -139,6 +141,11 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 		return status;
 	while (sbx_equal(*arguments, "-c"))
 		arguments += 2;
+	if (status > GIT_USAGE_STATUS && status < 128 + NSIG) {
+		sbx_fail(err, "system", "git %s was killed: %s", *arguments,
+		         strsignal(status - 128));
+		return sbx_hint(err, "if memory is short, free some; then try again");
+	}
 	if (errors.length == 0)
 		return sbx_fail(err, "git", "git %s ended with status %d", *arguments, status);
 

@@ -156,7 +156,7 @@ int sources_visit(struct site *site, const struct sbx_export_request *request,
 			                            sbx_path_within(site->project, checkout->top) };
 
 		if (repo_open(&source.repo, site, checkout->top, checkout->identity, err) < 0) {
-			if (!troubles)
+			if (!troubles || !sbx_equal(err->code, "not_a_repository"))
 				return sbx_prefix(err, "the repository in %s", checkout->top);
 			sbx_strings_addf(troubles, "any commits in %s, which is no repository now",
 			                 checkout->top);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Injects faults into the product, and checks that it stays safe and loses nothing.
 
-    tests/run build -- tests/faults/faults.py [calls] [kills] [disk] [truncate] [OPTION...]
+    tests/run build -- tests/faults/faults.py [calls] [kills] [gits] [disk] [truncate] [OPTION...]
 """
 
 import argparse
@@ -15,11 +15,12 @@ import time
 
 import calls
 import disk
+import gits
 import kills
 import truncate
 from world import Fault, work_in_memory
 
-KINDS = {kind.__name__: kind for kind in (calls, kills, disk, truncate)}
+KINDS = {kind.__name__: kind for kind in (calls, kills, gits, disk, truncate)}
 
 
 def parse_options():
@@ -54,7 +55,7 @@ def try_case(job):
 
 def try_kind(kind, options):
     """Returns whether some case ran, and none failed."""
-    cases = KINDS[kind].cases(options)
+    cases = list(KINDS[kind].cases(options))
     chosen = [case for case in cases if re.search(options.only, title(case))]
     random.Random(options.seed).shuffle(chosen)
     deadline = time.monotonic() + options.seconds

@@ -33,6 +33,8 @@ def paused(command):
     os.killpg(command.process.pid, signal.SIGSTOP)
     yield
     os.killpg(command.process.pid, signal.SIGCONT)
+    # One may have left the group between the signal and its effect.
+    kill(descendants(), signal.SIGCONT)
 
 
 def strike(random):

@@ -55,7 +55,8 @@ class Checkpoint(Run):
 
     def look_back(self):
         steps = json.loads(self.world.must("sandbox", "timeline", "box", "-o", "json"))["steps"]
-        if any(step.get("number") == 2 and step.get("file_count") for step in steps):
+        # If the first call is missing from the timeline, the edits have its number.
+        if any(step.get("number") == 2 and step.get("file_count") and "seq" in step["text"] for step in steps):
             left = self.world.tree()
             self.world.must(*UNDO, "--to", "1", "--between", "undo")
             first = self.before | {"README": (self.before["README"][0], b"first\n")}
