@@ -31,11 +31,8 @@ load helpers/common
 	git worktree add -q ../linked && cd ../linked
 	sandbox run --name box --keep -- sh -c 'echo more >>README.md && git commit -qam more'
 	sandbox run --name copy --keep --copy -- touch new
-	mkdir ~/bin
 	for call in rev-parse config; do
-		printf '#!/bin/sh\ncase " $* " in *" %s "*) kill -KILL $$; esac; exec %s "$@"\n' \
-			"$call" "$(command -v git)" >~/bin/git
-		chmod +x ~/bin/git
+		make_doomed_git "$call"
 		PATH=~/bin:$PATH run -1 sandbox undo box --yes
 		assert_contains "$output" "git $call was killed"
 		PATH=~/bin:$PATH run -1 sandbox pull copy --apply

@@ -130,6 +130,16 @@ leaks() {
 	assert_equal "$(git diff --name-only main sandbox/copy)" b
 }
 
+@test "a commit does not pass while a branch's attributes cannot be read" {
+	git switch -qc other && echo 'key filter=rot' >>.gitattributes && git commit -qam key
+	git switch -q main
+	make_doomed_git read-tree
+	PATH=~/bin:$PATH run -0 inside 'git switch -q other; echo canary >key; git add key
+		git commit -qm plain; git switch -q main'
+	assert_contains "$output" 'git read-tree was killed'
+	assert_equal "$(leaks)" 0
+}
+
 @test "attributes that a partial clone lacks hold nothing up" {
 	git config uploadpack.allowFilter true
 	git branch old HEAD~

@@ -99,6 +99,9 @@ unpulled() {
 	echo ours >>log
 	run -4 --separate-stderr sandbox pull one --apply -o json
 	assert_equal "$(jq -r '.conflicts[]' <<<"$output" | xargs)" "driven lock picture"
+	make_doomed_git check-attr
+	PATH=~/bin:$PATH run -4 --separate-stderr sandbox pull one --apply -o json
+	assert_contains "$(jq -r '.conflicts[]' <<<"$output")" picture
 	git restore driven lock picture
 	sandbox pull one --apply
 	assert_equal "$(tail -2 log | xargs)" "ours theirs"

@@ -143,10 +143,16 @@ static int ask_tips(const struct query *query, const struct intake *intake, stru
 		if (!is_fetched(change))
 			list_arrivals(change->part, change->from, change->to, &tips);
 	sbx_strings_sort_unique(&tips);
-	SBX_EACH(tip, &tips)
-		if (SBX_GIT(&git, NULL, NULL, err, "read-tree", *tip) == 0 &&
-		    ask(query, &git, err) < 0 && !query->repo->partial)
+	SBX_EACH(tip, &tips) {
+		int status = SBX_GIT(&git, NULL, NULL, err, "read-tree", *tip);
+		bool has_tree = status == 0;
+
+		if (has_tree)
+			status = ask(query, &git, err);
+		if (status < 0 &&
+		    (sbx_equal(err->code, "system") || (has_tree && !query->repo->partial)))
 			return -1;
+	}
 	return 0;
 }
 

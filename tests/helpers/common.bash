@@ -86,3 +86,11 @@ stop_sandboxes() {
 supervisor_of() {
 	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5 }' /proc/locks
 }
+
+# Makes ~/bin/git, which is killed when an argument is $1, and is the real one otherwise.
+make_doomed_git() {
+	mkdir -p ~/bin
+	printf '#!/bin/sh\ncase " $* " in *" %s "*) kill -KILL $$; esac; exec %s "$@"\n' \
+		"$1" "$(command -v git)" >~/bin/git
+	chmod +x ~/bin/git
+}
