@@ -70,7 +70,7 @@ static void note_in_timeline(const struct sbx_record *record, const struct sbx_r
 int sbx_record_restore(const struct sbx_record *record, const struct sbx_restore_request *request,
                        struct sbx_restored *restored, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 	struct sbx_restore_request whole = *request;
 
 	whole.project = record->recipe.request.project;

@@ -5,7 +5,7 @@
 int sbx_changes_list(const struct sbx_record *record, const struct sbx_interval *tree, bool patch,
                      struct sbx_changes *changes, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 	SBX_AUTO(sbx_stage) reviewer = { 0 };
 	SBX_AUTO(sbx_diff) diff = { 0 };
 	struct sbx_diff_request request = {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "event/feed.h"
 #include "record/copy.h"
+#include "record/git.h"
 #include "record/live.h"
 #include "record/timeline.h"
 #include "remote/remote.h"
@@ -215,7 +216,7 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 	if (!stranded)
 		return;
 
-	SBX_AUTO_FREE char *git = sbx_sandbox_path(record->name, "git");
+	SBX_AUTO_FREE char *git = sbx_git_folder(record->name);
 
 	sbx_strings_addf(losses, "git work that never reached the project, in %s", git);
 }
@@ -224,6 +225,11 @@ char *sbx_record_workspace(const struct sbx_record *record)
 {
 	return sbx_record_has_copy(record) ? sbx_sandbox_path(record->name, SBX_COPY_TREE)
 	                                   : sbx_format("%s", sbx_record_project(record));
+}
+
+char *sbx_record_store(const struct sbx_record *record)
+{
+	return sbx_project_path(sbx_record_project(record), SBX_STORE_FOLDER);
 }
 
 void sbx_record_distrust(const struct sbx_record *record)
@@ -252,15 +258,16 @@ int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
 		return -1;
 	record->removed = true;
 	sbx_replace(&record->setup_command, NULL);
-	if (sbx_record_save(record, SBX_DURABLE, err) < 0 || remove_part(record, "home", err) < 0)
+	if (sbx_record_save(record, SBX_DURABLE, err) < 0 ||
+	    remove_part(record, SBX_HOME_FOLDER, err) < 0)
 		return -1;
 	sbx_feed_add_life(record->name, "deleted", "its undo point is kept");
-	return remove_part(record, "layers", err);
+	return remove_part(record, SBX_LAYERS_FOLDER, err);
 }
 
 int sbx_record_delete(const struct sbx_record *record, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 
 	if (record->astray)
 		sbx_live_release(record->name);

@@ -17,6 +17,11 @@
 #define SBX_RECORD_FILE "record.json"
 #define SBX_EVENT_LOG "events.jsonl"
 #define SBX_OUTPUT_LOG "output.log" /* what detached runs wrote; the older part has ".1" added */
+#define SBX_HOME_FOLDER "home"
+#define SBX_LAYERS_FOLDER "layers"
+
+/* In the folder that a project's sandboxes share. */
+#define SBX_STORE_FOLDER "snapshots"
 
 /* What became of a piece of work. */
 enum sbx_fate {
@@ -146,6 +151,8 @@ static inline bool sbx_record_has_copy(const struct sbx_record *record)
 
 /* The host's folder that the sandbox sees at the project's path. The caller frees it. */
 SBX_NEVER_NULL char *sbx_record_workspace(const struct sbx_record *record);
+/* The store of its project's snapshots. The caller frees it. */
+SBX_NEVER_NULL char *sbx_record_store(const struct sbx_record *record);
 
 static inline struct sbx_stint *sbx_record_stint(const struct sbx_record *record)
 {

@@ -5,7 +5,7 @@
 void sbx_record_ask_snapshot(struct sbx_stage *stage, const struct sbx_record *record, bool store,
                              const struct sbx_stint *stint)
 {
-	SBX_AUTO_FREE char *folder = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *folder = sbx_record_store(record);
 	struct sbx_take_request request = {
 		.project = record->recipe.request.project,
 		.store = folder,

@@ -35,7 +35,7 @@ int sbx_timeline_note(const struct sbx_record *record, struct sbx_moment before,
 	if (!before.tree || access(path, F_OK) < 0)
 		return 0;
 
-	SBX_AUTO_FREE char *folder = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *folder = sbx_record_store(record);
 	SBX_AUTO(sbx_timeline_log) log = { 0 };
 	SBX_AUTO(sbx_store) store = { 0 };
 

@@ -74,7 +74,7 @@ static int rewrite(const char *sandbox, const char *holder, struct sbx_error *er
 
 void sbx_record_trim_snapshots(const struct sbx_record *record)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 	struct sbx_error ignored;
 	SBX_AUTO_FREE char *holder = sbx_snapshot_holder_path(store, record->name, &ignored);
 	struct stat status;

@@ -15,7 +15,7 @@ struct activity_flags {
 
 static bool exists(const char *sandbox)
 {
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(sandbox, "home");
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(sandbox, SBX_HOME_FOLDER);
 
 	return access(home, F_OK) == 0;
 }

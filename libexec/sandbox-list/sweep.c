@@ -18,8 +18,12 @@
  * secrets, and the folder itself, which tells that the project's links are not to be followed.
  */
 static const char *const disposable[] = {
-	"caches",          SBX_PNPM_STORE,      "git",
-	"snapshots/cache", "snapshots/objects", "snapshots/borrowed"
+	"caches",
+	SBX_PNPM_STORE,
+	"git",
+	SBX_STORE_FOLDER "/cache",
+	SBX_STORE_FOLDER "/objects",
+	SBX_STORE_FOLDER "/borrowed",
 };
 
 struct sweeper {
@@ -95,7 +99,7 @@ static int visit_sandbox(struct sweeper *sweeper, const char *name, struct sbx_e
 /* Lets go of the snapshots of sandboxes that are gone. Returns how many holders stay, or -1. */
 static int release_holders(struct sweeper *sweeper, const char *project, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_path_join(project, "snapshots");
+	SBX_AUTO_FREE char *store = sbx_path_join(project, SBX_STORE_FOLDER);
 	SBX_AUTO_FREE char *folder = sbx_path_join(store, "holders");
 	SBX_AUTO(sbx_strings) holders = { 0 };
 	int staying = 0;
@@ -116,8 +120,8 @@ static int release_holders(struct sweeper *sweeper, const char *project, struct 
 
 static int visit_project(struct sweeper *sweeper, const char *project, struct sbx_error *err)
 {
-	int64_t used_ms =
-		SBX_MAX(changed_ms(project, "snapshots"), changed_ms(project, "snapshots/holders"));
+	int64_t used_ms = SBX_MAX(changed_ms(project, SBX_STORE_FOLDER),
+	                          changed_ms(project, SBX_STORE_FOLDER "/holders"));
 	int holders = release_holders(sweeper, project, err);
 
 	if (holders != 0 || sbx_strings_has(&sweeper->needed, project) ||
@@ -160,7 +164,8 @@ static int compact(struct sbx_strings *projects, struct sbx_error *err)
 {
 	sbx_strings_sort_unique(projects);
 	SBX_EACH(project, projects) {
-		SBX_AUTO(sbx_collect_request) request = { sbx_path_join(*project, "snapshots") };
+		SBX_AUTO(sbx_collect_request) request = { sbx_path_join(*project,
+			                                                SBX_STORE_FOLDER) };
 		struct sbx_collected collected = { 0 };
 
 		if (changed_ms(request.store, "objects") &&

@@ -76,7 +76,7 @@ static int mask_unless_committed(struct inquiry *inquiry, const char *secret, st
 
 static int walk(const struct inquiry *inquiry, struct sbx_taken *taken, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(inquiry->folder, "snapshots");
+	SBX_AUTO_FREE char *store = sbx_project_path(inquiry->folder, SBX_STORE_FOLDER);
 	struct sbx_take_request request = {
 		.project = (char *)inquiry->folder,
 		.store = inquiry->folder == inquiry->project && access(store, F_OK) == 0 ? store

@@ -36,7 +36,7 @@ static int restore_tree(const struct rewind *rewind, bool preview, struct sbx_re
 	const struct sbx_record *record = &rewind->job->record;
 	SBX_AUTO(sbx_restore_request) request = {
 		.project = sbx_record_workspace(record),
-		.store = sbx_project_path(sbx_record_project(record), "snapshots"),
+		.store = sbx_record_store(record),
 		.holder = sbx_strdup(record->name),
 		.from = sbx_strdup(rewind->from.tree),
 		.to = sbx_strdup(rewind->to.tree),
@@ -66,7 +66,7 @@ static int restore_copy_git(const struct rewind *rewind, bool preview, struct sb
 	SBX_AUTO(sbx_restored) files = { 0 };
 	SBX_AUTO(sbx_restore_request) request = {
 		.project = sbx_strdup(sbx_timeline_gitdir(record->name, &rewind->copy.gitdir)),
-		.store = sbx_project_path(sbx_record_project(record), "snapshots"),
+		.store = sbx_record_store(record),
 		.holder = sbx_strdup(record->name),
 		.from = sbx_strdup(rewind->from.git),
 		.to = sbx_strdup(rewind->to.git),

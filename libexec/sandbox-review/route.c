@@ -150,7 +150,7 @@ static int find_shares(struct route *route, const struct sbx_store *store,
 int route_find(struct route *route, const struct sbx_record *record, const struct sbx_steps *lines,
                int64_t number, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *folder = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *folder = sbx_record_store(record);
 	const struct sbx_step *cut = find_cut(lines, number), *start = start_of_run(lines, cut);
 	size_t taken = cut + 1 - lines->items;
 	const struct sbx_steps later = { lines->items + taken, lines->count - taken };

@@ -103,8 +103,8 @@ static _Noreturn void attend(int pages, const char *sandbox, const struct sbx_st
 int browser_start(struct browser *browser, const char *sandbox, const struct sbx_strings *hosts,
                   struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *opener = sbx_sandbox_path(sandbox, "home/" BROWSER_OPENER);
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, "home/" PAGES_PIPE);
+	SBX_AUTO_FREE char *opener = sbx_sandbox_path(sandbox, SBX_HOME_FOLDER "/" BROWSER_OPENER);
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, SBX_HOME_FOLDER "/" PAGES_PIPE);
 	SBX_AUTO_FD int pages = mkfifo(path, 0600) < 0 ? -1 : open(path, O_RDWR | O_CLOEXEC);
 
 	if (pages < 0)

@@ -33,7 +33,7 @@ static int read_file(int home, const char *path, struct sbx_login *login, struct
 static int store(const struct session *session, struct sbx_error *err)
 {
 	const struct sbx_harness *harness = &session->harness;
-	SBX_AUTO_FREE char *folder = sbx_sandbox_path(session_name(session), "home");
+	SBX_AUTO_FREE char *folder = sbx_sandbox_path(session_name(session), SBX_HOME_FOLDER);
 	SBX_AUTO_FREE char *path = sbx_login_path(harness->name);
 	SBX_AUTO_FD int home = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	SBX_AUTO(sbx_login) login = { 0 };

@@ -27,7 +27,7 @@ static int find_origin(const struct sbx_record *record, char **snapshot, struct 
 static int take_of_copy(const struct sbx_record *record, char *origin, char **snapshot,
                         struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 	SBX_AUTO_FREE char *notes = sbx_sandbox_path(record->name, SBX_COPY_NOTES);
 	SBX_AUTO_FREE char *tree = sbx_record_workspace(record);
 	SBX_AUTO(sbx_taken) taken = { 0 };

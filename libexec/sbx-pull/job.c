@@ -12,7 +12,7 @@ int job_open(struct job *job, const char *sandbox, struct sbx_error *err)
 		return sbx_hint(err, "'sandbox review %s' shows what it changed", sandbox);
 	}
 	sbx_record_distrust(&job->record);
-	job->store_path = sbx_project_path(sbx_record_project(&job->record), "snapshots");
+	job->store_path = sbx_record_store(&job->record);
 	if ((job->lock = sbx_copy_open(sandbox, &job->copy, err)) < 0)
 		return -1;
 	sbx_record_trim_snapshots(&job->record);

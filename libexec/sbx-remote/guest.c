@@ -135,7 +135,7 @@ static int list_changes(struct guest *guest, struct sbx_error *err)
 	    sbx_changes_list(&record, &span->tree, span->patch, &diff.changes, err) < 0)
 		return -1;
 	diff.project = sbx_strdup(sbx_record_project(&record));
-	diff.store = sbx_project_path(diff.project, "snapshots");
+	diff.store = sbx_project_path(diff.project, SBX_STORE_FOLDER);
 	diff.from = sbx_strdup(span->tree.before);
 	diff.to = sbx_strdup(span->tree.after);
 	link_put_json(&guest->link, FRAME_NOTE, &sbx_diff_shape, &diff);

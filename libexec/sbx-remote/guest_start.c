@@ -129,7 +129,7 @@ static int lay_records(const struct guest *guest, const struct order *order, str
 	SBX_AUTO(sbx_taken) taken = { 0 };
 	SBX_AUTO_FREE char *tree = sbx_record_workspace(&record);
 	SBX_AUTO_FREE char *notes = sbx_sandbox_path(name, SBX_COPY_NOTES);
-	SBX_AUTO_FREE char *store = sbx_project_path(guest->project, "snapshots");
+	SBX_AUTO_FREE char *store = sbx_project_path(guest->project, SBX_STORE_FOLDER);
 	const struct sbx_take_request first = { tree,         store,         name,          NULL,
 		                                record.masks, record.unmask, .notes = notes };
 	SBX_AUTO_FD int lock = sbx_copy_open(name, &copy, err);
@@ -151,8 +151,8 @@ static int receive_copy(struct guest *guest, struct sbx_error *err)
 {
 	const struct errand *errand = &guest->errand;
 	SBX_AUTO_FREE char *folder = sbx_sandbox_path(errand->sandbox, "");
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(errand->sandbox, "home");
-	SBX_AUTO_FREE char *layers = sbx_sandbox_path(errand->sandbox, "layers");
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(errand->sandbox, SBX_HOME_FOLDER);
+	SBX_AUTO_FREE char *layers = sbx_sandbox_path(errand->sandbox, SBX_LAYERS_FOLDER);
 	SBX_AUTO_FD int lock = sbx_folder_make(folder, err) < 0
 	                               ? -1
 	                               : sbx_record_lock(errand->sandbox, SBX_LOCK_BRIEFLY, err);

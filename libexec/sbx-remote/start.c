@@ -79,7 +79,8 @@ static int check_size(const struct visit *visit, int64_t max_mb, struct sbx_erro
 
 static int seed(struct visit *visit, const struct sbx_policy *policy, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(visit->record.name, HOME_FOLDER);
+	/* Here the home is empty, and only says that the target is to keep the real one. */
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(visit->record.name, SBX_HOME_FOLDER);
 	struct reading reading = { 0 };
 
 	visit->errand.keeps_home = access(home, F_OK) == 0;

@@ -168,7 +168,7 @@ int run_changes(const void *request, void *reply, struct sbx_error *err)
 int run_remove(const void *request, void *reply, struct sbx_error *err)
 {
 	const char *name = ((const struct sbx_remote_sandbox *)request)->name;
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(name, HOME_FOLDER);
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(name, SBX_HOME_FOLDER);
 	SBX_AUTO(visit) visit = NO_VISIT;
 	struct reading reading = { 0 };
 

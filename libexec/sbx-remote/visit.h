@@ -3,9 +3,6 @@
 
 #include "errand.h"
 
-/* Here it is empty, and only says that the target is to keep the real one. */
-#define HOME_FOLDER "home"
-
 struct visit {
 	struct sbx_record record;
 	struct errand errand;

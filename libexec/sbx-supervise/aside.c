@@ -133,7 +133,7 @@ int ask_for_changes(struct sbx_stage *differ, const struct sbx_record *record,
 	if (record->accepts_sensitive || !sbx_span_differs(run))
 		return 0;
 
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 
 	if (sbx_stage_start(differ, &sbx_snapshot_diff, NULL, err) < 0)
 		return -1;

@@ -68,7 +68,7 @@ static int add_cover(const struct cover *cover, const struct sbx_cover *wanted,
 		return 1;
 
 	SBX_AUTO_FREE char *digest = sbx_digest_hex(path, strlen(path));
-	SBX_AUTO_FREE char *name = sbx_path_join("layers", digest);
+	SBX_AUTO_FREE char *name = sbx_path_join(SBX_LAYERS_FOLDER, digest);
 
 	mount->layer = sbx_sandbox_path(cover->self->record.name, name);
 	return sbx_folder_make(mount->layer, err) < 0 ? -1 : 1;

@@ -109,7 +109,7 @@ static int restore_login(const struct supervisor *self, const char *home, struct
 int furnish_home(struct supervisor *self, struct sbx_mounts *mounts, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
-	SBX_AUTO_FREE char *home = sbx_sandbox_path(self->record.name, "home");
+	SBX_AUTO_FREE char *home = sbx_sandbox_path(self->record.name, SBX_HOME_FOLDER);
 	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_WRITABLE, inside, home);
 
 	mount->owned = mount->scaffold = true;

@@ -163,7 +163,8 @@ static int unpack(struct supervisor *self, struct sbx_mounts *mounts, struct sbx
 	const struct sbx_luggage *luggage = &self->launch.luggage;
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
 	SBX_AUTO_FREE char *note = sbx_sandbox_path(self->record.name, NOTE_FILE);
-	SBX_AUTO_FD int home = openat(self->folder, "home", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	SBX_AUTO_FD int home =
+		openat(self->folder, SBX_HOME_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	take_last_out(self, home, inside, note);
 	if (sbx_stored_save(&stored_luggage, note, luggage, SBX_ATOMIC_ONLY, err) < 0)

@@ -32,7 +32,7 @@ static int keep_walks_out(const struct supervisor *self, struct sbx_store *store
 	if (!policy->filesystem.deny_read.count && !policy->admin.deny_read.count)
 		return 0;
 
-	SBX_AUTO_FREE char *path = sbx_project_path(sbx_record_project(&self->record), "snapshots");
+	SBX_AUTO_FREE char *path = sbx_record_store(&self->record);
 
 	return sbx_store_open(store, path, err);
 }

@@ -50,8 +50,7 @@ static int start_follower(struct supervisor *self, struct sbx_error *err)
 	struct timeline *timeline = &self->timeline;
 	SBX_AUTO(sbx_follow_request) request = {
 		.log = sbx_timeline_path(record),
-		.take = { sbx_record_workspace(record),
-		          sbx_project_path(sbx_record_project(record), "snapshots"),
+		.take = { sbx_record_workspace(record), sbx_record_store(record),
 		          sbx_strdup(record->name) },
 		.begins_run = !timeline->has_begun,
 	};

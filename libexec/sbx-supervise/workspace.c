@@ -28,7 +28,7 @@ static int ask_for_copy(const struct sbx_record *record, const struct sbx_taken 
                         const struct sbx_gitdir *gitdir, struct sbx_taken *copied,
                         struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *store = sbx_project_path(sbx_record_project(record), "snapshots");
+	SBX_AUTO_FREE char *store = sbx_record_store(record);
 	SBX_AUTO_FREE char *tree = sbx_record_workspace(record);
 	SBX_AUTO_FREE char *notes = sbx_sandbox_path(record->name, SBX_COPY_NOTES);
 	SBX_AUTO(sbx_stage) stage = { 0 };
