@@ -107,3 +107,7 @@ extern const struct sbx_call sbx_policy_limits;  /* sbx_policy_request -> sbx_po
 SBX_MUST_CHECK int sbx_policy_read_limits(struct sbx_policy *limits, struct sbx_error *err);
 /* "sha256:..." of every setting; the same for users who differ only in their home. Free it. */
 SBX_NEVER_NULL char *sbx_policy_digest(const struct sbx_policy *policy);
+
+/* Adds the files and folders where an edit can change `policy`, whether or not they exist. */
+void sbx_policy_inputs(const struct sbx_policy *policy, const char *project,
+                       struct sbx_strings *paths);

@@ -3,15 +3,13 @@
 #include "base/state.h"
 #include "json/stored.h"
 
-#define TRUST_FILE "trust.json"
-
 SBX_SHAPE(sbx_trust, SBX_STRUCT_LIST(sbx_trust, files, sbx_project_file));
 
 static const struct sbx_stored stored = { &sbx_trust_shape, 1 };
 
 int sbx_trust_load(const char *project, struct sbx_trust *trust, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_project_path(project, TRUST_FILE);
+	SBX_AUTO_FREE char *path = sbx_project_path(project, SBX_TRUST_FILE);
 
 	if (sbx_stored_load(&stored, path, trust, err) == 0 || err->number == ENOENT)
 		return 0;
@@ -21,7 +19,7 @@ int sbx_trust_load(const char *project, struct sbx_trust *trust, struct sbx_erro
 int sbx_trust_save(const char *project, const struct sbx_trust *trust, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *folder = sbx_project_path(project, "");
-	SBX_AUTO_FREE char *path = sbx_project_path(project, TRUST_FILE);
+	SBX_AUTO_FREE char *path = sbx_project_path(project, SBX_TRUST_FILE);
 
 	if (sbx_folder_make(folder, err) < 0)
 		return -1;

@@ -3,6 +3,9 @@
 
 #include "policy/resolve.h"
 
+/* In the project's folder of our state. */
+#define SBX_TRUST_FILE "trust.json"
+
 /* The limit that holds back what an untrusted file asks for. */
 #define SBX_LIMIT_TRUST "trust"
 

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 #define SBX_ADMIN_FILE "admin.yaml"
+#define SBX_COMPANY_FOLDER "config.d"
 #define SBX_CONFIG_FILE "config.yaml"
 #define SBX_PROJECT_FILE ".sandbox.yaml"
 

@@ -7,7 +7,6 @@
 #include "base/places.h"
 
 #define ALWAYS_FILE "always.yaml"
-#define COMPANY_FOLDER "config.d"
 
 static struct sbx_layer *add_layer(struct sbx_layers *layers, enum sbx_source source)
 {
@@ -156,7 +155,7 @@ static int gather_harness(struct resolver *resolver, struct sbx_error *err)
 
 static int gather_company(struct resolver *resolver, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *folder = sbx_place(SBX_PLACE_ADMIN, COMPANY_FOLDER);
+	SBX_AUTO_FREE char *folder = sbx_place(SBX_PLACE_ADMIN, SBX_COMPANY_FOLDER);
 	SBX_AUTO(sbx_strings) names = { 0 };
 
 	if (sbx_folder_list(AT_FDCWD, folder, &names, err) < 0)

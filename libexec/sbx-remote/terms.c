@@ -135,12 +135,7 @@ char *terms_stamp(const struct sbx_record *record, const struct terms *terms)
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(sbx_buffer) stamps = { 0 };
 
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_CONFIG, "");
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_ADMIN, "");
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_ADMIN, "config.d");
-	*SBX_PUSH(&paths) = sbx_path_join(project, ".sandbox.yaml");
-	*SBX_PUSH(&paths) = sbx_project_path(project, "trust.json");
-	sbx_strings_add_all(&paths, &terms->policy.sources);
+	sbx_policy_inputs(&terms->policy, project, &paths);
 	sbx_rules_folders(project, NULL, &paths);
 	SBX_EACH(path, &paths)
 		stamp_path(*path, true, &stamps);

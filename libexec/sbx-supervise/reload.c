@@ -77,12 +77,7 @@ static bool watch_sources(struct supervisor *self)
 		loop_watch(self, watch->inotify, on_change);
 	while (watch->names.count)
 		free(watch->names.items[--watch->names.count].name);
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_CONFIG, "");
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_ADMIN, "");
-	*SBX_PUSH(&paths) = sbx_place(SBX_PLACE_ADMIN, "config.d");
-	*SBX_PUSH(&paths) = sbx_path_join(project, ".sandbox.yaml");
-	*SBX_PUSH(&paths) = sbx_project_path(project, "trust.json");
-	sbx_strings_add_all(&paths, &self->launch.policy.sources);
+	sbx_policy_inputs(&self->launch.policy, project, &paths);
 	if (self->harness.hooks.tier)
 		sbx_rules_folders(project, NULL, &paths);
 	SBX_EACH(path, &paths)
