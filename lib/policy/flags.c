@@ -48,13 +48,6 @@ const struct sbx_option sbx_policy_options[] = {
 	{ 0 },
 };
 
-char *sbx_flag_setting_spell(const struct sbx_flag_setting *flag)
-{
-	bool is_switch = sbx_equal(flag->value, "true") || sbx_equal(flag->value, "false");
-
-	return sbx_format(is_switch ? "%s" : "%s %s", flag->flag, flag->value);
-}
-
 /* A NULL value adds nothing. */
 static void add(struct sbx_policy_request *request, const char *flag, const char *key,
                 const char *value)

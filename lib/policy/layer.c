@@ -1,6 +1,7 @@
 #include "policy/layer.h"
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "yaml/yaml.h"
 

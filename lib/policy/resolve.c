@@ -57,6 +57,13 @@ const struct sbx_call sbx_policy_resolve = { "policy-resolve", NULL, &sbx_policy
 const struct sbx_call sbx_policy_explain = { "policy-resolve", "explain", &sbx_policy_request_shape,
 	                                     &sbx_explanation_shape };
 
+char *sbx_flag_setting_spell(const struct sbx_flag_setting *flag)
+{
+	bool is_switch = sbx_equal(flag->value, "true") || sbx_equal(flag->value, "false");
+
+	return sbx_format(is_switch ? "%s" : "%s %s", flag->flag, flag->value);
+}
+
 const char *sbx_policy_request_fixed(const struct sbx_policy_request *request, const char *key)
 {
 	SBX_EACH(setting, &request->fixed)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "record/record.h"
-#include "workspace/snapshot.h"
 
 /* Names the way back, on the disk, before anything moves. `span` ends with the present state. */
 SBX_MUST_CHECK int sbx_aside_add(struct sbx_record *record, const struct sbx_strings *paths,
@@ -15,8 +14,3 @@ void sbx_aside_forget(struct sbx_record *record, const struct sbx_strings *paths
 bool sbx_aside_holds(const struct sbx_record *record, const char *path);
 /* Adds the paths of all such changes. */
 void sbx_aside_list_sensitive(const struct sbx_record *record, struct sbx_strings *paths);
-
-/* Calls sbx_snapshot_restore, with the record's project, store and masks added to `request`. */
-SBX_MUST_CHECK int sbx_record_restore(const struct sbx_record *record,
-                                      const struct sbx_restore_request *request,
-                                      struct sbx_restored *restored, struct sbx_error *err);

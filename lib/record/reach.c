@@ -1,9 +1,9 @@
 #include "record/reach.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/places.h"
 #include "record/record.h"
-#include "yaml/owner.h"
 
 /* Of a glob, the folder above its first wildcard. */
 static void add_folders(struct sbx_strings *folders, const struct sbx_strings *globs)

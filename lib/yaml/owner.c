@@ -4,10 +4,6 @@
 #include "base/path.h"
 #include "yaml/yaml.h"
 
-#include <limits.h>
-
-#define MAX_LINKS 40
-
 static int check_one(const char *path, enum sbx_owner owner, struct sbx_error *err)
 {
 	bool users = owner == SBX_OWNER_USER;
@@ -69,38 +65,4 @@ int sbx_owned_file_read(const char *path, enum sbx_owner owner, struct sbx_buffe
 	    sbx_file_read(AT_FDCWD, path, SBX_YAML_MAX_BYTES, text, err) < 0)
 		return -1;
 	return 1;
-}
-
-/* Walks as the kernel would, since realpath() does not tell where it has been. */
-bool sbx_path_leads_through(const char *path, const char *project)
-{
-	SBX_AUTO_FREE char *here = sbx_strdup("/");
-	SBX_AUTO_FREE char *ahead = sbx_format("%s", path);
-	char target[PATH_MAX], *rest = ahead;
-
-	for (int links = 0; rest && links < MAX_LINKS;) {
-		const char *name = strsep(&rest, "/");
-
-		if (!*name || sbx_equal(name, "."))
-			continue;
-
-		bool up = sbx_equal(name, "..");
-		SBX_AUTO_FREE char *next = up ? sbx_path_parent(here) : sbx_path_join(here, name);
-
-		if (!up && sbx_path_within(here, project))
-			return true;
-
-		ssize_t length = readlink(next, target, sizeof(target));
-
-		if (length <= 0) {
-			sbx_replace(&here, SBX_TAKE(next));
-			continue;
-		}
-		if (*target == '/')
-			sbx_replace(&here, sbx_strdup("/"));
-		sbx_replace(&ahead, sbx_format("%.*s/%s", (int)length, target, rest ? rest : ""));
-		rest = ahead;
-		links++;
-	}
-	return rest != NULL;
 }

@@ -19,6 +19,3 @@ SBX_MUST_CHECK int sbx_owner_check(const char *path, enum sbx_owner owner, struc
 /* Returns 1, 0 if there is nothing at `path`, not even a broken link, or -1. */
 SBX_MUST_CHECK int sbx_owned_file_read(const char *path, enum sbx_owner owner,
                                        struct sbx_buffer *text, struct sbx_error *err);
-
-/* True if `path`, or a link on the way to it, lies in `project`, which is resolved. */
-bool sbx_path_leads_through(const char *path, const char *project);

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/sorted.h"
+#include "record/aside.h"
 
 /* Follows no link: the sandbox may have put one in the place of what is to come back. */
 static char *tidy(const char *folder, const char *typed)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/report.h"
-#include "record/aside.h"
+#include "record/restore.h"
 
 enum direction {
 	UNDO,

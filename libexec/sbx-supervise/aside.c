@@ -9,6 +9,7 @@
 #include "base/sorted.h"
 #include "record/aside.h"
 #include "record/git.h"
+#include "record/restore.h"
 #include "store/access.h"
 #include "workspace/on_open.h"
 
