@@ -156,7 +156,7 @@ struct descent {
 SBX_MUST_CHECK int crew_descend(const struct descent *descent, struct node *top,
                                 struct sbx_error *err);
 
-/* take.c */
+/* scan.c */
 
 SBX_MUST_CHECK int scan_project(struct scan *scan, struct sbx_taken *taken, struct sbx_error *err);
 /* Takes a snapshot of a scan with `watches`, which keeps its nodes for the next call. */
