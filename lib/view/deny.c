@@ -42,13 +42,10 @@ static void add_barred(struct scene *scene, struct denials *denials)
 /* A grant, like the project, is narrower than a denial of a folder above it. */
 static const struct path_glob *denial_of(struct denials *denials, const struct spot *spot)
 {
-	SBX_AUTO_FREE char *path = sbx_strdup(spot->path);
 	bool is_narrower = !denials->absolute && spot->cause.rank >= RANK_READ_GRANT;
-	const struct path_glob *denial;
 
-	while (!(denial = sbx_path_globs_match(&denials->globs, path)) && !is_narrower && path[1])
-		sbx_replace(&path, sbx_path_parent(path));
-	return denial;
+	return is_narrower ? sbx_path_globs_match(&denials->globs, spot->path)
+	                   : sbx_path_globs_cover(&denials->globs, spot->path);
 }
 
 static int withdraw_denied(struct scene *scene, struct denials *denials, struct sbx_error *err)

@@ -121,6 +121,8 @@ void sbx_path_globs_add(struct path_globs *globs, const char *folder, const char
                         struct cause cause);
 /* The first that matches `path` itself, or NULL. */
 const struct path_glob *sbx_path_globs_match(struct path_globs *globs, const char *path);
+/* The same for `path` or else the nearest folder above it. */
+const struct path_glob *sbx_path_globs_cover(struct path_globs *globs, const char *path);
 void sbx_path_globs_release(struct path_globs *globs);
 
 struct search {
@@ -138,7 +140,7 @@ void sbx_search_release(struct search *search);
 void sbx_route_expand(const char *folder, const char *glob, struct routes *routes);
 void sbx_routes_release(struct routes *routes);
 
-/* view.c */
+/* compose.c */
 SBX_MUST_CHECK int sbx_scene_compose(struct scene *scene, struct sbx_error *err);
 
 /* Its steps, in their order. */

@@ -96,6 +96,16 @@ const struct path_glob *sbx_path_globs_match(struct path_globs *globs, const cha
 	return has_wildcards ? match_wildcards(globs, path) : NULL;
 }
 
+const struct path_glob *sbx_path_globs_cover(struct path_globs *globs, const char *path)
+{
+	SBX_AUTO_FREE char *above = sbx_strdup(path);
+	const struct path_glob *glob;
+
+	while (!(glob = sbx_path_globs_match(globs, above)) && above[1])
+		sbx_replace(&above, sbx_path_parent(above));
+	return glob;
+}
+
 void sbx_path_globs_release(struct path_globs *globs)
 {
 	SBX_EACH(glob, globs) {

@@ -1,6 +1,5 @@
 #include "view/viewer.h"
 
-#include "base/path.h"
 #include "base/places.h"
 #include "view/scene.h"
 
@@ -65,13 +64,10 @@ const char *sbx_viewer_vet_entry(struct sbx_viewer *viewer, const char *real)
 	               : NULL;
 }
 
-static const char *denial_above(struct sbx_viewer *viewer, const char *start)
+static const char *denial_above(struct sbx_viewer *viewer, const char *path)
 {
-	SBX_AUTO_FREE char *path = sbx_strdup(start);
-	const struct path_glob *denial;
+	const struct path_glob *denial = sbx_path_globs_cover(&viewer->denied, path);
 
-	while (!(denial = sbx_path_globs_match(&viewer->denied, path)) && path[1])
-		sbx_replace(&path, sbx_path_parent(path));
 	return denial ? denial->cause.key : NULL;
 }
 
