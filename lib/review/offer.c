@@ -64,7 +64,7 @@ int sbx_offer_read(const struct sbx_record *record, bool ignored, bool patches,
 
 	const struct sbx_interval work = { pull->offer.base, pull->offer.tip };
 
-	if (sbx_span_differs(&work) &&
+	if (sbx_interval_differs(&work) &&
 	    sbx_changes_list(record, &work, patches, &pull->changes, err) < 0)
 		return -1;
 	return pull->changes.count ? weigh(record, pull, err) : 0;

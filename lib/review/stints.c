@@ -38,7 +38,7 @@ int sbx_stints_read(struct sbx_record *record, bool patch, struct sbx_reviewed *
 		part->fate = stint->fate;
 		part->snapshot = stint->work.tree.before;
 		sbx_shape_copy(&sbx_carried_shape, &stint->carried, &part->git);
-		if (sbx_span_differs(&stint->work.tree) &&
+		if (sbx_interval_differs(&stint->work.tree) &&
 		    sbx_changes_list(record, &stint->work.tree, patch, &part->changes, err) < 0)
 			return -1;
 	}

@@ -93,7 +93,7 @@ static int list_files(const struct sbx_store *store, struct sbx_step *step, stru
 	SBX_AUTO(sbx_span) span = { 0 };
 	SBX_AUTO(sbx_diff) diff = { 0 };
 
-	if (!sbx_span_differs(tree))
+	if (!sbx_interval_differs(tree))
 		return 0;
 	if (sbx_span_read(&span, store, tree->before, tree->after, err) < 0 ||
 	    sbx_span_list(&span, &diff.changes, NULL, NULL, err) < 0)
@@ -116,7 +116,7 @@ int sbx_timeline_advance(struct sbx_timeline_log *log, const struct sbx_store *s
 	if (list_files(store, &line, err) < 0)
 		return -1;
 
-	bool is_change = line.file_count || sbx_span_differs(&line.work.git);
+	bool is_change = line.file_count || sbx_interval_differs(&line.work.git);
 
 	if (!is_change && step->kind == SBX_STEP_BETWEEN)
 		return 0;

@@ -15,12 +15,12 @@ struct sbx_work {
 };
 SBX_SHAPED(sbx_work)
 
-static inline bool sbx_span_differs(const struct sbx_interval *span)
+static inline bool sbx_interval_differs(const struct sbx_interval *interval)
 {
-	return span->before && span->after && !sbx_equal(span->before, span->after);
+	return interval->before && interval->after && !sbx_equal(interval->before, interval->after);
 }
 
 static inline bool sbx_work_any(const struct sbx_work *work)
 {
-	return sbx_span_differs(&work->tree) || sbx_span_differs(&work->git);
+	return sbx_interval_differs(&work->tree) || sbx_interval_differs(&work->git);
 }

@@ -13,7 +13,7 @@ static int read_copy(struct report *report, struct sbx_error *err)
 
 	const struct sbx_interval applied = { copy.origin, report->pull.offer.base };
 
-	if (sbx_span_differs(&applied)) {
+	if (sbx_interval_differs(&applied)) {
 		struct sbx_reviewed_stint *part = SBX_PUSH(&report->review.stints);
 
 		*part = (struct sbx_reviewed_stint){ SBX_FATE_KEPT, .snapshot = true };

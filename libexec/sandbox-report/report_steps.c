@@ -26,7 +26,7 @@ static void put_hosts_of(struct page *page, const char *class, const char *sign,
 static void put_effects(struct page *page, const struct sbx_step *step)
 {
 	size_t shown = SBX_MIN(step->files.count, NAMES_SHOWN);
-	bool moved_git = sbx_span_differs(&step->work.git);
+	bool moved_git = sbx_interval_differs(&step->work.git);
 
 	if (!shown && !moved_git && !step->hosts.count && !step->refused.count)
 		return;

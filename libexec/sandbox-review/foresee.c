@@ -40,7 +40,7 @@ static int foresee_git(const struct job *job, struct sbx_carried *git, struct sb
 	for (const struct sbx_stint *stint = NULL; (stint = next_stint(job, stint));) {
 		const struct sbx_interval *part = &work_of(job, stint)->git;
 
-		if (sbx_span_differs(part))
+		if (sbx_interval_differs(part))
 			states = (struct sbx_interval){ part->before, states.after ?: part->after };
 	}
 	return restore_git(job, &states, true, git, err);
@@ -52,7 +52,7 @@ static int add_step(const struct job *job, struct sbx_restore_request request,
 {
 	SBX_AUTO(sbx_restored) step = { 0 };
 
-	if (!sbx_span_differs(&(struct sbx_interval){ request.to, request.from }))
+	if (!sbx_interval_differs(&(struct sbx_interval){ request.to, request.from }))
 		return 0;
 	request.preview = true;
 	request.present = whole->planned;

@@ -101,7 +101,7 @@ int undo_paths(struct job *job, const struct sbx_strings *typed, struct sbx_erro
 
 		back.paths = paths;
 
-		int taken = sbx_span_differs(&stint->work.tree) ? take_step(job, back, err) : 0;
+		int taken = sbx_interval_differs(&stint->work.tree) ? take_step(job, back, err) : 0;
 
 		if (taken < 0)
 			return -1;

@@ -26,7 +26,7 @@ static int restore_files(const struct job *job, bool preview, struct sbx_restore
 	struct sbx_restore_request request = request_for(job, job->stint);
 
 	request.preview = preview;
-	if (!sbx_span_differs(&work_of(job, job->stint)->tree))
+	if (!sbx_interval_differs(&work_of(job, job->stint)->tree))
 		return 0;
 	return sbx_record_restore(&job->record, &request, files, err);
 }
@@ -40,7 +40,7 @@ int restore_git(const struct job *job, const struct sbx_interval *states, bool p
 		.force = job->flags->force,       .keep_refs = job->flags->keep_refs,
 	};
 
-	if (!sbx_span_differs(states))
+	if (!sbx_interval_differs(states))
 		return 0;
 	return sbx_stage_call(&sbx_gitdir_restore, &request, git, err);
 }

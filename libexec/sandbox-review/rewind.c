@@ -102,7 +102,7 @@ static int restore_both(const struct rewind *rewind, bool preview, struct revert
 	outcome->done = !preview;
 	if (restore_tree(rewind, preview, &outcome->files, err) < 0)
 		return -1;
-	if (sbx_span_differs(&git) &&
+	if (sbx_interval_differs(&git) &&
 	    (sbx_record_has_copy(&rewind->job->record)
 	             ? restore_copy_git(rewind, preview, &outcome->git, err)
 	             : restore_git(rewind->job, &git, preview, &outcome->git, err)) < 0)

@@ -126,7 +126,7 @@ void show_step_files(FILE *out, const struct sbx_step *step)
 	}
 	if (step->file_count > (int64_t)shown)
 		sbx_line(out, SBX_DIM, INDENT "  and %zu more", (size_t)step->file_count - shown);
-	if (sbx_span_differs(&step->work.git))
+	if (sbx_interval_differs(&step->work.git))
 		sbx_line(out, SBX_DIM, INDENT "git: refs or the index changed");
 }
 
@@ -197,7 +197,7 @@ int review_step(const struct sbx_record *record, const char *number, bool diff, 
 		return -1;
 	show_step(pager.stream, step, true, STEP_IN_FULL);
 	sbx_show_changes(pager.stream, "changed", &review.changes, max_lines);
-	if (sbx_span_differs(&step->work.git))
+	if (sbx_interval_differs(&step->work.git))
 		sbx_line(pager.stream, SBX_DIM, "  git: refs or the index changed");
 	if (diff) {
 		sbx_end_line(pager.stream);

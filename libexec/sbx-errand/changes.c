@@ -64,7 +64,7 @@ int take_snapshot(const struct errand *errand, char **snapshot, struct sbx_error
 static int compare(const struct errand *errand, const struct sbx_interval *span,
                    struct sbx_diff *diff, struct sbx_error *err)
 {
-	return sbx_span_differs(span)
+	return sbx_interval_differs(span)
 	               ? sbx_changes_list(&errand->record, span, false, &diff->changes, err)
 	               : 0;
 }

@@ -171,7 +171,7 @@ int run_apply(const void *untyped, void *reply, struct sbx_error *err)
 
 	if (lock < 0 || keep_commits(&job, &offer->history, pulled, err) < 0)
 		return -1;
-	if (!sbx_span_differs(&work)) {
+	if (!sbx_interval_differs(&work)) {
 		pulled->up_to_date = true;
 		job_note_delivery(&job, offer, "the project");
 		return job_save(&job, err);

@@ -131,7 +131,7 @@ static int set_matches_aside(struct sweep *sweep, struct sbx_error *err)
 int ask_for_changes(struct sbx_stage *differ, const struct sbx_record *record,
                     const struct sbx_interval *run, struct sbx_error *err)
 {
-	if (record->accepts_sensitive || !sbx_span_differs(run))
+	if (record->accepts_sensitive || !sbx_interval_differs(run))
 		return 0;
 
 	SBX_AUTO_FREE char *store = sbx_record_store(record);

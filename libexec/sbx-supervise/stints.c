@@ -53,7 +53,7 @@ static bool continues(const struct sbx_record *record, const char *tree, const c
 	const struct sbx_work *last = record->stints.count ? &sbx_record_stint(record)->work : NULL;
 
 	return last && sbx_equal(last->tree.after, tree) &&
-	       (!sbx_span_differs(&last->git) || sbx_equal(last->git.after, git));
+	       (!sbx_interval_differs(&last->git) || sbx_equal(last->git.after, git));
 }
 
 static void note_secrets(struct sbx_stint *stint, const struct sbx_strings *secrets,

@@ -164,7 +164,7 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 	if (asked < 0 || set_sensitive_aside(record, &run, &differ, err) < 0)
 		return -1;
 	sbx_replace(&work->tree.after, work->tree.before ? SBX_TAKE(taken.snapshot) : NULL);
-	if (!sbx_span_differs(&work->git))
+	if (!sbx_interval_differs(&work->git))
 		sbx_replace(&work->git.before, sbx_strdup(stint->carried.before));
 	sbx_replace(&work->git.after, sbx_strdup(stint->carried.after));
 	return 0;
