@@ -100,6 +100,18 @@ static bool travels_plain(unsigned char byte)
 	return byte >= ' ' && byte <= '~' && byte != '%';
 }
 
+char *sbx_text_trim(const char *text)
+{
+	while (isspace((unsigned char)*text))
+		text++;
+
+	size_t length = strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	return sbx_strndup(text, length);
+}
+
 char *sbx_text_replace(const char *text, const char *old, const char *new)
 {
 	struct sbx_buffer replaced = { 0 };

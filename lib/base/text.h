@@ -3,6 +3,9 @@
 
 #include "base/buffer.h"
 
+/* Some editors put it at the start of a file. */
+#define SBX_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The size of the well-formed UTF-8 character at `bytes`, or 0 if there is none. */
 size_t sbx_utf8_next(const char *bytes, size_t length, uint32_t *codepoint);
 bool sbx_utf8_valid(const char *bytes, size_t length);
@@ -15,6 +18,9 @@ void sbx_text_escape(struct sbx_buffer *out, const char *bytes, size_t length);
 
 /* `word` as a shell reads it back, in quotes only when it needs them. The caller frees it. */
 SBX_NEVER_NULL char *sbx_text_quote(const char *word);
+
+/* `text` without the white space at its ends. The caller frees it. */
+SBX_NEVER_NULL char *sbx_text_trim(const char *text);
 
 /* `text` with `new` for each `old`, which is not empty. The caller frees it. */
 SBX_NEVER_NULL char *sbx_text_replace(const char *text, const char *old, const char *new);

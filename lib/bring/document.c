@@ -1,6 +1,7 @@
 #include "bring/document.h"
 
 #include "base/list.h"
+#include "base/text.h"
 #include "toml/toml.h"
 
 #define SPACE " \t\r\n"

@@ -4,7 +4,6 @@
 #include "json/each.h"
 
 #define SBX_DOCUMENT_MAX_BYTES (64 * SBX_MIB)
-#define SBX_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Gives an object, which the caller releases. A blank file is an empty one. */
 SBX_MUST_CHECK int sbx_document_parse(const char *path, const char *text, jv *document,

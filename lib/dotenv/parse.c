@@ -6,7 +6,6 @@
 
 #define BLANK " \t"
 #define QUOTES "\"'`"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define ALPHANUMERIC CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789"
 #define JOINERS "_.-"
@@ -106,7 +105,7 @@ static const char *read_line(const char *at, struct sbx_dotenv *dotenv)
 void sbx_dotenv_parse(const char *text, struct sbx_dotenv *dotenv)
 {
 	SBX_AUTO_FREE char *lines =
-		sbx_text_replace(sbx_after(text, BYTE_ORDER_MARK) ?: text, "\r\n", "\n");
+		sbx_text_replace(sbx_after(text, SBX_BYTE_ORDER_MARK) ?: text, "\r\n", "\n");
 
 	for (char *at = lines; (at = strchr(at, '\r'));)
 		*at = '\n';

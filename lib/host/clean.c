@@ -1,6 +1,8 @@
 /* Host patterns as people write them. */
 #include "host/host.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <dlfcn.h>
 #include <idn2.h>
@@ -8,7 +10,6 @@
 
 #define WIDEST_IPV4_BITS 8
 #define WIDEST_IPV6_BITS 16
-#define BLANKS " \t\r\n"
 
 /* Few patterns need these libraries, and linking them would slow every start. */
 #define LIBIDN2 "libidn2.so.0"
@@ -23,17 +24,6 @@ static void *load(const char *library, const char *function, struct sbx_error *e
 	if (!symbol)
 		sbx_error_set(err, "unsupported", "cannot check a host pattern: %s", dlerror());
 	return symbol;
-}
-
-static char *trimmed(const char *text)
-{
-	text += strspn(text, BLANKS);
-
-	size_t length = strlen(text);
-
-	while (length && strchr(BLANKS, text[length - 1]))
-		length--;
-	return sbx_strndup(text, length);
 }
 
 static bool is_ascii(const char *text)
@@ -172,7 +162,7 @@ static int check_reach(const char *text, const struct sbx_host_pattern *pattern,
 
 char *sbx_host_pattern_clean(const char *written, enum sbx_pattern_use use, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *text = trimmed(written);
+	SBX_AUTO_FREE char *text = sbx_text_trim(written);
 	struct sbx_host_pattern pattern;
 
 	if (check_form(text, err) < 0 || (!is_ascii(text) && to_ascii(&text, err) < 0) ||

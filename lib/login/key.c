@@ -2,12 +2,10 @@
 
 #include "base/file.h"
 #include "base/places.h"
+#include "base/text.h"
 #include "yaml/yaml.h"
 
-#include <ctype.h>
-
 #define KEY_FILE_MAX_BYTES SBX_MIB
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 // clang-format off
 SBX_SHAPE(sbx_key_region,
@@ -64,15 +62,10 @@ char *sbx_credential_clean(const char *value)
 {
 	if (!value)
 		return NULL;
-	value = sbx_after(value, BYTE_ORDER_MARK) ?: value;
-	while (isspace((unsigned char)*value))
-		value++;
 
-	size_t length = strlen(value);
+	SBX_AUTO_FREE char *clean = sbx_text_trim(sbx_after(value, SBX_BYTE_ORDER_MARK) ?: value);
 
-	while (length && isspace((unsigned char)value[length - 1]))
-		length--;
-	return length ? sbx_strndup(value, length) : NULL;
+	return *clean ? SBX_TAKE(clean) : NULL;
 }
 
 static char *from_variable(const char *name, char **origin)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 static const char *const truth_names[] = { "false", "true", NULL };
@@ -91,21 +90,12 @@ static char *clean_number(const struct sbx_setting *setting, const char *text,
 	return NULL;
 }
 
-static char *trimmed(const char *text)
-{
-	size_t length = strlen(text += strspn(text, " \t\r\n"));
-
-	while (length && isspace((unsigned char)text[length - 1]))
-		length--;
-	return sbx_strndup(text, length);
-}
-
 char *sbx_setting_clean(const struct sbx_setting *setting, const char *written,
                         struct sbx_error *err)
 {
 	/* The spaces in a variable's value are part of it. */
-	SBX_AUTO_FREE char *text =
-		setting->clean == sbx_clean_definition ? sbx_strdup(written) : trimmed(written);
+	SBX_AUTO_FREE char *text = setting->clean == sbx_clean_definition ? sbx_strdup(written)
+	                                                                  : sbx_text_trim(written);
 	double amount;
 
 	if (names_of(setting))

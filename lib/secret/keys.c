@@ -8,7 +8,6 @@
 #define SPACE " \t\r"
 #define QUOTES "\"'`"
 #define BETWEEN_WORDS SPACE QUOTES ",;:=@<>(){}[]\\&?#"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NAME_MAX_BYTES 128
 #define MIN_TURNS 4
 #define BYTES_A_TURN 6
@@ -155,7 +154,7 @@ void sbx_keys_find(const char *text, struct sbx_strings *keys)
 	SBX_AUTO(sbx_strings) lines = { 0 };
 	bool is_public = false;
 
-	sbx_strings_split(&lines, sbx_after(text, BYTE_ORDER_MARK) ?: text, '\n');
+	sbx_strings_split(&lines, sbx_after(text, SBX_BYTE_ORDER_MARK) ?: text, '\n');
 	SBX_EACH(line, &lines) {
 		const char *label = strstr(*line, "-----BEGIN ");
 

@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "toml/scalar.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* So that a document stays within what sbx_json_parse() takes. */
 #define MAX_DEPTH (SBX_JSON_MAX_DEPTH / 2)
 
@@ -172,7 +171,7 @@ static bool fill_array(struct parser *parser, jv *array)
 
 int sbx_toml_parse(const char *text, size_t length, jv *table, struct sbx_error *err)
 {
-	struct parser parser = { sbx_after(text, BYTE_ORDER_MARK) ?: text };
+	struct parser parser = { sbx_after(text, SBX_BYTE_ORDER_MARK) ?: text };
 	size_t line = 1;
 
 	*table = jv_object();

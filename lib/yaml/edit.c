@@ -1,12 +1,14 @@
 #include "yaml/edit.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
+
 #define INDENT 2
 
 /* The parser counts characters. */
 static size_t offset_of(const struct sbx_buffer *text, size_t characters)
 {
-	size_t offset = sbx_after(text->data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	size_t offset =
+		sbx_after(text->data, SBX_BYTE_ORDER_MARK) ? strlen(SBX_BYTE_ORDER_MARK) : 0;
 
 	for (; characters && offset < text->length; characters--)
 		while ((text->data[++offset] & 0xc0) == 0x80)

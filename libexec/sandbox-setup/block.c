@@ -10,7 +10,6 @@
 #define END "# <<< sandbox wrappers <<<"
 #define TAG " # sandbox wraps "
 #define FISH_EVENT "--on-event fish_prompt"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /*
  * They take the command, the harness and our own path. An alias would win over the function, and
@@ -79,7 +78,7 @@ int block_compose(const struct sbx_harness *harness, enum dialect dialect, struc
 /* Editors indent, add spaces and change line breaks. */
 static char *trimmed(const struct line *line)
 {
-	const char *past_mark = sbx_after(line->start, BYTE_ORDER_MARK);
+	const char *past_mark = sbx_after(line->start, SBX_BYTE_ORDER_MARK);
 	const char *start = past_mark ? past_mark : line->start, *end = line->start + line->length;
 
 	start += strspn(start, " \t");

@@ -2,11 +2,11 @@
 
 #include "events.h"
 
+#include "base/text.h"
+
 #include <linux/rtnetlink.h>
 #include <poll.h>
 #include <pthread.h>
-
-#define SPACE " \t\r\n"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct settings *current;
@@ -40,24 +40,14 @@ void settings_drop(struct settings **held)
 	free(settings);
 }
 
-/* A key that was read from a file often ends with a line break. */
-static void trim(char **value)
-{
-	const char *start = *value + strspn(*value, SPACE);
-	size_t length = strlen(start);
-
-	while (length && strchr(SPACE, start[length - 1]))
-		length--;
-	sbx_replace(value, sbx_strndup(start, length));
-}
-
 /* One that cannot be used must not take the whole network with it. */
 static void add_credentials(struct settings *settings, bool are_new)
 {
 	struct sbx_error why;
 
 	SBX_EACH(credential, &settings->config.credentials) {
-		trim(&credential->value);
+		/* A key that was read from a file often ends with a line break. */
+		sbx_replace(&credential->value, sbx_text_trim(credential->value));
 		if (secrets_add(&settings->secrets, credential, &why) < 0 && are_new)
 			events_report(SBX_EVENT_NOTICE, NULL, &why);
 	}

@@ -7,11 +7,11 @@
 
 #include "base/path.h"
 #include "base/sorted.h"
+#include "base/text.h"
 #include "store/content.h"
 
 #define REASON_MAX_BYTES 300
 #define MAX_FLAGS 50
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXECUTABLE (S_IXUSR | S_IXGRP | S_IXOTH)
 
 struct review {
@@ -53,8 +53,8 @@ int read_text(const struct subject *subject, const struct sbx_entry *side, struc
 		return 0;
 	if (sbx_content_read(subject->store, side, text, err) < 0)
 		return -1;
-	if (sbx_after(text->data, BYTE_ORDER_MARK))
-		sbx_buffer_consume(text, strlen(BYTE_ORDER_MARK));
+	if (sbx_after(text->data, SBX_BYTE_ORDER_MARK))
+		sbx_buffer_consume(text, strlen(SBX_BYTE_ORDER_MARK));
 	return strlen(text->data) == text->length;
 }
 
