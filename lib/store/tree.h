@@ -29,6 +29,11 @@ static inline bool sbx_entry_is_tree(const struct sbx_entry *entry)
 	return S_ISDIR(entry->mode) && !(entry->mode & SBX_UNCOVERED);
 }
 
+static inline bool sbx_entry_is_tree_or_absent(const struct sbx_entry *entry)
+{
+	return !entry->mode || sbx_entry_is_tree(entry);
+}
+
 /* True for a file or a link whose content is known. */
 static inline bool sbx_entry_is_blob(const struct sbx_entry *entry)
 {

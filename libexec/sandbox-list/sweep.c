@@ -138,12 +138,11 @@ static int visit_project(struct sweeper *sweeper, const char *project, struct sb
 
 static int sort_out(struct sweeper *sweeper, struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *sandboxes = sbx_sandbox_path("", "");
 	SBX_AUTO_FREE char *projects = sbx_place(SBX_PLACE_STATE, "projects");
 	SBX_AUTO(sbx_strings) names = { 0 };
 	SBX_AUTO_FD int no_starts = sbx_live_lock(err);
 
-	if (no_starts < 0 || sbx_folder_list(AT_FDCWD, sandboxes, &names, err) < 0)
+	if (no_starts < 0 || sbx_sandbox_names(&names, err) < 0)
 		return -1;
 	SBX_EACH(name, &names)
 		if (visit_sandbox(sweeper, *name, err) < 0)

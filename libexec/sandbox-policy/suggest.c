@@ -69,34 +69,26 @@ static void note(const struct sbx_rules *rules, const struct sbx_event *event,
 static int read_log(const struct sbx_rules *rules, const char *sandbox, struct suggestions *found,
                     struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, "events.jsonl");
+	SBX_AUTO_FREE char *path = sbx_sandbox_path(sandbox, SBX_EVENT_LOG);
 	SBX_AUTO_FD int log = open(path, O_RDONLY | O_CLOEXEC);
 	SBX_AUTO(sbx_lines) lines = { .fd = log };
+	SBX_AUTO(sbx_event) event = { 0 };
 	int more;
 
 	if (log < 0)
 		return errno == ENOENT || errno == ENOTDIR ? 0
 		                                           : sbx_fail_errno(err, "open %s", path);
-	while ((more = sbx_lines_fill(&lines, err)) > 0) {
-		for (const char *line; (line = sbx_lines_next(&lines));) {
-			SBX_AUTO(sbx_event) event = { 0 };
-			struct sbx_error torn;
-
-			if (sbx_shape_parse(&sbx_event_shape, line, strlen(line), &event, &torn) ==
-			    0)
-				note(rules, &event, found);
-		}
-	}
+	while ((more = sbx_event_read(&lines, &event, err)) > 0)
+		note(rules, &event, found);
 	return more;
 }
 
 static int read_logs(const struct sbx_policy *policy, const char *only, struct suggestions *found,
                      struct sbx_error *err)
 {
-	SBX_AUTO_FREE char *folder = sbx_sandbox_path("", "");
 	SBX_AUTO(sbx_strings) sandboxes = { 0 };
 	struct sbx_rules *rules = sbx_rules_new(policy, err);
-	int result = rules ? sbx_folder_list(AT_FDCWD, folder, &sandboxes, err) : -1;
+	int result = rules ? sbx_sandbox_names(&sandboxes, err) : -1;
 
 	SBX_EACH(name, &sandboxes)
 		if (result == 0 && (!only || sbx_equal(*name, only)))

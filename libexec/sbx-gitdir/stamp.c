@@ -1,5 +1,6 @@
 #include "stamp.h"
 
+#include "base/clock.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -33,9 +34,8 @@ int stamp_add_tree(struct stamp *stamp, int at, const char *path, bool files_too
 
 static bool is_recent(const struct timespec *changed, int64_t since_ms)
 {
-	int64_t changed_ms = changed->tv_sec * 1000 + changed->tv_nsec / 1000000;
-
-	return changed_ms + (changed->tv_nsec ? TICK_MS : COARSE_TICK_MS) >= since_ms;
+	return sbx_timespec_ms(*changed) + (changed->tv_nsec ? TICK_MS : COARSE_TICK_MS) >=
+	       since_ms;
 }
 
 static char *digest(const struct stamp *stamp, int at, const char *context, int64_t read_at_ms)

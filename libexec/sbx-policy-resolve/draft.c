@@ -43,6 +43,12 @@ bool value_has(const struct value *value, const char *text)
 	return false;
 }
 
+bool is_administrators(const struct sbx_entry *entry)
+{
+	return entry->whence.source == SBX_SOURCE_COMPANY ||
+	       entry->whence.source == SBX_SOURCE_ADMIN;
+}
+
 static int compare_entries(const void *a, const void *b)
 {
 	return strcmp(((const struct sbx_entry *)a)->text, ((const struct sbx_entry *)b)->text);

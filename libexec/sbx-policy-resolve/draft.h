@@ -32,6 +32,8 @@ void draft_release(struct draft *draft);
 
 struct value *draft_value(const struct draft *draft, const struct sbx_setting *setting);
 bool value_has(const struct value *value, const char *text);
+/* True if it comes from the admin file or config.d. */
+bool is_administrators(const struct sbx_entry *entry);
 bool harness_answers_to(const struct sbx_harness *harness, const char *name);
 
 void draft_apply(struct draft *draft, const struct sbx_layer *layer);

@@ -1,16 +1,11 @@
 /* An administrator's own rules on requests hold without a lock: users cannot leave them out. */
 #include "resolver.h"
 
-static bool is_fixed(const struct sbx_entry *rule)
-{
-	return rule->whence.source == SBX_SOURCE_COMPANY || rule->whence.source == SBX_SOURCE_ADMIN;
-}
-
 /* `text` is NULL for any rule. */
 static const char *find_fixed(const struct value *rules, const char *text)
 {
 	SBX_EACH(rule, rules)
-		if (is_fixed(rule) && (!text || sbx_equal(rule->text, text)))
+		if (is_administrators(rule) && (!text || sbx_equal(rule->text, text)))
 			return "the administrator's requests.block";
 	return NULL;
 }
@@ -41,7 +36,7 @@ void list_fixed_requests(const struct resolver *resolver, struct sbx_strings *fi
 		if (sbx_after(setting->key, "requests.") && lock_on(&resolver->limits, setting))
 			sbx_strings_add(fixed, setting->key);
 	SBX_EACH(rule, rules)
-		if (is_fixed(rule))
+		if (is_administrators(rule))
 			sbx_strings_add(fixed, rule->text);
 	if (find_fixed(rules, NULL))
 		sbx_strings_add(fixed, SBX_SETTING(requests.exempt)->key);

@@ -54,12 +54,6 @@ struct draft draft_baseline(const struct resolver *resolver)
 	return draft;
 }
 
-static bool is_administrators(const struct sbx_entry *choice)
-{
-	return choice->whence.source == SBX_SOURCE_COMPANY ||
-	       choice->whence.source == SBX_SOURCE_ADMIN;
-}
-
 /* A pack that the admin names must be root's, unless its digest vouches for it. */
 static int load(const struct resolver *resolver, const struct sbx_entry *choice,
                 struct sbx_layers *chain, struct sbx_error *err)

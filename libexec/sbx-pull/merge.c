@@ -176,11 +176,6 @@ static int merge_folder(const struct merge *merge, const char *path,
 	return status;
 }
 
-static bool is_tree_or_absent(const struct sbx_entry *entry)
-{
-	return !entry->mode || sbx_entry_is_tree(entry);
-}
-
 /* Returns 1 if they differ in more than marks, 0 if not, or -1. */
 static int differ(const struct merge *merge, const struct sbx_entry *a, const struct sbx_entry *b,
                   struct sbx_error *err)
@@ -200,7 +195,7 @@ int merge_entry(const struct merge *merge, const char *path, const struct sbx_en
 	*result = *ours;
 	if (!holds_move && (sbx_entry_equal(base, theirs) || sbx_entry_equal(ours, theirs)))
 		return 0;
-	if (is_tree_or_absent(theirs) && is_tree_or_absent(ours))
+	if (sbx_entry_is_tree_or_absent(theirs) && sbx_entry_is_tree_or_absent(ours))
 		return merge_folder(merge, path, sides, result, err);
 	if (holds_move)
 		return conflict(merge, path, sides, result);

@@ -244,11 +244,6 @@ static int must_spare_folder(const struct merging *merging, const struct place *
 	return incomplete ? 1 : was_edited(merging, place, err);
 }
 
-static bool is_tree_or_absent(const struct sbx_entry *entry)
-{
-	return !entry->mode || sbx_entry_is_tree(entry);
-}
-
 /* Later commits may build on any object, so none is taken out of a repository that stays. */
 static bool is_new_history(const struct place *place)
 {
@@ -273,8 +268,8 @@ static int merge_place(struct merging *merging, const struct place *place, struc
 
 	if (spare)
 		return spare < 0 ? -1 : keep(&merging->merge->left, place);
-	if (is_tree_or_absent(to) && is_tree_or_absent(now) &&
-	    (is_tree_or_absent(from) || to->mode))
+	if (sbx_entry_is_tree_or_absent(to) && sbx_entry_is_tree_or_absent(now) &&
+	    (sbx_entry_is_tree_or_absent(from) || to->mode))
 		return merge_folder(merging, place, result, err);
 
 	int taken = merge_whole(merging, place, result, err);

@@ -5,6 +5,7 @@
  */
 #include "supervisor.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/sorted.h"
 
@@ -27,8 +28,7 @@ static bool changed_since(const char *path, int64_t since_ms)
 {
 	struct stat status;
 
-	return lstat(path, &status) == 0 &&
-	       (int64_t)status.st_ctim.tv_sec * 1000 + status.st_ctim.tv_nsec / 1000000 >= since_ms;
+	return lstat(path, &status) == 0 && sbx_timespec_ms(status.st_ctim) >= since_ms;
 }
 
 /* Source that was committed with a key in it, such as a test, is there to be edited. */

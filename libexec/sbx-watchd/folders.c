@@ -1,6 +1,7 @@
 /* Keeping a watch on every folder. Each is watched first and listed then, so nothing is missed. */
 #include "watcher.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/sorted.h"
 
@@ -96,11 +97,6 @@ static void watch(struct watcher *self, int folder, const char *path, enum role 
 	}
 }
 
-static int64_t milliseconds(struct timespec time)
-{
-	return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
-
 static bool is_lock(const char *name)
 {
 	return sbx_equal(strrchr(name, '.'), ".lock");
@@ -145,10 +141,10 @@ static void look_at(struct watcher *self, int folder, const char *path, struct l
 		retry_later(self, errno);
 		return;
 	}
-	if (look.role == ROLE_TREE && milliseconds(status.st_ctim) >= look.since_ms)
+	if (look.role == ROLE_TREE && sbx_timespec_ms(status.st_ctim) >= look.since_ms)
 		note_changed(self, path, status.st_mode);
 	if (look.role != ROLE_TREE && counts_for_git(look.role, name) &&
-	    milliseconds(status.st_mtim) >= look.since_ms)
+	    sbx_timespec_ms(status.st_mtim) >= look.since_ms)
 		note_git(self);
 	look.role = role_below(look.role, name);
 	if (!S_ISDIR(status.st_mode) || !look.role || ++look.depth > MAX_DEPTH)
