@@ -3,7 +3,6 @@
  * Output: facts by topic, of a sandbox's next start or of a new run in this folder.
  * Trust:  it starts nothing and marks no project. Paths may be a sandbox's bytes.
  */
-#include "base/path.h"
 #include "base/places.h"
 #include "cli/output.h"
 #include "cli/report.h"

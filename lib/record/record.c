@@ -1,6 +1,5 @@
 #include "record/record.h"
 
-#include "base/places.h"
 #include "base/text.h"
 #include "event/feed.h"
 #include "record/copy.h"

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "rules/judge.h"
-#include "yaml/owner.h"
 
 #define MAX_RULES 1000
 #define CALLS (((1U << ON_NOTHING) - 1) & ~(1U << ON_PROMPT | 1U << ON_RESULT))

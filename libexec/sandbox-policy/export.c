@@ -1,7 +1,6 @@
 /* sandbox policy export */
 #include "convert.h"
 
-#include "base/text.h"
 #include "egress/decide.h"
 #include "egress/lists.h"
 #include "egress/requests.h"

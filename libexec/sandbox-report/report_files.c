@@ -1,8 +1,6 @@
 /* The changed files: first those that are flagged, and then all with their patches. */
 #include "report.h"
 
-#include "base/text.h"
-
 #define MAX_FLAGGED 200
 #define MAX_FILES 1000
 #define MAX_REMARKS 50

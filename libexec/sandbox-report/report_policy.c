@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include "base/places.h"
-#include "base/text.h"
 
 #define MAX_ENTRIES 100
 

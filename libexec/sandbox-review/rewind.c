@@ -8,7 +8,6 @@
 #include "event/feed.h"
 #include "record/copy.h"
 #include "record/timeline.h"
-#include "timeline/follow.h"
 
 #define PATHS_SHOWN 20
 

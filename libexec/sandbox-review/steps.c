@@ -1,7 +1,6 @@
 #include "steps.h"
 #include "pager.h"
 
-#include "base/text.h"
 #include "cli/output.h"
 #include "review/show.h"
 

@@ -1,7 +1,6 @@
 /* Which credential the agent gets for its model. The policy has a say, and then must bind it. */
 #include "launch.h"
 
-#include "base/text.h"
 #include "cli/output.h"
 
 static bool has_llm_flag(const struct sbx_policy_request *request)

@@ -1,10 +1,7 @@
 #include "source.h"
 
-#include "base/path.h"
-#include "base/places.h"
 #include "login/key.h"
 #include "record/record.h"
-#include "yaml/owner.h"
 
 #define VALUE_MAX_BYTES (64 * SBX_KIB)
 

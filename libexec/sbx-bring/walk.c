@@ -2,7 +2,6 @@
 #include "copies.h"
 
 #include "base/path.h"
-#include "base/places.h"
 #include "glob/glob.h"
 
 #include <fnmatch.h>

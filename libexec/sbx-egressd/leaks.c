@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "secret/keys.h"
 #include "secret/scrub.h"
-#include "secrets.h"
 
 #include <limits.h>
 

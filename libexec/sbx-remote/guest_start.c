@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/places.h"
 #include "control/control.h"
-#include "policy/setting.h"
 #include "record/copy.h"
 #include "runtime/runtime.h"
 

@@ -5,7 +5,6 @@
 #include "supervisor.h"
 
 #include "base/path.h"
-#include "base/places.h"
 #include "record/first_policy.h"
 #include "rules/rules.h"
 
