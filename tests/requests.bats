@@ -314,6 +314,14 @@ lifted() {
 	assert_contains "$stderr" 'not searched for every masked key: a.key is past the limit'
 }
 
+@test "a hidden data set crowds out no masked file's keys" {
+	mkdir .secrets web
+	(cd .secrets && seq 4100 | xargs touch)
+	echo "TOKEN=$SECRET" >web/.env
+	run -0 --separate-stderr inside "ask -d $SECRET http://api.example.com; ask http://api.example.com"
+	assert_equal "$output" '403 200 '
+}
+
 @test "each refusal names a command that lifts it, and no more, in the running sandbox" {
 	echo "TOKEN=$SECRET" >"it's.env"
 	echo 'requests: {block: ["DELETE,PUT api.example.com /repos/**"]}' >.sandbox.yaml

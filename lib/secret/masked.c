@@ -58,12 +58,38 @@ static void read_entry(struct reading *reading, const char *path, int depth)
 	}
 }
 
+struct weighed {
+	const char *path;
+	off_t size_bytes;
+};
+
+static int by_size(const void *a, const void *b)
+{
+	const struct weighed *first = a, *second = b;
+
+	return (first->size_bytes > second->size_bytes) - (first->size_bytes < second->size_bytes)
+	               ?: strcmp(first->path, second->path);
+}
+
+/* Small files come first and folders last, so that a hidden data set takes no key's room. */
 void sbx_masked_read(const char *project, const struct sbx_strings *masked,
                      sbx_masked_reader *learn, void *context, struct sbx_strings *skipped)
 {
 	SBX_AUTO_FD int folder = open(project, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct reading reading = { folder, learn, context, skipped };
+	struct {
+		SBX_LIST(struct weighed);
+	} all = { 0 };
 
-	SBX_EACH(path, masked)
-		read_entry(&reading, *path, 0);
+	SBX_EACH(path, masked) {
+		struct stat status;
+		bool is_file = fstatat(folder, *path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+		               S_ISREG(status.st_mode);
+
+		*SBX_PUSH(&all) = (struct weighed){ *path, is_file ? status.st_size : INT64_MAX };
+	}
+	SBX_SORT(&all, by_size);
+	SBX_EACH(entry, &all)
+		read_entry(&reading, entry->path, 0);
+	free(all.items);
 }
