@@ -19,6 +19,10 @@ workspace:
     # Whole folders
     .ssh, .gnupg, .password-store, .aws, .azure, .kube, "**/.docker/config.json",
     "**/.config/gcloud", "**/.config/gh", "**/.gem/credentials", "**/.cargo/credentials",
+    # Copies that tools put in their own folders, where a mask counts only if it names one
+    "**/.next/**/.env", "**/.next/**/.env.*", "**/.terraform/*.tfstate", "**/target/classes/**/.env",
+    "**/target/classes/**/*.key", "**/target/classes/**/*.pem", "**/target/classes/**/*.p12",
+    "**/target/classes/**/*.jks",
   ]
   unmask: [
     .env.example, .env.*.example, .env.sample, .env.template, .env.dist, .env.defaults, .env.schema,

@@ -190,3 +190,21 @@ assert_withheld() {
 	(cd sub && assert_withheld)
 	(cd ../other && assert_withheld)
 }
+
+@test "a backup of a secret is masked, and so is a build's copy, unless it is of a committed file" {
+	local hidden=('.env~' '#.env#' .secrets.yaml.swp .npmrc.swp secrets.yaml.BAK .aws.old/config
+		.next/standalone/.env .terraform/terraform.tfstate target/classes/own.key target/classes/old/test.key)
+	make_repository
+	mkdir -p .aws.old .next/standalone .terraform/providers target/{maven-status,classes/old} src
+	echo KEY=canary | tee "${hidden[@]}" >/dev/null
+	echo plain | tee 'notes~' '~' .bak src/test.key target/classes/test.key >/dev/null
+	git add src && git commit -qm key
+	for flag in --keep --copy; do
+		run -0 sandbox run --new --yes "$flag" -- sh -ec 'cat "$@" notes~ ./~ .bak || :; cp src/test.key target/classes' \
+			sh "${hidden[@]}"
+		refute_contains "$output" canary
+		assert_equal "$(grep -cx plain <<<"$output")" 3
+	done
+	run -0 inside 'cat .env~ .next/standalone/.env' --unmask '.env~' --unmask '.next/**'
+	assert_equal "$(grep -c canary <<<"$output")" 2
+}

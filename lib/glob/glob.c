@@ -24,6 +24,7 @@ struct glob {
 
 struct sbx_globs {
 	SBX_LIST(struct glob);
+	bool takes_backups;
 	candidates always; /* those with no run to be filed under */
 	candidates by_run[SLOTS];
 	uint64_t is_filed[(1 << HASH_BITS) / 64]; /* a bit for each hash */
@@ -98,6 +99,14 @@ struct sbx_globs *sbx_globs_new(const struct sbx_strings *patterns)
 	return globs;
 }
 
+struct sbx_globs *sbx_globs_new_masks(const struct sbx_strings *patterns)
+{
+	struct sbx_globs *globs = sbx_globs_new(patterns);
+
+	globs->takes_backups = true;
+	return globs;
+}
+
 static const char *next_name(const char *path)
 {
 	path = strchrnul(path, '/');
@@ -157,7 +166,7 @@ static candidates candidates_for(const struct sbx_globs *globs, const char *path
 	return found | filed_under(globs, roll(run, '/'));
 }
 
-int sbx_globs_match(const struct sbx_globs *globs, const char *path)
+static int match_as_named(const struct sbx_globs *globs, const char *path)
 {
 	candidates worth_trying = candidates_for(globs, path);
 
@@ -170,6 +179,43 @@ int sbx_globs_match(const struct sbx_globs *globs, const char *path)
 			return (int)i;
 	}
 	return -1;
+}
+
+/* Vim puts no second dot before a name that has one. */
+static const struct backup {
+	const char *prefix, *suffix;
+} backups[] = {
+	{ "", "~" },     { "#", "#" },    { "", ".bak" }, { "", ".backup" }, { "", ".old" },
+	{ "", ".orig" }, { "", ".save" }, { "", ".swp" }, { ".", ".swp" },
+};
+
+/* The path that `path` is such a copy of, or NULL. The caller frees it. */
+static char *original_of(const char *path, size_t length, const struct backup *backup)
+{
+	size_t suffix_length = strlen(backup->suffix);
+	const char *end = path + length - SBX_MIN(length, suffix_length);
+
+	if (*end != *backup->suffix || strcasecmp(end, backup->suffix) != 0)
+		return NULL;
+
+	const char *name = sbx_path_name(path), *stem = sbx_after(name, backup->prefix);
+
+	return stem && stem < end
+	               ? sbx_format("%.*s%.*s", (int)(name - path), path, (int)(end - stem), stem)
+	               : NULL;
+}
+
+int sbx_globs_match(const struct sbx_globs *globs, const char *path)
+{
+	int position = match_as_named(globs, path);
+	size_t length = strlen(path);
+
+	for (size_t i = 0; globs->takes_backups && position < 0 && i < SBX_COUNT(backups); i++) {
+		SBX_AUTO_FREE char *original = original_of(path, length, &backups[i]);
+
+		position = original ? match_as_named(globs, original) : -1;
+	}
+	return position;
 }
 
 bool sbx_globs_cover(const struct sbx_globs *globs, const char *path)

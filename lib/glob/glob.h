@@ -15,6 +15,8 @@ SBX_MUST_CHECK int sbx_glob_check(const char *pattern, struct sbx_error *err);
 struct sbx_globs;
 
 SBX_NEVER_NULL struct sbx_globs *sbx_globs_new(const struct sbx_strings *patterns);
+/* A set that also matches a backup of what it names, such as NAME~ or NAME.bak. */
+SBX_NEVER_NULL struct sbx_globs *sbx_globs_new_masks(const struct sbx_strings *patterns);
 /* The position of the first pattern that matches `path`, relative to the project, or -1. */
 int sbx_globs_match(const struct sbx_globs *globs, const char *path);
 /* True if one matches `path` or a folder above it. */

@@ -39,7 +39,7 @@ static void lower(struct inquiry *inquiry, enum sbx_access access, const char *c
 static void mask(struct inquiry *inquiry, const char *secret)
 {
 	const struct sbx_strings *masks = &inquiry->policy->workspace.masks;
-	struct sbx_globs *globs = sbx_globs_new(masks);
+	struct sbx_globs *globs = sbx_globs_new_masks(masks);
 	int position = sbx_globs_match(globs, secret);
 
 	sbx_globs_free(globs);

@@ -107,7 +107,7 @@ int secrets_init(struct secrets *secrets, const struct sbx_record *record,
 {
 	secrets->traces = traces;
 	secrets->salt = record->seed;
-	secrets->masks = sbx_globs_new(&record->masks);
+	secrets->masks = sbx_globs_new_masks(&record->masks);
 	add_top_files(secrets, sbx_record_project(record));
 	sbx_strings_add_all(&secrets->files, &record->unmask);
 	SBX_EACH(stint, &record->stints) {

@@ -226,7 +226,7 @@ void list_items(struct job *job, struct items *items)
 {
 	const struct sbx_bring_section *section = &job->harness.bring;
 	mode_t mask = umask(0);
-	struct walk walk = { job, items, sbx_globs_new(&job->policy->workspace.masks),
+	struct walk walk = { job, items, sbx_globs_new_masks(&job->policy->workspace.masks),
 		             sbx_globs_new(&job->policy->workspace.unmask),
 		             .usual_readers = (S_IRGRP | S_IROTH) & ~mask };
 

@@ -16,6 +16,8 @@ struct masking {
 	struct state secrets;   /* the value is "masked", or "open" if the file is as committed */
 	struct sbx_strings tracked;
 	size_t shown; /* how many of those are dealt with */
+	struct sbx_strings untracked;
+	struct state originals; /* the open ones by their last name, with the path as the value */
 };
 
 static void masking_release(struct masking *masking)
@@ -23,6 +25,8 @@ static void masking_release(struct masking *masking)
 	state_release(&masking->committed);
 	state_release(&masking->secrets);
 	sbx_strings_release(&masking->tracked);
+	sbx_strings_release(&masking->untracked);
+	state_release(&masking->originals);
 }
 
 static int read_committed(struct masking *masking, const struct sbx_strings *paths,
@@ -96,8 +100,8 @@ static int sort_out(struct masking *masking, const char *path, struct sbx_error 
 		return errno == ENOENT ? 0 : sbx_fail_errno(err, "examine %s", absolute);
 	if (S_ISLNK(status.st_mode))
 		return 0;
-	if (!denied && S_ISREG(status.st_mode) && entry && sbx_after(entry, "H 100")) {
-		sbx_strings_add(&masking->tracked, path);
+	if (!denied && S_ISREG(status.st_mode) && (!entry || sbx_after(entry, "H 100"))) {
+		sbx_strings_add(entry ? &masking->tracked : &masking->untracked, path);
 		return 0;
 	}
 	if (denied || !S_ISDIR(status.st_mode) ||
@@ -146,6 +150,7 @@ static int show(void *context, SBX_UNUSED const char *id, const char *content, s
 
 	if (content && is_as_committed(absolute, content, length)) {
 		state_add(&masking->secrets, PART_INDEX, path, "open");
+		state_add(&masking->originals, PART_INDEX, sbx_path_name(path), absolute);
 		return 0;
 	}
 	mask(masking, path, content ? shown : NULL);
@@ -160,6 +165,27 @@ static int show_tracked(struct masking *masking, struct sbx_error *err)
 		value_list_objects(PART_INDEX, state_get(&masking->committed, PART_INDEX, *path),
 		                   true, &ids);
 	return objects_read_blobs(masking->sowing->repo, &ids, SIZE_MAX / 2, show, masking, err);
+}
+
+/* A build copies committed keys into its own folder, and fails if it cannot do so again. */
+static bool is_copy_of_committed(const struct masking *masking, const char *path)
+{
+	const char *original = state_get(&masking->originals, PART_INDEX, sbx_path_name(path));
+	SBX_AUTO_FREE char *absolute = sbx_path_join(masking->sowing->repo->top, path);
+	SBX_AUTO(sbx_buffer) content = { 0 };
+	struct sbx_error ignored;
+
+	return original &&
+	       sbx_file_read(AT_FDCWD, original, SHOWN_MAX_BYTES, &content, &ignored) == 0 &&
+	       content.length && is_as_committed(absolute, content.data, content.length);
+}
+
+static void mask_untracked(struct masking *masking)
+{
+	state_sort(&masking->originals);
+	SBX_EACH(path, &masking->untracked)
+		if (!is_copy_of_committed(masking, *path))
+			mask(masking, *path, NULL);
 }
 
 /* The file of a staged secret may be gone or harmless; it needs no mask then. */
@@ -307,6 +333,7 @@ int sow_masks(struct sowing *sowing, struct sbx_error *err)
 			return -1;
 	if (show_tracked(&masking, err) < 0)
 		return -1;
+	mask_untracked(&masking);
 	add_staged(&masking);
 	leave_out_covered(&masking, &read_only);
 	return write_index(&masking, err);

@@ -48,7 +48,8 @@ static int find_secrets(const struct sowing *sowing, const struct sbx_strings *p
                         struct sbx_error *err)
 {
 	const struct sbx_gitdir_request *request = sowing->site->request;
-	SBX_AUTO(judge) judge = { sowing->repo, sowing->secrets, sbx_globs_new(&request->masks),
+	SBX_AUTO(judge) judge = { sowing->repo, sowing->secrets,
+		                  sbx_globs_new_masks(&request->masks),
 		                  sbx_globs_new(&request->unmask) };
 
 	if (request->masks.count && objects_read_blobs(sowing->repo, ids, SBX_TOKEN_FILE_MAX_BYTES,

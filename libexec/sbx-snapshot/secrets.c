@@ -138,7 +138,7 @@ int secrets_find(struct scan *scan, struct sbx_error *err)
 		if (strchr(*mask, '/') && !sbx_after(*mask, "**/*"))
 			sbx_strings_add(&with_folder, *mask);
 
-	struct finder finder = { scan, sbx_globs_new(&request->masks),
+	struct finder finder = { scan, sbx_globs_new_masks(&request->masks),
 		                 sbx_globs_new(&request->unmask), sbx_globs_new(&with_folder) };
 	int result = find(&finder, err);
 
