@@ -130,6 +130,17 @@ leaks() {
 	assert_equal "$(git diff --name-only main sandbox/copy)" b
 }
 
+@test "a switch that leaves a file unsmudged says so" {
+	git switch -qc other && echo newer >vault && git commit -qam newer && git switch -q main
+	run -0 inside 'git switch -qc same'
+	refute_contains "$output" 'without your filter'
+	run -0 inside 'git switch -qf other'
+	assert_contains "$output" 'checked out vault without your filter'
+	[[ $(<vault) != newer ]]
+	git restore vault
+	assert_equal "$(<vault)" newer
+}
+
 @test "a commit does not pass while a branch's attributes cannot be read" {
 	git switch -qc other && echo 'key filter=rot' >>.gitattributes && git commit -qam key
 	git switch -q main

@@ -79,3 +79,21 @@ again() {
 	sandbox start box
 	[[ ! -e .git/refs/.git ]]
 }
+
+@test "a worktree beside the project keeps its sandbox, with a live mount or a copy" {
+	for mode in mount copy; do
+		mkdir -p "$CONFIG" && echo "workspace: {mode: $mode}" >"$CONFIG/config.yaml"
+		inside 'git worktree add -q --detach ../gone; git worktree remove ../gone' --name spent --rm
+		run -1 sandbox status spent
+		run -0 inside 'git worktree add -q --detach ../fix; echo work >../fix/new' --name "$mode" --rm
+		assert_contains "$output" "worktree $HOME/fix"
+		sandbox prune --yes
+		run -0 sandbox teardown --dry-run
+		assert_contains "$output" "uncommitted work in the worktree $HOME/fix"
+		sandbox start "$mode"
+		sandbox exec "$mode" -- tar -cC ../fix . | tar -xC "$BATS_TEST_TMPDIR"
+		assert_equal "$(<"$BATS_TEST_TMPDIR/new")" work
+		sandbox delete "$mode" --yes
+		rm "$BATS_TEST_TMPDIR/new"
+	done
+}

@@ -209,6 +209,8 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 	SBX_EACH(stint, &record->stints) {
 		stranded |= stint->carried.stranded;
 		undone |= stint->fate == SBX_FATE_UNDONE;
+		SBX_EACH(folder, &stint->carried.worktrees)
+			sbx_strings_addf(losses, "uncommitted work in the worktree %s", *folder);
 	}
 	if (undone || has_undone_steps(record))
 		sbx_strings_add(losses, "changes that were undone, which only redo brings back");

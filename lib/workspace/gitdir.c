@@ -27,7 +27,8 @@ SBX_SHAPE(sbx_ref_move, SBX_BYTES(sbx_ref_move, repository),
 
 SBX_SHAPE(sbx_carried, SBX_STRUCT_LIST(sbx_carried, moves, sbx_ref_move),
           SBX_BYTES_LIST(sbx_carried, notices), SBX_BOOL(sbx_carried, stranded),
-          SBX_TEXT(sbx_carried, before), SBX_TEXT(sbx_carried, after));
+          SBX_BYTES_LIST(sbx_carried, worktrees, .sparse = true), SBX_TEXT(sbx_carried, before),
+          SBX_TEXT(sbx_carried, after));
 
 SBX_SHAPE(sbx_gitdir_restore_request, SBX_GITDIR_PLACES(sbx_gitdir_restore_request),
           SBX_TEXT(sbx_gitdir_restore_request, from), SBX_TEXT(sbx_gitdir_restore_request, to),

@@ -67,7 +67,8 @@ struct sbx_carried {
 	} moves;
 	struct sbx_strings notices; /* what was set aside, quarantined or kept under another name */
 	bool stranded;              /* `folder` holds work that did not get out: keep it */
-	char *before, *after;       /* states, equal if nothing changed; see sbx_gitdir_restore */
+	struct sbx_strings worktrees; /* that it left in its home, with any uncommitted work */
+	char *before, *after;         /* states, equal if nothing changed; see sbx_gitdir_restore */
 };
 SBX_SHAPED(sbx_carried)
 

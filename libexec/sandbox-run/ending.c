@@ -117,13 +117,17 @@ static bool is_spent(const struct sbx_record *record)
 static int dispose(const struct session *session, struct sbx_record *record, bool accepted,
                    struct sbx_error *err)
 {
-	SBX_EACH(stint, &record->stints)
+	bool removes = session->remove;
+
+	SBX_EACH(stint, &record->stints) {
 		if (accepted && stint->fate == SBX_FATE_PENDING)
 			stint->fate = SBX_FATE_KEPT;
-	if (session->remove && is_spent(record))
+		removes &= !stint->carried.worktrees.count;
+	}
+	if (removes && is_spent(record))
 		return sbx_record_delete(record, err);
-	if (session->remove ? sbx_record_strip(record, err) < 0
-	                    : accepted && sbx_record_save(record, SBX_DURABLE, err) < 0)
+	if (removes ? sbx_record_strip(record, err) < 0
+	            : accepted && sbx_record_save(record, SBX_DURABLE, err) < 0)
 		return -1;
 	print_way_back(session, record);
 	return 0;

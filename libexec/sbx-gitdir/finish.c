@@ -7,6 +7,7 @@
 #include "nursery.h"
 #include "quarantine.h"
 #include "session.h"
+#include "worktrees.h"
 
 #define STRANDED_FOLDER "stranded"
 
@@ -269,6 +270,18 @@ static int conclude(struct site *site, const struct session *session, struct sbx
 	return sbx_tree_remove(AT_FDCWD, path, err);
 }
 
+static void note_worktrees(const struct site *site, const struct session *session,
+                           struct sbx_carried *reply)
+{
+	worktrees_list_in_home(site, session, &reply->worktrees);
+	SBX_EACH(folder, &reply->worktrees)
+		sbx_strings_addf(
+			site->notices,
+			"the worktree %s is in the sandbox's home: your repository gets its "
+			"commits, and uncommitted work stays there; see 'man sandbox-git'",
+			*folder);
+}
+
 int finish(struct site *site, const struct sbx_gitdir_request *request, struct sbx_carried *reply,
            struct sbx_error *err)
 {
@@ -280,9 +293,11 @@ int finish(struct site *site, const struct sbx_gitdir_request *request, struct s
 	if (session_load(&session, site->folder, err) < 0) {
 		if (err->number != ENOENT || repeat_result(site, reply, err) < 0)
 			return -1;
-	} else if (end_session(site, &session, request, err) < 0 ||
-	           conclude(site, &session, reply, err) < 0) {
-		return -1;
+	} else {
+		note_worktrees(site, &session, reply);
+		if (end_session(site, &session, request, err) < 0 ||
+		    conclude(site, &session, reply, err) < 0)
+			return -1;
 	}
 	reply->stranded = access(path, F_OK) == 0;
 	return 0;

@@ -1,9 +1,13 @@
 #include "worktrees.h"
 
 #include "base/path.h"
+#include "base/places.h"
 #include "copy.h"
+#include "seed.h"
 
 #include <limits.h>
+
+#define OUTSIDE_MAX_COUNT ((size_t)256)
 
 SBX_SHAPE(worktree, SBX_BYTES(worktree, pointer, .required = true),
           SBX_BYTES(worktree, gitdir, .required = true));
@@ -58,6 +62,36 @@ void worktrees_find(const struct site *site, int private, const struct sbx_strin
 		if (gitdir && *gitdir && sbx_equal(way_back, absolute))
 			*SBX_PUSH(found) =
 				(struct worktree){ sbx_strdup(*pointer), SBX_TAKE(gitdir) };
+	}
+}
+
+static void list_in_home(const struct site *site, int private, struct sbx_strings *folders)
+{
+	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
+	SBX_AUTO(sbx_strings) names = { 0 };
+	struct sbx_error ignored;
+
+	if (list_beneath(private, "worktrees", &names, &ignored) < 0)
+		return;
+	for (size_t i = 0; i < SBX_MIN(names.count, OUTSIDE_MAX_COUNT); i++) {
+		SBX_AUTO_FREE char *file = place_in_private(names.items[i], "gitdir");
+		SBX_AUTO_FREE char *pointer = read_line(private, file);
+
+		if (pointer && sbx_path_within(pointer, home) &&
+		    !sbx_path_within(pointer, site->project))
+			*SBX_PUSH(folders) = sbx_path_parent(pointer);
+	}
+}
+
+void worktrees_list_in_home(const struct site *site, const struct session *session,
+                            struct sbx_strings *folders)
+{
+	SBX_EACH(checkout, &session->checkouts) {
+		SBX_AUTO_FREE char *bundle = bundle_path(site, checkout->top);
+		SBX_AUTO_FREE char *path = sbx_path_join(bundle, "git");
+		SBX_AUTO_FD int private = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+
+		list_in_home(site, private, folders);
 	}
 }
 

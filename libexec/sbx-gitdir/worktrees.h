@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "site.h"
+#include "session.h"
 #include "json/stored.h"
 
 struct worktree {
@@ -29,3 +29,7 @@ void worktrees_keep(const struct site *site, const struct worktrees *worktrees, 
 /* The reverse, for those whose folder is still there. */
 void worktrees_return(const struct site *site, const struct worktrees *worktrees, int kept,
                       int private);
+
+/* Adds the folders of those that lie in the sandbox's home instead, where no snapshot sees them. */
+void worktrees_list_in_home(const struct site *site, const struct session *session,
+                            struct sbx_strings *folders);
