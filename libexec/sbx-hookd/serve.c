@@ -10,6 +10,7 @@
 #define MAX_CLIENTS 256
 #define REQUEST_MAX_BYTES (SBX_HOOK_PAYLOAD_MAX_BYTES + SBX_KIB)
 #define UNREAD_MAX_BYTES (2 * REQUEST_MAX_BYTES)
+#define HEARD_MAX_BYTES (4 * SBX_HOOK_PAYLOAD_MAX_BYTES)
 /* A checkpoint that takes longer is no reason to keep the agent waiting. */
 #define CHECKPOINT_MS 30000
 
@@ -17,6 +18,7 @@ struct client {
 	int connection;
 	int64_t ticket, arrived_ms;
 	struct sbx_buffer request;
+	size_t heard_bytes;
 	bool reported;
 	struct hearing hearing;
 };
@@ -96,11 +98,14 @@ static int attend(struct server *server, struct client *client, struct sbx_error
 
 	if (client->reported)
 		withdraw(client);
-	/* What is past the limit is read to its end, so that the hook can be told why it fails. */
+	/* Reading on past the limit lets us tell the hook why it fails, if the payload ends soon.
+	 */
+	client->heard_bytes += SBX_MAX(got, 0);
 	client->request.length = SBX_MIN(client->request.length, REQUEST_MAX_BYTES);
 	if (got == 0)
 		return hear(server, client, err);
-	if (got < 0 || unread_bytes(server) > UNREAD_MAX_BYTES)
+	if (got < 0 || client->heard_bytes > HEARD_MAX_BYTES ||
+	    unread_bytes(server) > UNREAD_MAX_BYTES)
 		drop(server, client);
 	return 0;
 }
