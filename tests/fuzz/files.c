@@ -136,7 +136,7 @@ void fuzz_glob(char *text, SBX_UNUSED size_t length)
 	if (!path || !*path || sbx_glob_check(patterns.items[0], &err) < 0)
 		return;
 
-	struct sbx_globs *globs = sbx_globs_new(&patterns);
+	struct sbx_globs *globs = sbx_globs_new_masks(&patterns);
 
 	MUST(sbx_globs_match(globs, path) < 0 || sbx_globs_cover(globs, path));
 	sbx_globs_free(globs);
