@@ -93,7 +93,12 @@ again() {
 		sandbox start "$mode"
 		sandbox exec "$mode" -- tar -cC ../fix . | tar -xC "$BATS_TEST_TMPDIR"
 		assert_equal "$(<"$BATS_TEST_TMPDIR/new")" work
-		sandbox delete "$mode" --yes
+		sandbox stop "$mode" --yes
+		assert_contains "$(sandbox teardown --dry-run 2>&1)" "worktree $HOME/fix"
+		sandbox start "$mode"
+		sandbox exec "$mode" -- sh -c 'rm -r ../fix && git worktree prune'
+		sandbox stop "$mode" --yes
+		refute_contains "$(sandbox teardown --dry-run 2>&1)" "worktree $HOME/fix"
 		rm "$BATS_TEST_TMPDIR/new"
 	done
 }

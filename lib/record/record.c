@@ -54,6 +54,7 @@ SBX_SHAPE(sbx_record,
 	SBX_BYTES_LIST(sbx_record, unmask, .joint = '\\'),
 	SBX_BYTES_LIST(sbx_record, review, .joint = '\\'),
 	SBX_BYTES_LIST(sbx_record, writable),
+	SBX_BYTES_LIST(sbx_record, worktrees, .sparse = true),
 	SBX_TEXT_LIST(sbx_record, layers),
 	SBX_TEXT_LIST(sbx_record, limits),
 	SBX_STRUCT(sbx_record, hooks, sbx_hook_state, .sparse = true),
@@ -206,11 +207,11 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
 	if (record->asides.count)
 		sbx_strings_add(losses, "changes that were set aside, or undone path by path");
+	SBX_EACH(folder, &record->worktrees)
+		sbx_strings_addf(losses, "uncommitted work in the worktree %s", *folder);
 	SBX_EACH(stint, &record->stints) {
 		stranded |= stint->carried.stranded;
 		undone |= stint->fate == SBX_FATE_UNDONE;
-		SBX_EACH(folder, &stint->carried.worktrees)
-			sbx_strings_addf(losses, "uncommitted work in the worktree %s", *folder);
 	}
 	if (undone || has_undone_steps(record))
 		sbx_strings_add(losses, "changes that were undone, which only redo brings back");

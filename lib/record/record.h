@@ -95,9 +95,10 @@ struct sbx_record {
 	char *image;       /* NULL if it ran the host's programs */
 	enum sbx_network_mode network;
 	struct sbx_strings masks, unmask, review;
-	struct sbx_strings writable; /* folders that it was granted */
-	struct sbx_strings layers;   /* of protection */
-	struct sbx_strings limits;   /* on resources, each with what enforces it */
+	struct sbx_strings writable;  /* folders that it was granted */
+	struct sbx_strings worktrees; /* those that its runs have left in its home */
+	struct sbx_strings layers;    /* of protection */
+	struct sbx_strings limits;    /* on resources, each with what enforces it */
 	struct sbx_hook_state hooks;
 
 	bool live;              /* it has started, and its work has not been gathered since */

@@ -117,13 +117,11 @@ static bool is_spent(const struct sbx_record *record)
 static int dispose(const struct session *session, struct sbx_record *record, bool accepted,
                    struct sbx_error *err)
 {
-	bool removes = session->remove;
+	bool removes = session->remove && !record->worktrees.count;
 
-	SBX_EACH(stint, &record->stints) {
+	SBX_EACH(stint, &record->stints)
 		if (accepted && stint->fate == SBX_FATE_PENDING)
 			stint->fate = SBX_FATE_KEPT;
-		removes &= !stint->carried.worktrees.count;
-	}
 	if (removes && is_spent(record))
 		return sbx_record_delete(record, err);
 	if (removes ? sbx_record_strip(record, err) < 0
