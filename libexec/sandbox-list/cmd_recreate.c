@@ -24,6 +24,7 @@ static int renew(struct sbx_record *record, SBX_UNUSED const void *context, stru
 	if (sbx_record_strip(record, err) < 0)
 		return -1;
 	record->removed = false;
+	sbx_strings_release(&record->worktrees);
 	record->created_ms = sbx_clock_ms(CLOCK_REALTIME);
 	return sbx_record_save(record, SBX_DURABLE, err);
 }
@@ -77,7 +78,8 @@ static int confirm(const struct sbx_strings *names, struct sbx_error *err)
 	if (check_can_ask("recreate", err) < 0)
 		return -1;
 	sbx_line(stderr, SBX_PLAIN,
-	         "This ends what runs inside, and empties the home: conversations and logins go.");
+	         "This ends what runs inside, and empties the home: conversations, logins and "
+	         "worktrees beside the project go.");
 	return sbx_confirm(err, "Recreate %s?", joined);
 }
 
