@@ -153,6 +153,8 @@ print(s.recv(4096))'
 	approve
 	finish
 	assert_equal "$status" 0
+	# A notice goes to stderr, and so can land within a line of stdout.
+	output=$(sed -z 's/sandbox: [^\n]*\n//g' <<<"$output")
 	assert_equal "$(grep -c '^[0-9]' <<<"$output") $(grep ^image <<<"$output")" $'100000 image: first\nimage: swapped'
 }
 
