@@ -102,3 +102,12 @@ again() {
 		rm "$BATS_TEST_TMPDIR/new"
 	done
 }
+
+@test "a worktree that went with the home is no longer claimed" {
+	in_box 'git worktree add -q --detach ../fix'
+	assert_contains "$(sandbox teardown --dry-run 2>&1)" "worktree $HOME/fix"
+	sandbox delete box --keep-snapshot --yes
+	run -0 sandbox teardown --dry-run
+	assert_contains "$output" 'box, on'
+	refute_contains "$output" "worktree $HOME/fix"
+}

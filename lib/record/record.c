@@ -260,6 +260,7 @@ int sbx_record_strip(struct sbx_record *record, struct sbx_error *err)
 		return -1;
 	record->removed = true;
 	sbx_replace(&record->setup_command, NULL);
+	sbx_strings_release(&record->worktrees);
 	if (sbx_record_save(record, SBX_DURABLE, err) < 0 ||
 	    remove_part(record, SBX_HOME_FOLDER, err) < 0)
 		return -1;

@@ -24,7 +24,6 @@ static int renew(struct sbx_record *record, SBX_UNUSED const void *context, stru
 	if (sbx_record_strip(record, err) < 0)
 		return -1;
 	record->removed = false;
-	sbx_strings_release(&record->worktrees);
 	record->created_ms = sbx_clock_ms(CLOCK_REALTIME);
 	return sbx_record_save(record, SBX_DURABLE, err);
 }
