@@ -139,6 +139,9 @@ static void remove_pointers(const struct sbx_record *record)
  */
 static void track_worktrees(struct sbx_record *record, const struct sbx_strings *added)
 {
+	if (!record->worktrees.count && !added->count)
+		return;
+
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, SBX_HOME_FOLDER);
 	SBX_AUTO_FD int home = open(path, O_PATH | O_CLOEXEC);
