@@ -192,9 +192,6 @@ is_stopped() {
 		assert_contains "$(sandbox status box)" "$1"
 	}
 	sandbox create --name box
-	# The watcher's first report renews the covers, and a kill during that is blamed on them.
-	eventually pgrep -P "$(supervisor_of box)" -x sbx-watchd
-	sandbox exec box -- sleep 0.3
 	kill -KILL "$(pgrep -P "$(supervisor_of box)" -x sbx-init)"
 	ended 'its first process was killed'
 	sandbox start box

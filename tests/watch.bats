@@ -468,6 +468,24 @@ announce() {
 	run ! inside 'cat new.key'
 }
 
+@test "a first process that is killed while a secret is being hidden is named as the cause" {
+	mkdir ~/helpers
+	cat >~/helpers/sbx-runtime-native <<-END
+		#!/bin/bash
+		if [[ \$1 == mount && -e $HOME/fatal ]]; then
+			pkill -KILL -P \$PPID -x sbx-init
+			until read -rt 0 -u 3; do sleep 0.01; done
+		fi
+		exec "$BUILD/libexec/sandbox/sbx-runtime-native" "\$@"
+	END
+	chmod +x ~/helpers/*
+	SANDBOX_HELPER_PATH=~/helpers start_box
+	touch ~/fatal
+	save new.key new
+	eventually flock -n "$STATE/sandboxes/box" true
+	assert_contains "$(sandbox status box)" 'its first process was killed'
+}
+
 @test "what an overflow of the queue drops is found by a new walk" {
 	mkdir flood
 	start_box

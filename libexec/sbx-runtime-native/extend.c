@@ -8,6 +8,13 @@
 #include <sched.h>
 #include <sys/mount.h>
 
+/* A process that is ending leaves its namespaces before its pidfd says so. */
+static int fail_to_join(struct sbx_error *err)
+{
+	return errno == ESRCH ? sbx_fail(err, "gone", "the sandbox has ended")
+	                      : sbx_fail_errno(err, "join the sandbox");
+}
+
 /*
  * Sources are cloned in a copy of the host's mount namespace, which this returns, and attached
  * in the sandbox's.
@@ -19,11 +26,11 @@ static int join(struct tree *tree, const struct identity *identity, struct sbx_e
 	if ((!identity->by_root && setns(HANDLE_FD, CLONE_NEWUSER) < 0) ||
 	    unshare(CLONE_NEWNS) < 0 ||
 	    (outside = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0)
-		return sbx_fail_errno(err, "join the sandbox");
+		return fail_to_join(err);
 	if (tree_open(tree, identity, err) < 0)
 		return -1;
 	if (setns(HANDLE_FD, CLONE_NEWNS) < 0 || (tree->root = open("/", O_PATH | O_CLOEXEC)) < 0)
-		return sbx_fail_errno(err, "join the sandbox");
+		return fail_to_join(err);
 	return pin_find_shelf(tree, err) < 0 ? -1 : sbx_take_fd(&outside);
 }
 
@@ -43,7 +50,7 @@ static int add_from(int outside, struct tree *tree, const struct sbx_mount *moun
 	if (source < 0)
 		return source;
 	if (setns(HANDLE_FD, CLONE_NEWNS) < 0)
-		return sbx_fail_errno(err, "join the sandbox");
+		return fail_to_join(err);
 	/* The sandbox may have moved things since the last one. */
 	target_forget(tree, 0);
 	return tree_attach(tree, mount, source, err);

@@ -77,6 +77,16 @@ static int call_runtime(const struct supervisor *self, const struct sbx_remount 
 	return sbx_stage_receive(&stage, made, err);
 }
 
+static void stop_for(struct supervisor *self, struct sbx_error *err)
+{
+	if (sbx_equal(err->code, "gone")) {
+		loop_stop_for_lost_init(self);
+		return;
+	}
+	sbx_error_add_prefix(err, "a file could not be kept from it");
+	loop_stop(self, err->message);
+}
+
 /* Files come and go while the runtime works, so only a second failure counts. */
 static void mount_all(struct supervisor *self, const struct sbx_remount *request, const char *being)
 {
@@ -85,10 +95,8 @@ static void mount_all(struct supervisor *self, const struct sbx_remount *request
 	struct sbx_error err;
 
 	if (request->mounts.count && call_runtime(self, request, &made, &err) < 0 &&
-	    call_runtime(self, request, &made, &err) < 0) {
-		sbx_error_add_prefix(&err, "a file could not be kept from it");
-		loop_stop(self, err.message);
-	}
+	    call_runtime(self, request, &made, &err) < 0)
+		stop_for(self, &err);
 	if (!being)
 		return;
 	SBX_EACH(mount, &made.mounts)

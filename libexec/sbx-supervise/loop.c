@@ -24,6 +24,12 @@ void loop_stop_gently(struct supervisor *self, const char *reason)
 	loop_stop(self, reason);
 }
 
+void loop_stop_for_lost_init(struct supervisor *self)
+{
+	loop_stop(self, self->container ? "its container was stopped or removed"
+	                                : "its first process was killed");
+}
+
 void loop_watch(struct supervisor *self, int fd, handler *on_readable)
 {
 	struct loop *loop = &self->loop;
@@ -50,8 +56,7 @@ static void on_signal(struct supervisor *self, SBX_UNUSED int fd)
 
 static void on_init_exit(struct supervisor *self, SBX_UNUSED int fd)
 {
-	loop_stop(self, self->container ? "its container was stopped or removed"
-	                                : "its first process was killed");
+	loop_stop_for_lost_init(self);
 }
 
 static int catch_signals(void)

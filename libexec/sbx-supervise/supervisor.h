@@ -191,6 +191,7 @@ void loop_after(struct supervisor *self, enum timer timer, int64_t delay_ms, act
 void loop_stop(struct supervisor *self, const char *reason);
 /* The same, but what runs inside gets a moment to save its work. */
 void loop_stop_gently(struct supervisor *self, const char *reason);
+void loop_stop_for_lost_init(struct supervisor *self);
 
 /* clients.c: the commands that are connected. */
 handler admit_client;
