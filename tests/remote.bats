@@ -113,7 +113,7 @@ job_is() {
 		ForkAfterAuthentication yes
 		LogLevel QUIET
 		Host elsewhere
-		ProxyCommand false
+		ProxyCommand head -n 1 >/dev/null
 	END
 	sandbox create --name box --target here
 	run -1 sandbox run --target elsewhere -- true
