@@ -4,6 +4,7 @@
 
 load helpers/common
 load helpers/git
+load helpers/terminal
 
 TREE=.claude/worktrees/x
 
@@ -13,6 +14,7 @@ setup() {
 }
 
 teardown() {
+	terminal_close
 	stop_sandboxes
 }
 
@@ -103,11 +105,51 @@ again() {
 	done
 }
 
-@test "a worktree that went with the home is no longer claimed" {
-	in_box 'git worktree add -q --detach ../fix'
-	assert_contains "$(sandbox teardown --dry-run 2>&1)" "worktree $HOME/fix"
-	sandbox delete box --keep-snapshot --yes
-	run -0 sandbox teardown --dry-run
-	assert_contains "$output" 'box, on'
-	refute_contains "$output" "worktree $HOME/fix"
+@test "a worktree that goes with the home is named, and then no longer claimed" {
+	local mode emptying
+	for mode in mount copy; do
+		mkdir -p "$CONFIG" && echo "workspace: {mode: $mode}" >"$CONFIG/config.yaml"
+		for emptying in recreate 'delete --keep-snapshot'; do
+			inside 'git worktree add -q --detach ../fix' --name box --keep
+			assert_contains "$(sandbox teardown --dry-run 2>&1)" "worktree $HOME/fix"
+			# shellcheck disable=SC2086 # a command and its flag
+			run -0 sandbox $emptying box --yes
+			assert_contains "$output" "box holds uncommitted work in the worktree $HOME/fix"
+			refute_contains "$output" 'keeps its copy'
+			run -0 sandbox teardown --dry-run
+			assert_contains "$output" 'box, on'
+			refute_contains "$output" "worktree $HOME/fix"
+			sandbox delete box --yes
+		done
+	done
+}
+
+# Agrees to the question $2 of the command $1, and declines the question $3.
+spare_worktree() {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'git worktree add -q --detach ../fix; echo work >../fix/new'
+	terminal_open
+	type_line "sandbox $1 box; echo \"status \$?\""
+	await_screen "$2"
+	type_line y
+	await_screen "$3"
+	type_line n
+	await_screen 'status 1'
+	screen_shows "worktree $HOME/fix"
+	assert_equal "$(<"$STATE/sandboxes/box/home/fix/new")" work
+}
+
+@test "recreate asks again once stopping brings a worktree to light" {
+	spare_worktree recreate 'Recreate box?' 'Empty it all the same?'
+}
+
+@test "so does delete --keep-snapshot" {
+	spare_worktree 'delete --keep-snapshot' 'Stop and delete box?' 'Delete box?'
+}
+
+@test "worktrees past the limit keep their sandbox too" {
+	inside 'for n in $(seq 256); do
+			mkdir -p .git/worktrees/a$n; echo "$HOME/gone$n/.git" >.git/worktrees/a$n/gitdir
+		done; git worktree add -q --detach ../fix' --name box --rm
+	assert_contains "$(sandbox teardown --dry-run 2>&1)" "uncommitted work in the worktree $HOME"
 }

@@ -4,6 +4,7 @@
 #include "event/feed.h"
 #include "record/copy.h"
 #include "record/git.h"
+#include "record/home.h"
 #include "record/live.h"
 #include "record/timeline.h"
 #include "remote/remote.h"
@@ -207,8 +208,7 @@ void sbx_record_losses(const struct sbx_record *record, struct sbx_strings *loss
 		sbx_strings_add(losses, "the only way back from changes that nobody accepted");
 	if (record->asides.count)
 		sbx_strings_add(losses, "changes that were set aside, or undone path by path");
-	SBX_EACH(folder, &record->worktrees)
-		sbx_strings_addf(losses, "uncommitted work in the worktree %s", *folder);
+	sbx_home_name_worktrees(&record->worktrees, losses);
 	SBX_EACH(stint, &record->stints) {
 		stranded |= stint->carried.stranded;
 		undone |= stint->fate == SBX_FATE_UNDONE;

@@ -22,6 +22,7 @@ struct sbx_history {
 	struct sbx_strings committed;  /* the paths that differ between HEAD and its start */
 	struct sbx_strings disposable; /* of the paths asked about: untracked, and ignored */
 	struct sbx_strings troubles;   /* why a git directory could not be read */
+	struct sbx_strings worktrees;  /* those in the sandbox's home */
 };
 SBX_SHAPED(sbx_history)
 

@@ -6,18 +6,35 @@
 #include "cli/output.h"
 #include "cli/sibling.h"
 #include "record/copy.h"
+#include "record/home.h"
 
 struct delete_flags {
 	bool yes, keep_snapshot;
 };
+
+static void list_own_losses(const struct sandbox *sandbox, const struct delete_flags *flags,
+                            struct sbx_strings *losses)
+{
+	if (flags->keep_snapshot)
+		sbx_home_losses(&sandbox->record, losses);
+	else
+		list_losses(sandbox, losses);
+}
+
+static bool would_lose(const struct sandbox *sandbox, const struct delete_flags *flags)
+{
+	SBX_AUTO(sbx_strings) losses = { 0 };
+
+	list_own_losses(sandbox, flags, &losses);
+	return losses.count;
+}
 
 /* Returns true if there are any. */
 static bool name_losses(const struct sandbox *sandbox, const struct delete_flags *flags)
 {
 	SBX_AUTO(sbx_strings) losses = { 0 };
 
-	if (!flags->keep_snapshot)
-		list_losses(sandbox, &losses);
+	list_own_losses(sandbox, flags, &losses);
 	SBX_EACH(loss, &losses)
 		sbx_warn("%s holds %s", sandbox->name, *loss);
 	return losses.count;
@@ -85,8 +102,7 @@ static int delete_one(const char *name, const void *parsed, struct sbx_error *er
 	/* What a running sandbox has done is known only now. */
 	if (flags->yes)
 		name_losses(&sandbox, flags);
-	else if (!accepted_loss && !flags->keep_snapshot && has_losses(&sandbox) &&
-	         confirm(&sandbox, flags, err) < 0)
+	else if (!accepted_loss && would_lose(&sandbox, flags) && confirm(&sandbox, flags, err) < 0)
 		return -1;
 	return dispose(&sandbox, flags, err);
 }

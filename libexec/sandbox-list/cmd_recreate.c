@@ -8,27 +8,42 @@
 #include "cli/output.h"
 #include "harness/harness.h"
 #include "record/copy.h"
+#include "record/home.h"
 
 struct recreate_flags {
 	const char *harness;
 	bool all, yes;
 };
 
-static int renew(struct sbx_record *record, SBX_UNUSED const void *context, struct sbx_error *err)
+/* What a running sandbox has done is known only once it has stopped. */
+static int confirm_losses(const struct sbx_record *record, const struct recreate_flags *flags,
+                          struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) losses = { 0 };
+
+	sbx_home_losses(record, &losses);
+	SBX_EACH(loss, &losses)
+		sbx_warn("the home of %s holds %s", record->name, *loss);
+	return losses.count && !flags->yes ? sbx_confirm(err, "Empty it all the same?") : 0;
+}
+
+static int renew(struct sbx_record *record, const void *flags, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) unpulled = { 0 };
 
-	sbx_copy_losses(record, &unpulled);
-	SBX_EACH(work, &unpulled)
-		sbx_warn("%s keeps its copy, which holds %s", record->name, *work);
-	if (sbx_record_strip(record, err) < 0)
+	if (confirm_losses(record, flags, err) < 0 || sbx_record_strip(record, err) < 0)
 		return -1;
 	record->removed = false;
 	record->created_ms = sbx_clock_ms(CLOCK_REALTIME);
-	return sbx_record_save(record, SBX_DURABLE, err);
+	if (sbx_record_save(record, SBX_DURABLE, err) < 0)
+		return -1;
+	sbx_copy_losses(record, &unpulled);
+	SBX_EACH(work, &unpulled)
+		sbx_warn("%s keeps its copy, which holds %s", record->name, *work);
+	return 0;
 }
 
-static int recreate_one(const char *name, SBX_UNUSED const void *flags, struct sbx_error *err)
+static int recreate_one(const char *name, const void *flags, struct sbx_error *err)
 {
 	SBX_AUTO(sandbox) sandbox = { 0 };
 
@@ -36,7 +51,7 @@ static int recreate_one(const char *name, SBX_UNUSED const void *flags, struct s
 		return -1;
 	if (check_would_start(&sandbox.record, err) < 0)
 		return sbx_prefix(err, "%s stays as it is, since it would not start", name);
-	if (alter_sandbox(name, renew, NULL, err) < 0)
+	if (alter_sandbox(name, renew, flags, err) < 0)
 		return -1;
 	sbx_line(stderr, SBX_PLAIN, "Recreated %s.", name);
 	return 0;
@@ -77,8 +92,7 @@ static int confirm(const struct sbx_strings *names, struct sbx_error *err)
 	if (check_can_ask("recreate", err) < 0)
 		return -1;
 	sbx_line(stderr, SBX_PLAIN,
-	         "This ends what runs inside, and empties the home: conversations, logins and "
-	         "worktrees beside the project go.");
+	         "This ends what runs inside, and empties the home: conversations and logins go.");
 	return sbx_confirm(err, "Recreate %s?", joined);
 }
 

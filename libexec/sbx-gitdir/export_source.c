@@ -2,7 +2,6 @@
 #include "copy.h"
 #include "export.h"
 #include "journal.h"
-#include "worktrees.h"
 
 #include <limits.h>
 
@@ -139,16 +138,6 @@ static int read_source(struct source *source, struct sbx_strings *troubles, stru
 	                       : -1;
 }
 
-static void note_worktrees(const struct site *site, const struct session *session,
-                           struct sbx_strings *troubles)
-{
-	SBX_AUTO(sbx_strings) folders = { 0 };
-
-	worktrees_list_in_home(site, session, &folders);
-	SBX_EACH(folder, &folders)
-		sbx_strings_addf(troubles, "uncommitted work in the worktree %s", *folder);
-}
-
 int sources_visit(struct site *site, const struct sbx_export_request *request,
                   source_visitor *visit, void *reply, struct sbx_strings *troubles,
                   struct sbx_error *err)
@@ -161,8 +150,6 @@ int sources_visit(struct site *site, const struct sbx_export_request *request,
 	    (session.checkouts.count && access(site->project, F_OK) == 0 &&
 	     (site_become_owner(site, err) < 0 || journal_settle(site, &state, err) < 0)))
 		return -1;
-	if (troubles)
-		note_worktrees(site, &session, troubles);
 	SBX_EACH(checkout, &session.checkouts) {
 		SBX_AUTO(source) source = { request, &session, files, .intake = { .private = -1 },
 			                    .is_main =

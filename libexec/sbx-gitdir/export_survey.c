@@ -2,6 +2,7 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "export.h"
+#include "worktrees.h"
 
 static bool is_tracked(const struct intake *intake, const char *path)
 {
@@ -115,5 +116,10 @@ static int visit(struct source *source, void *reply, struct sbx_error *err)
 int survey(struct site *site, const struct sbx_export_request *request, struct sbx_history *reply,
            struct sbx_error *err)
 {
+	SBX_AUTO(session) session = { 0 };
+
+	if (session_load(&session, site->folder, err) < 0)
+		return -1;
+	worktrees_list_in_home(site, &session, &reply->worktrees);
 	return sources_visit(site, request, visit, reply, &reply->troubles, err);
 }

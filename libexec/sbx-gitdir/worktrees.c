@@ -73,13 +73,19 @@ static void list_in_home(const struct site *site, int private, struct sbx_string
 
 	if (list_beneath(private, "worktrees", &names, &ignored) < 0)
 		return;
-	for (size_t i = 0; i < SBX_MIN(names.count, OUTSIDE_MAX_COUNT); i++) {
-		SBX_AUTO_FREE char *file = place_in_private(names.items[i], "gitdir");
+	SBX_EACH(name, &names) {
+		SBX_AUTO_FREE char *file = place_in_private(*name, "gitdir");
 		SBX_AUTO_FREE char *pointer = read_line(private, file);
 
-		if (pointer && sbx_path_within(pointer, home) &&
-		    !sbx_path_within(pointer, site->project))
-			*SBX_PUSH(folders) = sbx_path_parent(pointer);
+		if (!pointer || !sbx_path_within(pointer, home) ||
+		    sbx_path_within(pointer, site->project))
+			continue;
+		/* The home itself stands for those past the limit. */
+		if (folders->count >= OUTSIDE_MAX_COUNT) {
+			sbx_strings_add(folders, home);
+			return;
+		}
+		*SBX_PUSH(folders) = sbx_path_parent(pointer);
 	}
 }
 

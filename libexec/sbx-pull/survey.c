@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/sorted.h"
+#include "record/home.h"
 #include "remote/remote.h"
 
 /* Outside git, only dependency folders are disposable. */
@@ -93,6 +94,8 @@ static int make_offer(struct job *job, bool with_ignored, struct sbx_offer *offe
 	sbx_strings_add_all(&offer->stranded, &sieve.stranded);
 	sbx_strings_add_all(&offer->stranded, &offer->history.troubles);
 	note_own_repository(tree, &offer->stranded);
+	sbx_home_sift_worktrees(&job->record, &offer->history.worktrees);
+	sbx_home_name_worktrees(&offer->history.worktrees, &offer->stranded);
 	return 0;
 }
 

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/places.h"
 #include "record/git.h"
+#include "record/home.h"
 #include "record/live.h"
 #include "record/timeline.h"
 
@@ -135,30 +135,6 @@ static void remove_pointers(const struct sbx_record *record)
 		secure_without_store(record, &gitdir);
 }
 
-/* Git knows a worktree in the home for one run, but its files count for as long as they are there.
- */
-static void track_worktrees(struct sbx_record *record, const struct sbx_strings *added)
-{
-	if (!record->worktrees.count && !added->count)
-		return;
-
-	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
-	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, SBX_HOME_FOLDER);
-	SBX_AUTO_FD int home = open(path, O_PATH | O_CLOEXEC);
-	SBX_AUTO(sbx_strings) all = record->worktrees;
-
-	record->worktrees = (struct sbx_strings){ 0 };
-	sbx_strings_add_all(&all, added);
-	sbx_strings_sort_unique(&all);
-	SBX_EACH(folder, &all) {
-		SBX_AUTO_FD int found =
-			sbx_open_beneath(home, sbx_path_within(*folder, inside) ?: ".", O_PATH, 0);
-
-		if (found >= 0 || errno != ENOENT)
-			sbx_strings_add(&record->worktrees, *folder);
-	}
-}
-
 static int take_stock(struct sbx_record *record, struct workspace_stages *stages,
                       struct sbx_error *err)
 {
@@ -185,7 +161,9 @@ static int take_stock(struct sbx_record *record, struct workspace_stages *stages
 
 	if (sbx_stage_receive_for(&stages->gitdir, -1, &stint->carried, err) < 0)
 		return -1;
-	track_worktrees(record, &stint->carried.worktrees);
+	/* Git knows a worktree in the home for one run, but its files stay. */
+	sbx_strings_add_all(&record->worktrees, &stint->carried.worktrees);
+	sbx_home_sift_worktrees(record, &record->worktrees);
 	end_timeline(record, taken.snapshot);
 	if (asked < 0 || set_sensitive_aside(record, &run, &differ, err) < 0)
 		return -1;
