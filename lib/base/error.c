@@ -53,3 +53,9 @@ enum sbx_exit sbx_error_status(const struct sbx_error *err)
 		return SBX_EXIT_INTERRUPTED;
 	return SBX_EXIT_ERROR;
 }
+
+bool sbx_errno_is_absence(int number)
+{
+	return number == ENOENT || number == ENOTDIR || number == EACCES || number == ELOOP ||
+	       number == ENAMETOOLONG;
+}

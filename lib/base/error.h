@@ -38,3 +38,6 @@ static inline int sbx_failure(void)
 }
 
 enum sbx_exit sbx_error_status(const struct sbx_error *err);
+
+/* True if an errno says that a path reaches nothing, and not that the call itself went wrong. */
+bool sbx_errno_is_absence(int number);

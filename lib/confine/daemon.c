@@ -95,7 +95,7 @@ static int limit_files(const struct sbx_strings *readable, struct sbx_error *err
 		SBX_AUTO_FD int file = open(*path, O_PATH | O_CLOEXEC);
 
 		/* A fault that passes would otherwise shut the daemon out for good. */
-		if (file < 0 && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
+		if (file < 0 && !sbx_errno_is_absence(errno))
 			return sbx_fail_errno(err, "open %s", *path);
 		if (file >= 0 && sbx_landlock_grant(&landlock, file, SBX_LANDLOCK_READ, err) < 0)
 			return sbx_prefix(err, "%s", *path);

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "site.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -70,7 +69,7 @@ static void protect(const struct guards *guards, const char *path)
 	landmarks_add(guards->guarded, guards->project, path);
 	sbx_strings_add(guards->watched, path);
 	/* After any other failure it gets its mount, or the start fails. */
-	if (lstat(path, &status) < 0 ? is_absence(errno) : S_ISLNK(status.st_mode))
+	if (lstat(path, &status) < 0 ? sbx_errno_is_absence(errno) : S_ISLNK(status.st_mode))
 		return;
 
 	struct sbx_mount *mount = sbx_mounts_add(mounts, SBX_MOUNT_READ_ONLY, path, path);

@@ -68,14 +68,6 @@ static int locate(struct repo *repo, struct sbx_error *err)
 	return check_owner(repo->common, err);
 }
 
-/* A git that was killed, or that the machine had no room to start, has said nothing of the folder.
- */
-static bool is_mishap(const struct sbx_error *err)
-{
-	return sbx_equal(err->code, "system") && err->number != ENOENT && err->number != ENOTDIR &&
-	       err->number != ELOOP && err->number != EACCES;
-}
-
 int repo_find(struct repo *repo, struct site *site, const char *top, const char *identity,
               struct sbx_error *err)
 {
@@ -85,7 +77,8 @@ int repo_find(struct repo *repo, struct site *site, const char *top, const char 
 	if (!repo->empty)
 		return -1;
 	if (!recognise(repo, identity) && locate(repo, err) < 0) {
-		if (!is_mishap(err))
+		/* A git that was killed, or could not start, has said nothing of the folder. */
+		if (!sbx_equal(err->code, "system") || sbx_errno_is_absence(err->number))
 			snprintf(err->code, sizeof(err->code), "not_a_repository");
 		return -1;
 	}

@@ -26,12 +26,6 @@ void site_release(struct site *site)
 	free(site->cache);
 }
 
-bool is_absence(int error)
-{
-	return error == ENOENT || error == ENOTDIR || error == EACCES || error == ELOOP ||
-	       error == ENAMETOOLONG;
-}
-
 char *site_find_top(const struct site *site)
 {
 	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
@@ -43,9 +37,8 @@ char *site_find_top(const struct site *site)
 		SBX_AUTO_FREE char *path = sbx_path_join(top, ".git");
 		bool is_found = lstat(path, &entry) == 0;
 
-		/* The project's own would stay writable if a mere failure passed for its absence.
-		 */
-		if (sbx_equal(top, site->project) && (is_found || !is_absence(errno)))
+		/* The project's own would stay writable if a failure passed for its absence. */
+		if (sbx_equal(top, site->project) && (is_found || !sbx_errno_is_absence(errno)))
 			return SBX_TAKE(top);
 		if (!is_found)
 			continue;

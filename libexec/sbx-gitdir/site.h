@@ -26,7 +26,3 @@ SBX_MUST_CHECK int site_become_owner(struct site *site, struct sbx_error *err);
 
 /* A new empty folder that git can reach and no sandbox can. It lasts as long as the site. */
 SBX_MUST_CHECK char *site_scratch(struct site *site, struct sbx_error *err);
-
-/* Whether an errno of lstat(2) means that nothing can be reached there, and not that the call
- * failed. */
-bool is_absence(int error);
