@@ -124,6 +124,15 @@ again() {
 	done
 }
 
+# bats test_tags=promise
+@test "a worktree in the home of a copy's sandbox keeps it, until the home is emptied" {
+	run -0 inside 'git worktree add -q --detach ~/fix' --copy --name box --rm
+	assert_contains "$output" 'box is kept'
+	run -0 sandbox recreate box --yes
+	assert_contains "$output" 'the home of box holds uncommitted work in the worktree'
+	refute_contains "$(sandbox teardown --dry-run 2>&1)" worktree
+}
+
 # Agrees to the question $2 of the command $1, and declines the question $3.
 spare_worktree() {
 	sandbox create --name box

@@ -141,6 +141,16 @@ teardown() {
 	assert_equal "$(git worktree list | wc -l)" 1
 }
 
+@test "a detached worktree whose commit a branch holds leaves no ref" {
+	make_repository
+	run -0 inside "git worktree add -q --detach /tmp/loose; $(commit_of a)"
+	refute_contains "$output" 'no branch holds it'
+	assert_equal "$(subjects), $(git for-each-ref refs/sandbox)" "a first, "
+	run -0 inside 'git worktree add -q --detach /tmp/loose; git reset -q --hard HEAD~'
+	assert_contains "$output" 'no branch holds it'
+	assert_equal "$(subjects --glob=refs/sandbox)" "a first"
+}
+
 @test "a run that ends in the middle of a rebase loses no commit and no autostash" {
 	make_repository
 	run -0 in_box "git switch -qc topic; $(commit_of a); echo 1 >README.md; git commit -qam one

@@ -5,27 +5,33 @@
 #include "base/places.h"
 #include "workspace/pull.h"
 
-void sbx_home_sift_worktrees(const struct sbx_record *record, struct sbx_strings *folders)
+/* Whether the sandbox's home, which may be on another machine, can hold that path from inside. */
+static bool may_hold(const struct sbx_record *record, const char *folder)
 {
-	sbx_strings_sort_unique(folders);
-	/* A home on another machine cannot be looked into. */
-	if (!folders->count || sbx_record_target(record))
-		return;
-
 	SBX_AUTO_FREE char *inside = sbx_place(SBX_PLACE_HOME, "");
 	SBX_AUTO_FREE char *path = sbx_sandbox_path(record->name, SBX_HOME_FOLDER);
 	SBX_AUTO_FD int home = open(path, O_PATH | O_CLOEXEC);
-	bool has_home = home >= 0 || errno != ENOENT;
+	const char *below = sbx_path_within(folder, inside);
+
+	if (home < 0 || sbx_record_target(record))
+		return home >= 0 || errno != ENOENT;
+	if (!below)
+		return false;
+
+	SBX_AUTO_FD int found = sbx_open_beneath(home, below, O_PATH, 0);
+
+	return found >= 0 || errno != ENOENT;
+}
+
+void sbx_home_sift_worktrees(const struct sbx_record *record, struct sbx_strings *folders)
+{
 	SBX_AUTO(sbx_strings) all = *folders;
 
 	*folders = (struct sbx_strings){ 0 };
-	SBX_EACH(folder, &all) {
-		SBX_AUTO_FD int found =
-			sbx_open_beneath(home, sbx_path_within(*folder, inside) ?: ".", O_PATH, 0);
-
-		if (has_home && (found >= 0 || errno != ENOENT))
+	sbx_strings_sort_unique(&all);
+	SBX_EACH(folder, &all)
+		if (may_hold(record, *folder))
 			sbx_strings_add(folders, *folder);
-	}
 }
 
 void sbx_home_name_worktrees(const struct sbx_strings *folders, struct sbx_strings *losses)

@@ -3,7 +3,7 @@
 
 #include "record/record.h"
 
-/* Sorts `folders`, which are paths inside, and drops those that are gone. */
+/* Sorts `folders`, which are paths inside, and drops those that its home does not hold. */
 void sbx_home_sift_worktrees(const struct sbx_record *record, struct sbx_strings *folders);
 /* Adds a phrase for each. */
 void sbx_home_name_worktrees(const struct sbx_strings *folders, struct sbx_strings *losses);

@@ -120,6 +120,7 @@ int survey(struct site *site, const struct sbx_export_request *request, struct s
 
 	if (session_load(&session, site->folder, err) < 0)
 		return -1;
-	worktrees_list_in_home(site, &session, &reply->worktrees);
+	/* A target's home may be anywhere. */
+	worktrees_list_outside(site, &session, "/", &reply->worktrees);
 	return sources_visit(site, request, visit, reply, &reply->troubles, err);
 }

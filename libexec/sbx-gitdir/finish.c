@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "base/places.h"
 #include "base/random.h"
 #include "carry.h"
 #include "copy.h"
@@ -273,7 +274,9 @@ static int conclude(struct site *site, const struct session *session, struct sbx
 static void note_worktrees(const struct site *site, const struct session *session,
                            struct sbx_carried *reply)
 {
-	worktrees_list_in_home(site, session, &reply->worktrees);
+	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
+
+	worktrees_list_outside(site, session, home, &reply->worktrees);
 	SBX_EACH(folder, &reply->worktrees)
 		sbx_strings_addf(
 			site->notices,

@@ -1,6 +1,7 @@
 #include "intake.h"
 
 #include "base/path.h"
+#include "base/sorted.h"
 #include "copy.h"
 #include "index.h"
 #include "seed.h"
@@ -123,6 +124,39 @@ static int take_all(struct intake *intake, bool had_index, struct sbx_error *err
 	return rescue_unnamed(intake, err);
 }
 
+static bool is_detached_worktree(const struct entry *entry)
+{
+	return entry->part == PART_REF && sbx_after(entry->key, RESCUED "worktree-") &&
+	       !symbolic_target(entry->value);
+}
+
+/* A detached worktree needs no rescue while a branch holds its commit. */
+static int drop_held_worktrees(struct intake *intake, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_strings) unheld = { 0 };
+	SBX_AUTO(sbx_buffer) lines = { 0 };
+	struct state *theirs = &intake->theirs;
+	size_t detached = 0, kept = 0;
+
+	SBX_EACH(entry, &theirs->entries)
+		detached += is_detached_worktree(entry);
+	if (!detached)
+		return 0;
+	if (SBX_GIT(&intake->git, NULL, &lines, err, "rev-list", "--glob=" RESCUED "worktree-*",
+	            "--not", "--branches") < 0)
+		return -1;
+	SBX_GIT_EACH(id, &lines, '\n')
+		sbx_strings_add(&unheld, id);
+	sbx_strings_sort_unique(&unheld);
+	SBX_EACH(entry, &theirs->entries)
+		if (is_detached_worktree(entry) && !sbx_sorted_has(&unheld, entry->value))
+			entry_release(entry);
+		else
+			theirs->entries.items[kept++] = *entry;
+	theirs->entries.count = kept;
+	return 0;
+}
+
 static int read_theirs(void *context, struct sbx_error *err)
 {
 	const struct visit *visit = context;
@@ -139,7 +173,9 @@ static int read_theirs(void *context, struct sbx_error *err)
 	    config_read(&intake->config, &intake->git, config, err) < 0)
 		return -1;
 	state_read_tracking(&intake->theirs, &intake->config);
-	return state_read_from(&intake->theirs, &intake->git, visit->repo->sha256, err);
+	if (state_read_from(&intake->theirs, &intake->git, visit->repo->sha256, err) < 0)
+		return -1;
+	return drop_held_worktrees(intake, err);
 }
 
 int intake_read_base(const struct repo *repo, const char *bundle, struct state *base,

@@ -65,9 +65,9 @@ void worktrees_find(const struct site *site, int private, const struct sbx_strin
 	}
 }
 
-static void list_in_home(const struct site *site, int private, struct sbx_strings *folders)
+static void list_outside(const struct site *site, int private, const char *top,
+                         struct sbx_strings *folders)
 {
-	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
 	SBX_AUTO(sbx_strings) names = { 0 };
 	struct sbx_error ignored;
 
@@ -77,19 +77,19 @@ static void list_in_home(const struct site *site, int private, struct sbx_string
 		SBX_AUTO_FREE char *file = place_in_private(*name, "gitdir");
 		SBX_AUTO_FREE char *pointer = read_line(private, file);
 
-		if (!pointer || !sbx_path_within(pointer, home) ||
+		if (!pointer || !sbx_path_within(pointer, top) ||
 		    sbx_path_within(pointer, site->project))
 			continue;
 		/* The home itself stands for those past the limit. */
 		if (folders->count >= OUTSIDE_MAX_COUNT) {
-			sbx_strings_add(folders, home);
+			*SBX_PUSH(folders) = sbx_place(SBX_PLACE_HOME, "");
 			return;
 		}
 		*SBX_PUSH(folders) = sbx_path_parent(pointer);
 	}
 }
 
-void worktrees_list_in_home(const struct site *site, const struct session *session,
+void worktrees_list_outside(const struct site *site, const struct session *session, const char *top,
                             struct sbx_strings *folders)
 {
 	SBX_EACH(checkout, &session->checkouts) {
@@ -97,7 +97,7 @@ void worktrees_list_in_home(const struct site *site, const struct session *sessi
 		SBX_AUTO_FREE char *path = sbx_path_join(bundle, "git");
 		SBX_AUTO_FD int private = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 
-		list_in_home(site, private, folders);
+		list_outside(site, private, top, folders);
 	}
 }
 

@@ -30,6 +30,6 @@ void worktrees_keep(const struct site *site, const struct worktrees *worktrees, 
 void worktrees_return(const struct site *site, const struct worktrees *worktrees, int kept,
                       int private);
 
-/* Adds the folders of those that lie in the sandbox's home instead, where no snapshot sees them. */
-void worktrees_list_in_home(const struct site *site, const struct session *session,
+/* Adds the folders of those that lie elsewhere below `top`, where no snapshot sees them. */
+void worktrees_list_outside(const struct site *site, const struct session *session, const char *top,
                             struct sbx_strings *folders);
