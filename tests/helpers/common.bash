@@ -82,9 +82,9 @@ stop_sandboxes() {
 	done
 }
 
-# The process that holds a sandbox's lock.
+# The process that holds a sandbox's lock. The list repeats lines when it grows between two reads.
 supervisor_of() {
-	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5 }' /proc/locks
+	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5; exit }' /proc/locks
 }
 
 # Makes ~/bin/git, which is killed when an argument is $1, and is the real one otherwise.
