@@ -33,6 +33,18 @@ unpulled() {
 	sandbox pull "$1" -o json | jq .offer.unpulled
 }
 
+@test "Go's vendor folder is pulled and undone like any source" {
+	mkdir -p vendor/lib && echo lib >vendor/modules.txt && echo old >vendor/lib/a.go
+	git add vendor && git commit -qm vendor
+	in_copy one 'echo new >vendor/lib/a.go'
+	sandbox pull one --apply
+	assert_equal "$(<vendor/lib/a.go)" new
+	run -0 sandbox run --name live -- rm -r vendor/lib
+	refute_contains "$output" 'no undo'
+	sandbox undo live --yes
+	assert_equal "$(<vendor/lib/a.go)" new
+}
+
 @test "a preview and a review name the work, and change nothing" {
 	echo secret >.env
 	in_copy one 'echo more >>README.md; git commit -qam third; touch new main.o; mkdir node_modules; touch node_modules/x'

@@ -90,7 +90,7 @@ is_cached() {
 
 @test "dependency folders and huge files are uncovered, but not source folders of such names" {
 	put node_modules/x/index.js && put .venv/pyvenv.cfg && put target/CACHEDIR.TAG
-	put build/rules.mk && put dist/notes && put vendor/ours.c && put src/CACHEDIR.TAG
+	put build/rules.mk && put dist/notes && put vendor/modules.txt && put src/CACHEDIR.TAG
 	put .gitignore '*'
 	truncate -s 5G disk.img
 	take

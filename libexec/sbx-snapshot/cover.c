@@ -7,6 +7,7 @@
 /* A name that source folders have too counts only with a file that its tool leaves in it. */
 static const struct generated {
 	const char *name, *marker;
+	bool is_committed; /* by custom, so it is covered like any source */
 } generated[] = {
 	{ "node_modules" },
 	{ "bower_components" },
@@ -44,17 +45,25 @@ static const struct generated {
 	{ "obj", "project.assets.json" },
 	{ ".build", "workspace-state.json" },
 	{ "Pods", "Manifest.lock" },
-	{ "vendor", "modules.txt" },
+	{ "vendor", "modules.txt", .is_committed = true },
 	{ "vendor", "autoload.php" },
 };
 
-static bool looks_generated(const struct node *folder)
+/* Two snapshots of a folder can be compared only if both cover it, or neither. */
+static bool was_left_out(const struct scan *scan, const struct node *folder)
+{
+	SBX_AUTO_FREE char *path = node_path(folder);
+
+	return scan->baseline && (baseline_entry(scan->baseline, path)->mode & SBX_GENERATED);
+}
+
+static bool looks_generated(const struct scan *scan, const struct node *folder)
 {
 	for (const struct generated *kind = generated; kind < generated + SBX_COUNT(generated);
 	     kind++)
 		if (*kind->name == *folder->name && sbx_equal(kind->name, folder->name) &&
 		    (!kind->marker || node_child(folder, kind->marker)))
-			return true;
+			return !kind->is_committed || was_left_out(scan, folder);
 	return false;
 }
 
@@ -119,7 +128,7 @@ static void cover(const struct scan *scan, struct node *node)
 		facts->marks |= SBX_REPOSITORY;
 	if ((facts->flags & NODE_SEALED) || node_is(node, S_IFCHR) || node_is(node, S_IFBLK))
 		facts->marks |= SBX_UNCOVERED;
-	else if (!node_is(node, S_IFDIR) || !looks_generated(node))
+	else if (!node_is(node, S_IFDIR) || !looks_generated(scan, node))
 		facts->flags &= ~NODE_SOURCE;
 	else if (!(facts->flags & NODE_IN_GENERATED))
 		facts->marks |= marks_for_generated(scan, node);

@@ -26,6 +26,13 @@ released() {
 	assert_equal "$(tree_state) $(git log -1 --format=%s)" "$after second"
 }
 
+@test "a folder that the release left out of a copy's snapshot does not count as work" {
+	make_repository
+	mkdir vendor && echo lib >vendor/modules.txt && git add vendor && git commit -qm vendor
+	released run --name box --copy --keep -- touch new
+	assert_equal "$(sandbox pull box -o json | jq -c '.offer | [.unpulled, .stranded // []]')" '[true,[]]'
+}
+
 @test "a copy of the release starts again with its home and settings, and is pulled" {
 	make_repository
 	released policy allow docs.example.org
