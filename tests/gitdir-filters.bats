@@ -141,6 +141,12 @@ leaks() {
 	assert_equal "$(<vault)" newer
 }
 
+@test "so does one that is carried out while the sandbox runs" {
+	git switch -qc other && echo newer >vault && git commit -qam newer && git switch -q main
+	run -0 side_by_side 'git switch -qf other' "$(sync_box)"
+	assert_contains "$output" 'checked out vault without your filter'
+}
+
 @test "a commit does not pass while a branch's attributes cannot be read" {
 	git switch -qc other && echo 'key filter=rot' >>.gitattributes && git commit -qam key
 	git switch -q main

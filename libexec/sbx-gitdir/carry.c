@@ -271,8 +271,7 @@ static void give_notices(const struct merge *merge, const struct intake *intake)
 {
 	struct sbx_strings *notices = merge->repo->site->notices;
 
-	if (merge->scope == CARRY_ALL)
-		holdback_explain_index(&merge->holdback, &merge->step.changes);
+	holdback_explain_index(&merge->holdback, &merge->step.changes, merge->scope == CARRY_ALL);
 	if (merge->behind.count)
 		sbx_strings_addf(
 			notices,

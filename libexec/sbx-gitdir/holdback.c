@@ -201,7 +201,8 @@ int holdback_follow_head(const struct holdback *holdback, struct changes *change
 	return 0;
 }
 
-void holdback_explain_index(const struct holdback *holdback, const struct changes *changes)
+void holdback_explain_index(const struct holdback *holdback, const struct changes *changes,
+                            bool is_final)
 {
 	SBX_AUTO(state) moved = { 0 };
 	SBX_AUTO(state) left = { 0 };
@@ -229,5 +230,6 @@ void holdback_explain_index(const struct holdback *holdback, const struct change
 		                 "git inside checked out %s%s without your filter; if it is "
 		                 "unreadable, 'git restore' it before you commit",
 		                 *unsmudged.items, unsmudged.count > 1 ? " and more" : "");
-	filtered_tell(holdback->repo, &left, "your index", "");
+	if (is_final)
+		filtered_tell(holdback->repo, &left, "your index", "");
 }
