@@ -222,6 +222,16 @@ total() {
 	assert_equal "$(received 'select(.headers.host == null)')" ""
 }
 
+@test "a reply that comes during an upload ends, although the client sends no more" {
+	script <<-'EOF'
+		for head in b"413 \r\n", b"413 \r\nConnection: close\r\n", b"200 \r\nConnection: close\r\n":
+		    reply = b"HTTP/1.1 " + head + b"Transfer-Encoding: chunked\r\n\r\n2\r\nno\r\n0\r\n\r\n"
+		    connection = send(b"PUT http://a.example.com/impatient?%s HTTP/1.1\r\n"
+		                      b"Content-Length: 2\r\n\r\nx" % quote(reply).encode())
+		    assert connection.makefile().read().endswith("no\n0\n\n")
+	EOF
+}
+
 @test "when a kept connection ends with no reply, only a read is sent again" {
 	script <<-'EOF'
 		for method in b"GET", b"POST":

@@ -186,14 +186,37 @@ static void set_callbacks(struct transfer *transfer, CURL *curl)
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
 }
 
+static void resume_upload(struct transfer *transfer)
+{
+	transfer->body.starved = false;
+	curl_easy_pause(transfer->connection->transfer, CURLPAUSE_CONT);
+}
+
+static bool perform(const struct transfer *transfer)
+{
+	int running;
+
+	return curl_multi_perform(transfer->connection->pool, &running) == CURLM_OK && running;
+}
+
+/* False at the end. libcurl ends no paused transfer, even if the reply has cut the upload short. */
+static bool advance(struct transfer *transfer)
+{
+	if (!perform(transfer))
+		return false;
+	if (!transfer->body.starved || !transfer->reply->has_begun)
+		return true;
+	resume_upload(transfer);
+	return perform(transfer);
+}
+
 /* Reading ahead is how we learn that the client has gone, and stop the server's work for it. */
 static int attend_client(struct transfer *transfer)
 {
 	struct stream *client = &transfer->connection->client;
 
 	if (transfer->body.starved) {
-		transfer->body.starved = false;
-		curl_easy_pause(transfer->connection->transfer, CURLPAUSE_CONT);
+		resume_upload(transfer);
 		return 0;
 	}
 
@@ -242,7 +265,6 @@ static int finish(struct transfer *transfer)
 int forward_http(struct request *request, struct reply *reply, struct sbx_error *err)
 {
 	struct connection *connection = reply->connection;
-	int running;
 
 	if (!connection->pool)
 		connection->pool = curl_multi_init();
@@ -262,7 +284,7 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 	set_request(&transfer, connection->transfer);
 	set_callbacks(&transfer, connection->transfer);
 	curl_multi_add_handle(connection->pool, connection->transfer);
-	while (curl_multi_perform(connection->pool, &running) == CURLM_OK && running) {
+	while (advance(&transfer)) {
 		if (!transfer.in_full_flow &&
 		    (flush(&transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(&transfer) < 0))
 			return -1;

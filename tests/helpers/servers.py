@@ -81,6 +81,8 @@ class Web(BaseHTTPRequestHandler):
         return super().handle_expect_100()
 
     def serve(self):
+        if self.path.startswith("/impatient"):
+            return self.answer_early()
         self.body = self.read_body()
         self.seen = json.dumps({
             "method": self.command, "path": self.path, "peer": self.client_address[:2],
@@ -110,6 +112,12 @@ class Web(BaseHTTPRequestHandler):
 
     def chunk(self, data):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def answer_early(self):
+        """Sends the query as the whole reply after one byte of the body, and waits for a hang-up."""
+        self.rfile.read(1)
+        self.get_raw()
+        self.rfile.read()
 
     def get_echo(self):
         self.send(self.seen.encode() + b"\n", X_Echo=self.key.decode())
