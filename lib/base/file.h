@@ -24,9 +24,6 @@ SBX_MUST_CHECK int sbx_file_read(int at, const char *path, size_t max_bytes, str
 /* What stays with a file when it is renamed, and what a link says. NULL if there is none. */
 SBX_MUST_CHECK char *sbx_file_identity(int at, const char *path);
 
-/* True if `path`, or a link on the way to it, lies in `folder`, which is resolved. */
-bool sbx_path_leads_through(const char *path, const char *folder);
-
 enum sbx_durability {
 	SBX_DURABLE,     /* on the disk before the call returns */
 	SBX_ATOMIC_ONLY, /* old or new whenever a process is killed, but not flushed */

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/route.h"
 #include "base/text.h"
 #include "yaml/yaml.h"
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/route.h"
 #include "record/record.h"
 
 /* Of a glob, the folder above its first wildcard. */

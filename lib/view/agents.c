@@ -56,7 +56,7 @@ static void add_program(struct scene *scene, const char *folder, const char *com
                         struct sbx_strings *paths)
 {
 	SBX_AUTO_FREE char *path = sbx_path_join(folder, command);
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 	struct stat status;
 
 	if (*path != '/' || stat(path, &status) < 0 || !S_ISREG(status.st_mode))

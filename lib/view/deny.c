@@ -82,7 +82,7 @@ static void hide(struct scene *scene, const char *path, struct cause cause)
 /* A link is hidden by hiding what it leads to; one that a sandbox made cannot take the system. */
 static void hide_match(struct scene *scene, const char *path, struct cause cause)
 {
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	sbx_route_trace(path, &route);
 	if (sbx_scene_cover(scene, route.end)->cause.rank != RANK_FOUND ||

@@ -4,7 +4,7 @@
 #include "glob/glob.h"
 #include "view/scene.h"
 
-bool sbx_scene_may_find(struct scene *scene, const struct route *route)
+bool sbx_scene_may_find(struct scene *scene, const struct sbx_route *route)
 {
 	static const char *const kernel_folders[] = { "/proc", "/sys", "/dev" };
 

@@ -47,7 +47,7 @@ static void grant_entries(struct scene *scene, const char *folder, struct cause 
 
 	sbx_route_expand(folder, "*", &entries);
 	SBX_EACH(entry, &entries) {
-		struct route first_link = *entry;
+		struct sbx_route first_link = *entry;
 
 		first_link.links.count = 1;
 		if (is_kept(scene, entry->links.count ? entry->links.items[0] : entry->end))
@@ -73,7 +73,7 @@ static void grant_path(struct scene *scene, const char *path, struct cause cause
 		grant_entries(scene, home, cause);
 }
 
-static int grant(struct scene *scene, const struct route *route, struct cause cause,
+static int grant(struct scene *scene, const struct sbx_route *route, struct cause cause,
                  struct sbx_error *err)
 {
 	const char *link = sbx_scene_planted_link(scene, route);
@@ -132,7 +132,7 @@ int sbx_scene_add_grants(struct scene *scene, struct sbx_error *err)
 	grant_all(scene, &policy->filesystem.allow_write, RANK_WRITE_GRANT,
 	          "filesystem.allow_write");
 	SBX_EACH(folder, &policy->filesystem.context) {
-		SBX_AUTO(route) route = { 0 };
+		SBX_AUTO(sbx_route) route = { 0 };
 		struct cause cause = { RANK_READ_GRANT, "filesystem.context", *folder };
 
 		sbx_route_trace(*folder, &route);

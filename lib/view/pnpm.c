@@ -91,7 +91,7 @@ static bool unfold(struct scene *scene, struct spot *folder)
 	folder->kind = SPOT_OWN;
 	SBX_EACH(name, &names) {
 		SBX_AUTO_FREE char *path = sbx_path_join(folder->path, *name);
-		SBX_AUTO(route) route = { 0 };
+		SBX_AUTO(sbx_route) route = { 0 };
 
 		sbx_route_trace(path, &route);
 
@@ -109,7 +109,7 @@ static bool make_room(struct scene *scene, const char *store)
 {
 	SBX_AUTO_FREE char *parent = sbx_path_parent(store);
 	struct spot *cover = sbx_scene_cover(scene, store);
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	if (*store != '/' || !sbx_path_is_plain(store + 1) || sbx_scene_at(scene, store) ||
 	    sbx_catalog_is_shared(scene->catalog, store) ||

@@ -45,7 +45,7 @@ static int refuse(const struct scene *scene, const struct spot *spot, const char
 static int check(struct scene *scene, const char *name, int depth, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *program = sbx_scene_program(scene, name);
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 	SBX_AUTO(sbx_strings) words = { 0 };
 	const char *stop;
 

@@ -26,7 +26,7 @@ static bool is_system(const char *project)
 static bool overlaps(const char *project, enum sbx_place place)
 {
 	SBX_AUTO_FREE char *path = sbx_place(place, "");
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	sbx_route_trace(path, &route);
 	SBX_EACH(link, &route.links)

@@ -45,7 +45,7 @@ static bool is_writable(const struct scene *scene, const char *path)
 	return sbx_scene_cover(scene, path)->kind == SPOT_WRITABLE;
 }
 
-static int make_read_only(struct scene *scene, const struct route *route, struct sbx_error *err)
+static int make_read_only(struct scene *scene, const struct sbx_route *route, struct sbx_error *err)
 {
 	const char *path = route->end;
 
@@ -70,7 +70,8 @@ static int make_read_only(struct scene *scene, const struct route *route, struct
 }
 
 /* No mount can lie on a link, so one that the sandbox could replace ends the run. */
-static int check_links(const struct scene *scene, const struct route *route, struct sbx_error *err)
+static int check_links(const struct scene *scene, const struct sbx_route *route,
+                       struct sbx_error *err)
 {
 	SBX_EACH(link, &route->links) {
 		if (!is_writable(scene, *link))

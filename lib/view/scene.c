@@ -36,7 +36,7 @@ struct spot *sbx_scene_put(struct scene *scene, const char *path, enum spot_kind
 	return *slot = spot;
 }
 
-void sbx_scene_put_links(struct scene *scene, const struct route *route, struct cause cause)
+void sbx_scene_put_links(struct scene *scene, const struct sbx_route *route, struct cause cause)
 {
 	for (size_t i = 0; i < route->links.count; i++) {
 		struct spot *spot = sbx_scene_put(scene, route->links.items[i], SPOT_LINK, cause);
@@ -66,7 +66,7 @@ struct spot *sbx_scene_cover(const struct scene *scene, const char *path)
 	return spot ? spot : sbx_scene_above(scene, path);
 }
 
-struct spot *sbx_scene_follow(const struct scene *scene, const struct route *route,
+struct spot *sbx_scene_follow(const struct scene *scene, const struct sbx_route *route,
                               const char **path)
 {
 	SBX_EACH(link, &route->links) {

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/route.h"
 #include "base/variables.h"
 #include "view/catalog.h"
 #include "view/view.h"
@@ -62,20 +63,13 @@ struct scene {
 	bool only_looking;           /* nothing may be made on the disk */
 };
 
-/* The way that a path takes through the host's links. */
-struct route {
-	char *end; /* resolved, as far as it exists */
-	bool exists;
-	struct sbx_strings links, texts; /* where each link is, and what it says */
-};
-
 struct routes {
-	SBX_LIST(struct route);
+	SBX_LIST(struct sbx_route);
 };
 
 /* A glob over the host's paths, with the links before its first wildcard resolved. */
 struct path_glob {
-	struct route base;        /* up to the first wildcard */
+	struct sbx_route base;    /* up to the first wildcard */
 	struct sbx_strings parts; /* of the whole resolved glob; none if it has no wildcard */
 	struct cause cause;
 };
@@ -85,29 +79,25 @@ struct path_globs {
 	struct sbx_globs *filter;
 };
 
-#define route_release sbx_route_release
 #define routes_release sbx_routes_release
 #define path_globs_release sbx_path_globs_release
 #define scene_release sbx_scene_release
 
-/* route.c */
-void sbx_route_trace(const char *path, struct route *route);
-void sbx_route_release(struct route *route);
-/* True if a sandbox could have written `path`, which is resolved. */
+/* distrust.c. True if a sandbox could have written `path`, which is resolved. */
 bool sbx_scene_distrusts(struct scene *scene, const char *path);
 /* The first link on a route that a sandbox could have planted, or NULL. */
-const char *sbx_scene_planted_link(struct scene *scene, const struct route *route);
+const char *sbx_scene_planted_link(struct scene *scene, const struct sbx_route *route);
 
 /* scene.c. Putting gives NULL, and does nothing, where a spot of at least that rank is. */
 struct spot *sbx_scene_put(struct scene *scene, const char *path, enum spot_kind kind,
                            struct cause cause);
-void sbx_scene_put_links(struct scene *scene, const struct route *route, struct cause cause);
+void sbx_scene_put_links(struct scene *scene, const struct sbx_route *route, struct cause cause);
 /* The spot at exactly `path`, or NULL; the one that decides for it; the one for its folder. */
 struct spot *sbx_scene_at(const struct scene *scene, const char *path);
 struct spot *sbx_scene_cover(const struct scene *scene, const char *path);
 struct spot *sbx_scene_above(const struct scene *scene, const char *path);
 /* The spot that stops the sandbox on a route, or else the one at its end. *path is where. */
-struct spot *sbx_scene_follow(const struct scene *scene, const struct route *route,
+struct spot *sbx_scene_follow(const struct scene *scene, const struct sbx_route *route,
                               const char **path);
 void sbx_scene_release(struct scene *scene);
 
@@ -152,7 +142,7 @@ SBX_MUST_CHECK int sbx_scene_protect(struct scene *scene, struct sbx_error *err)
 SBX_MUST_CHECK int sbx_scene_check_program(struct scene *scene, struct sbx_error *err);
 
 /* found.c: what shows without being granted. It never follows a planted link or into secrets. */
-bool sbx_scene_may_find(struct scene *scene, const struct route *route);
+bool sbx_scene_may_find(struct scene *scene, const struct sbx_route *route);
 void sbx_scene_find(struct scene *scene, const char *folder, const char *glob, const char *key);
 void sbx_scene_guard(struct scene *scene, const char *folder, const char *glob);
 

@@ -190,16 +190,16 @@ void sbx_route_expand(const char *folder, const char *glob, struct routes *route
 
 	sbx_path_globs_add(&globs, folder, glob, (struct cause){ 0 });
 
-	const struct route *base = &globs.items[0].base;
+	const struct sbx_route *base = &globs.items[0].base;
 
 	if (!globs.items[0].parts.count) {
 		*SBX_PUSH(routes) = *base;
-		globs.items[0].base = (struct route){ 0 };
+		globs.items[0].base = (struct sbx_route){ 0 };
 		return;
 	}
 	sbx_search_below(&search, base->end);
 	SBX_EACH(match, &search.matches) {
-		struct route *route = SBX_PUSH(routes);
+		struct sbx_route *route = SBX_PUSH(routes);
 
 		sbx_route_trace(*match, route);
 		sbx_strings_add_all(&route->links, &base->links);

@@ -31,7 +31,7 @@ static void add_layout_around(struct scene *scene, const char *path)
 
 static void add_program(struct scene *scene, const char *path, int depth)
 {
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 	SBX_AUTO(sbx_strings) words = { 0 };
 
 	sbx_route_trace(path, &route);
@@ -102,7 +102,7 @@ static bool is_worth_listing(struct scene *scene, const char *folder)
 
 static void add_folder(struct scene *scene, const char *folder)
 {
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	sbx_route_trace(folder, &route);
 	if (!sbx_scene_may_find(scene, &route))

@@ -108,7 +108,7 @@ static void add_mounts(const struct scene *scene)
 int sbx_view_build(const struct sbx_view_request *request, struct sbx_view *view,
                    struct sbx_error *err)
 {
-	SBX_AUTO(route) caches = { 0 };
+	SBX_AUTO(sbx_route) caches = { 0 };
 	struct sbx_view_request resolved = *request;
 	SBX_AUTO(scene) scene = { .request = &resolved, .view = view };
 
@@ -128,7 +128,7 @@ int sbx_view_look(const struct sbx_view_request *request, const char *path, stru
 {
 	SBX_AUTO(sbx_view) view = { 0 };
 	SBX_AUTO(scene) scene = { .request = request, .view = &view, .only_looking = true };
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	if (sbx_scene_compose(&scene, err) < 0)
 		return -1;

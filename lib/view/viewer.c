@@ -47,7 +47,7 @@ void sbx_viewer_free(struct sbx_viewer *viewer)
 
 bool sbx_viewer_sees(const struct sbx_viewer *viewer, const char *path)
 {
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	sbx_route_trace(path, &route);
 	return shows_host(sbx_scene_follow(&viewer->scene, &route, &path));
@@ -73,7 +73,7 @@ static const char *denial_above(struct sbx_viewer *viewer, const char *path)
 
 const char *sbx_viewer_vet(struct sbx_viewer *viewer, const char *path, char **real)
 {
-	SBX_AUTO(route) route = { 0 };
+	SBX_AUTO(sbx_route) route = { 0 };
 
 	sbx_route_trace(path, &route);
 	sbx_replace(real, sbx_strdup(route.end));

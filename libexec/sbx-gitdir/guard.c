@@ -1,14 +1,13 @@
 #include "guard.h"
 
 #include "base/path.h"
+#include "base/route.h"
 #include "base/text.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <sys/stat.h>
 
-#define LINKS_MAX_COUNT 40
 #define INCLUDES_MAX_DEPTH 10 /* as in git */
 
 // clang-format off
@@ -81,37 +80,15 @@ static void protect(const struct guards *guards, const char *path)
 	}
 }
 
-/* Protects each link on the way, and returns where `path` leads, even if nothing is there yet. */
-static char *resolve(const struct guards *guards, const char *path, int *links_left)
-{
-	SBX_AUTO(sbx_strings) names = { 0 };
-	char *reached = sbx_strdup("/");
-
-	sbx_strings_split(&names, path, '/');
-	SBX_EACH(name, &names) {
-		SBX_AUTO_FREE char *next = sbx_path_join(reached, *name);
-		char target[PATH_MAX] = { 0 };
-
-		if (sbx_equal(*name, "..")) {
-			sbx_replace(&reached, sbx_path_parent(reached));
-		} else if (readlink(next, target, sizeof(target) - 1) > 0 && (*links_left)-- > 0) {
-			SBX_AUTO_FREE char *onward =
-				sbx_path_join(*target == '/' ? "" : reached, target);
-
-			protect(guards, next);
-			sbx_replace(&reached, resolve(guards, onward, links_left));
-		} else if (!sbx_equal(*name, ".")) {
-			sbx_replace(&reached, SBX_TAKE(next));
-		}
-	}
-	return reached;
-}
-
+/* Protects each link on the way, and where `path` leads, even if nothing is there yet. */
 static void guard_file(const struct guards *guards, const char *path)
 {
-	SBX_AUTO_FREE char *reached = resolve(guards, path, &(int){ LINKS_MAX_COUNT });
+	SBX_AUTO(sbx_route) route = { 0 };
 
-	protect(guards, reached);
+	sbx_route_trace(path, &route);
+	SBX_EACH(link, &route.links)
+		protect(guards, *link);
+	protect(guards, route.end);
 }
 
 void guard_hooks(const struct guards *guards, const char *folder)
