@@ -246,6 +246,25 @@ total() {
 	assert_equal "$(received 'select(.path == "/raw").method')" "GET GET POST"
 }
 
+@test "a kept connection is used again, but not once the server has taken its leave" {
+	script <<-'EOF'
+		import subprocess
+		for url, farewell in (b"https://a.example.com", b""), (b"http://a.example.com", b"HTTP/1.1 408 \r\n\r\n"):
+		    connection = send(b"GET %s/first HTTP/1.1\r\n\r\n" % url)
+		    read_until(connection, b"hello\n")
+		    connection.sendall(b"GET %s/idle?%s HTTP/1.1\r\n\r\n" % (url, quote(farewell).encode()))
+		    assert status(connection) == 200
+		    port = int(read_until(connection, b"\n"))
+		    finish(send(b"GET http://a.example.com/release HTTP/1.1\r\n\r\n"))
+		    while subprocess.check_output(["ss", "-Htn", "sport = %d" % port]).split()[1] == b"0":
+		        pass
+		    connection.sendall(b"POST %s/last HTTP/1.1\r\nContent-Length: 1\r\n\r\nx" % url)
+		    assert status(connection) == 200
+	EOF
+	assert_equal "$(received 'select(.path == "/last").body')" "x x"
+	assert_equal "$(received 'select(.path | test("first|idle")).peer[1]' | awk '{print $1 == $2, $3 == $4}')" "1 1"
+}
+
 @test "the login for a company's proxy is not echoed, and a wrong one is explained" {
 	trace() {
 		rm -f configs

@@ -25,6 +25,7 @@ struct connection {
 	/* Keeps the connection upstream open between requests; both go with the route. */
 	CURLM *pool;
 	CURL *transfer;
+	int kept_fd; /* the pool's socket, or -1 */
 
 	LIST_ENTRY(connection) link;
 };

@@ -7,6 +7,7 @@
 #include "events.h"
 
 #include <limits.h>
+#include <poll.h>
 
 #define FLUSH_BYTES (128 * SBX_KIB)
 #define READ_AHEAD_BYTES (64 * SBX_KIB)
@@ -262,16 +263,30 @@ static int finish(struct transfer *transfer)
 	                     transfer->err);
 }
 
-int forward_http(struct request *request, struct reply *reply, struct sbx_error *err)
+/*
+ * What a server says between requests is most likely its farewell. libcurl 7.88 takes that for a
+ * sign of life, and the request that it then sends is lost, or gets the farewell as its reply.
+ */
+static int open_pool(struct connection *connection, struct sbx_error *err)
 {
-	struct connection *connection = reply->connection;
-
+	if (connection->pool && poll(&(struct pollfd){ connection->kept_fd, POLLIN }, 1, 0) > 0)
+		curl_multi_cleanup(SBX_TAKE(connection->pool));
+	connection->kept_fd = -1;
 	if (!connection->pool)
 		connection->pool = curl_multi_init();
 	if (!connection->transfer)
 		connection->transfer = curl_easy_init();
 	if (!connection->pool || !connection->transfer)
 		return sbx_fail(err, "overloaded", "too many connections are open");
+	return 0;
+}
+
+int forward_http(struct request *request, struct reply *reply, struct sbx_error *err)
+{
+	struct connection *connection = reply->connection;
+
+	if (open_pool(connection, err) < 0)
+		return -1;
 
 	SBX_AUTO(transfer) transfer = { connection, request, reply, err };
 
@@ -290,5 +305,6 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 			return -1;
 		transfer.in_full_flow = false;
 	}
+	curl_easy_getinfo(connection->transfer, CURLINFO_ACTIVESOCKET, &connection->kept_fd);
 	return finish(&transfer);
 }

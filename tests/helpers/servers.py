@@ -130,6 +130,14 @@ class Web(BaseHTTPRequestHandler):
         self.wfile.write(unquote_to_bytes(urlsplit(self.path).query))
         self.close_connection = True
 
+    def get_idle(self):
+        """Answers with the client's port. Once released, it gives the connection up as idle."""
+        self.send(b"%d\n" % self.client_address[1])
+        released.acquire()
+        self.get_raw()
+        if isinstance(self.connection, ssl.SSLSocket):
+            self.connection.unwrap()
+
     def get_gzip(self):
         self.send(gzip.compress(self.seen.encode()), Content_Encoding="gzip")
 
