@@ -12,8 +12,12 @@ bool sbx_can_ask(void)
 	       tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
+/* A signal can come once the question shows and before the read has begun. */
+static volatile sig_atomic_t was_interrupted;
+
 static void interrupt_read(SBX_UNUSED int signal)
 {
+	was_interrupted = true;
 }
 
 static int ask_once(const char *question, char *answer, size_t capacity)
@@ -22,7 +26,7 @@ static int ask_once(const char *question, char *answer, size_t capacity)
 	tcflush(STDIN_FILENO, TCIFLUSH);
 	sbx_put(stderr, SBX_BOLD, "%s ", question);
 
-	ssize_t length = read(STDIN_FILENO, answer, capacity - 1);
+	ssize_t length = was_interrupted ? -1 : read(STDIN_FILENO, answer, capacity - 1);
 
 	if (length <= 0) {
 		sbx_end_line(stderr);
@@ -45,6 +49,7 @@ int sbx_ask(const char *letters, const char *format, ...)
 	va_end(arguments);
 
 	fflush(stdout);
+	was_interrupted = false;
 	for (size_t i = 0; i < SBX_COUNT(signals); i++)
 		sigaction(signals[i], &interrupt, &saved[i]);
 	do
