@@ -99,9 +99,8 @@ static int watch(const struct approvals_flags *flags, struct sbx_error *err)
 	SBX_AUTO(asks) asks = { 0 };
 	SBX_AUTO_FREE char *last_line = NULL;
 	SBX_AUTO_FD int feed = watch_feed();
+	bool greets = flags->report.format == SBX_OUTPUT_TEXT;
 
-	if (flags->report.format == SBX_OUTPUT_TEXT)
-		sbx_line(stderr, SBX_DIM, "Waiting for asks; Ctrl-C ends this.");
 	do {
 		/* These close once the new ones are open, so that we are never away. */
 		SBX_UNUSED SBX_AUTO(connections) earlier = watched;
@@ -111,6 +110,10 @@ static int watch(const struct approvals_flags *flags, struct sbx_error *err)
 		asks = (struct asks){ 0 };
 		if (find_asks(flags->sandbox, &asks, &watched, err) < 0)
 			return -1;
+		/* Only now do the sandboxes know that somebody is there to ask. */
+		if (greets)
+			sbx_line(stderr, SBX_DIM, "Waiting for asks; Ctrl-C ends this.");
+		greets = false;
 		if (flags->report.format == SBX_OUTPUT_JSON)
 			show_list(&asks, &last_line);
 		else if (show_news(&asks, &known, err) < 0)
