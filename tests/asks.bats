@@ -34,6 +34,12 @@ attend() {
 	eventually has_watcher
 }
 
+leave() {
+	kill "$watcher"
+	watcher=
+	rm ~/watched
+}
+
 fetch() {
 	sandbox exec box -- curl -sS "$@"
 }
@@ -124,8 +130,7 @@ outcome_is() {
 	assert_equal "$(asks)" ""
 	attend
 	ask_for a.example.com
-	kill "$watcher"
-	watcher=
+	leave
 	wait "$asker"
 	assert_equal "$(jq -r .error.code ~/reply)" not_allowlisted
 }
@@ -148,11 +153,12 @@ outcome_is() {
 	asked_under() {
 		write_config <<<"approvals: {mode: $1, wait_seconds: 0}"
 		start
+		attend
 		fetch http://{a.example.com,pastebin.com,o1.sentry.io,wiki.corp,localhost.localdomain} >/dev/null
 		eventually asks_are "$2" || fail "$1 asks for $(asks)"
+		leave
 		sandbox delete box --yes
 	}
-	attend
 	asked_under auto "wiki.corp:80"
 	asked_under triage "a.example.com:80 wiki.corp:80"
 	asked_under manual "a.example.com:80 pastebin.com:80 wiki.corp:80"

@@ -48,7 +48,9 @@ offered() {
 	assert_equal "$(offered harness check cla) $(offered image build cla)" 'claude claude'
 }
 
-has_ask() {
+# On a loaded machine, curl can give up before it has sent anything.
+raises_ask() {
+	sandbox exec first -- curl -s -m 0.3 http://unlisted.example.org/ || true
 	[[ -n $(sandbox approvals --jq '.asks[].id') ]]
 }
 
@@ -58,8 +60,7 @@ completes_in() {
 	sandbox approvals --watch -o json >~/watched 3>&- &
 	watcher=$!
 	eventually test -s ~/watched
-	run sandbox exec first -- curl -s -m 0.3 http://unlisted.example.org/
-	eventually has_ask
+	eventually raises_ask
 	mkdir 'some folder'
 	terminal_open
 	type_line "$1"

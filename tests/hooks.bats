@@ -201,6 +201,7 @@ fake_daemon() {
 	eventually nothing_is_asked
 	ask_for 'touch risky'
 	kill "$watcher"
+	wait "$watcher" || true
 	watcher=
 	eventually eval 'inside "tool \"touch risky-too\"" 2>&1 | grep -q "nobody was there"'
 	sandbox approve "$(ask_id)"

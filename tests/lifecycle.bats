@@ -58,7 +58,7 @@ is_stopped() {
 	sandbox create --name box
 	assert_equal "$(echo in | sandbox exec box --workdir below -- sh -c 'cat; pwd')" $'in\n'"$PWD/below"
 	run -9 sandbox exec box -- sh -c 'sleep 600 & exit 9'
-	sandbox exec box -- pgrep sleep
+	eventually sandbox exec box -- pgrep sleep
 	run -127 sandbox exec box -- no-such-program
 	sandbox restart box
 	run -1 sandbox exec box -- pgrep sleep
@@ -302,10 +302,11 @@ for message in b"""{"verb": "ask"}""", b"""{"verb": "impose", "fault": "x"}""":
 
 @test "run offers to resume, and defaults to no when the flags differ" {
 	terminal_open
-	type_line 'sandbox run toy --name box; sandbox run toy'
+	type_line 'sandbox run toy --name box; sandbox run toy; echo "status=$?"'
 	await_screen 'Resume it? [Y/n]'
 	press Enter
 	await_screen 'toy[] run 2'
+	await_screen status=0
 	type_line 'sandbox run toy --safe'
 	await_screen 'it would run without: --safe'
 	await_screen '[y/N]'
@@ -337,7 +338,7 @@ for message in b"""{"verb": "ask"}""", b"""{"verb": "impose", "fault": "x"}""":
 	assert_contains "$output" 'no sandbox'
 }
 
-SAVER='trap "sleep 0.2; echo saved | tee saved; exit" TERM; touch ready; sleep 600 & wait'
+SAVER='trap "sleep 0.2; echo saved | tee saved; exit" TERM; sleep 600 & : >ready; wait'
 
 @test "stop lets a detached run save its work" {
 	sandbox run --detach --name box -- sh -c "$SAVER"

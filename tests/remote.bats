@@ -24,6 +24,11 @@ teardown() {
 	terminal_close
 	[[ -z ${watcher:-} ]] || kill "$watcher"
 	remote_teardown
+	# What serves a guest holds its folder, and may write there after this machine is done.
+	local guest
+	for guest in "$FAR"/.local/state/sandbox/guests/*/; do
+		[[ ! -d $guest ]] || flock -w 30 "$guest" true || true
+	done
 	chmod -R u+rwX "$FAR" || true
 	rm -rf "$FAR/.local" || true
 }
@@ -155,6 +160,8 @@ job_is() {
 	RUNTIME_CONFIG='remote: {targets: [far.example.com:2200, far.example.com]}' write_config </dev/null
 	run -0 sandbox create --name first
 	assert_contains "$output" 'far.example.com:2200 has sandbox 9.9\x1b[2J, and this machine has'
+	# The load counts too, and it can rise by one between the looks at the two targets.
+	sandbox create --name second
 	ln -sf "$BUILD/bin/sandbox" "$other/bin"
 	RUNTIME_CONFIG='remote: {targets: [far.example.com, far.example.com:2200]}' write_config </dev/null
 	run -0 sandbox run -- printenv HOME
@@ -435,7 +442,7 @@ job_is() {
 	network_entry client
 	terminal_open "${entry[@]}"
 	type_line 'sandbox run --name box -- env PS1="far> " sh; echo "status=$?"'
-	await_screen 'far>'
+	await_screen $'\nfar>'
 	term resize-window -x 90 -y 33
 	type_line 'kept=yes; until [ "$(stty size)" = "33 90" ]; do sleep 0.02; done; echo sized-$kept'
 	await_screen sized-yes

@@ -86,10 +86,11 @@ pane_is() {
 @test "a hang-up ends every process, and the work is still gathered" {
 	make_repository
 	enter_sandbox
-	type_line 'echo new >file; git add file; git commit -qm second; trap "" HUP; sleep 61234'
-	eventually pgrep -u "$EUID" -fx 'sleep 61234'
+	local sleeper="sleep 600.$$" # other runs of the suite have the same user
+	type_line "echo new >file; git add file; git commit -qm second; trap '' HUP; $sleeper"
+	eventually pgrep -u "$EUID" -fx "$sleeper"
 	terminal_close
-	eventually sh -c '! pgrep -u "$(id -u)" -fx "sleep 61234"'
+	eventually sh -c "! pgrep -u $EUID -fx '$sleeper'"
 	eventually sh -c 'git log --oneline | grep -q second'
 }
 

@@ -202,7 +202,8 @@ whole_state() {
 	local run=$!
 	eventually test -e ready
 	echo KEY=canary-2 >.env
-	echo shown >go
+	echo shown >plain
+	touch go
 	wait "$run"
 	run -0 sandbox review box --step 1 --diff
 	assert_contains "$output" +shown

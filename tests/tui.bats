@@ -54,8 +54,9 @@ run_dashboard() {
 	eventually screen_lacks Working
 }
 
+# A command that it starts has its name too, until the exec.
 dashboard() {
-	pgrep --session "$(term display -p '#{pane_pid}')" -x sandbox-tui
+	pgrep --parent "$(term display -p '#{pane_pid}')" -x sandbox-tui
 }
 
 open_asks() {
@@ -146,9 +147,10 @@ go_back() {
 	open_dashboard
 	press C
 	await_screen 'sandbox connect box --shell'
-	type_line 'echo new >made; echo "in $SANDBOX_NAME"; sleep 600'
+	type_line "echo new >made; sh -c 'echo in \$SANDBOX_NAME; exec sleep 600'"
 	await_screen 'in box'
 	press C-c
+	await_screen '^C'
 	type_line 'exit 0'
 	go_back
 	press p
@@ -171,6 +173,7 @@ go_back() {
 	await_screen 'Stop it?'
 	type_line y
 	await_screen 'M file'
+	eventually prompt_is 'Undo? [y/N]'
 	type_line y
 	go_back
 	assert_equal "$(<file)" one
@@ -201,6 +204,7 @@ go_back() {
 	await_screen 'y allow'
 	press y y y y
 	eventually test -e first
+	await_match '^ *Shell: .*touch second' # the chosen one, below the list
 	await_screen 'y allow'
 	is_asked second
 	press n

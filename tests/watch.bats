@@ -538,15 +538,19 @@ announce() {
 	run -0 "$watchd" <<<"$request"
 }
 
+stays_asleep() {
+	local before
+	before=$(grep '^voluntary' "/proc/$1/status") || return
+	sleep 1.2
+	[[ $(grep '^voluntary' "/proc/$1/status") == "$before" ]]
+}
+
 @test "the watcher is confined, sleeps while nothing changes, and ends with the sandbox" {
 	start_box
-	local pid before
+	local pid
 	pid=$(watchd)
 	grep -q '^Seccomp:.2' "/proc/$pid/status"
-	sleep 0.7
-	before=$(grep '^voluntary' "/proc/$pid/status")
-	sleep 1.2
-	assert_equal "$(grep '^voluntary' "/proc/$pid/status")" "$before"
+	eventually stays_asleep "$pid"
 	sandbox stop box
 	eventually is_gone "/proc/$pid/cwd"
 }
