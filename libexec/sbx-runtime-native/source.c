@@ -58,14 +58,18 @@ static char *new_stock_name(void)
 	return sbx_format("%u", count++);
 }
 
-/* A mount by itself, read-only, in memory, and with the mode that only covers have. */
-static bool is_cover(int fd, const struct statx *status)
+/*
+ * A mount by itself, read-only, in memory, and just like the `blank` of our stock. Every stock is
+ * filled in the same order, so the inode's number holds for the covers of an earlier one too.
+ */
+static bool is_cover(const struct tree *tree, int fd, const struct statx *status, const char *blank)
 {
 	struct statfs system;
+	struct stat ours;
 
 	return status->stx_attributes & STATX_ATTR_MOUNT_ROOT &&
-	       (status->stx_mode == (S_IFDIR | 0555) ||
-	        (status->stx_mode == (S_IFREG | 0444) && status->stx_size == 0)) &&
+	       fstatat(tree->stock, blank, &ours, 0) == 0 && status->stx_ino == ours.st_ino &&
+	       status->stx_mode == ours.st_mode && (off_t)status->stx_size == ours.st_size &&
 	       fstatfs(fd, &system) == 0 && system.f_type == TMPFS_MAGIC &&
 	       system.f_flags & ST_RDONLY;
 }
@@ -108,10 +112,12 @@ static int open_cover(struct tree *tree, const struct sbx_mount *mount, struct s
 		return open_roomy_cover(tree, mount, err);
 	if (mount->text && *mount->text && S_ISREG(status.stx_mode))
 		return open_text(tree, mount, err);
-	if (is_cover(target, &status))
+
+	const char *blank = S_ISDIR(status.stx_mode) ? EMPTY_FOLDER : EMPTY_FILE;
+
+	if (is_cover(tree, target, &status, blank))
 		return ABSENT;
-	cover = source_clone(tree->stock, S_ISDIR(status.stx_mode) ? EMPTY_FOLDER : EMPTY_FILE,
-	                     READ_ONLY);
+	cover = source_clone(tree->stock, blank, READ_ONLY);
 	return cover < 0 ? sbx_fail_errno(err, "hide %s", mount->target) : cover;
 }
 

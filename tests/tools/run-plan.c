@@ -2,8 +2,9 @@
  * run-plan PLAN [--then MOUNTS | --terminal SCRIPT] COMMAND... - drive a runtime with no supervisor
  *
  * Starts the sandbox that the JSON file PLAN describes. Adds the mounts in the file MOUNTS, or runs
- * SCRIPT on a terminal until it ends or stops, and hangs up. Then runs the command with no input.
- * The runtime's replies and any error go to stderr, as JSON.
+ * SCRIPT on a terminal until it ends or stops, and hangs up. Then runs the command with no input,
+ * even if a mount failed.
+ * The runtime's replies and any error go to stderr, as JSON. SANDBOX_RUNTIME chooses the runtime.
  */
 #include "base/file.h"
 #include "base/program.h"
@@ -13,6 +14,7 @@
 static int call(const struct sbx_call *verb, const char *path, int handle, struct sbx_error *err)
 {
 	static void *request, *reply;
+	const char *runtime = getenv("SANDBOX_RUNTIME") ?: SBX_NATIVE_RUNTIME;
 	SBX_AUTO(sbx_buffer) text = { 0 };
 	SBX_AUTO(sbx_stage) stage = { 0 };
 
@@ -20,7 +22,8 @@ static int call(const struct sbx_call *verb, const char *path, int handle, struc
 	reply = sbx_alloc(verb->reply->size);
 	if (sbx_file_read(AT_FDCWD, path, SBX_JSON_MAX_BYTES, &text, err) < 0 ||
 	    sbx_shape_parse(verb->request, text.data, text.length, request, err) < 0 ||
-	    sbx_stage_start(&stage, verb, &(struct sbx_fds){ { handle }, 1 }, err) < 0)
+	    sbx_runtime_stage_start(&stage, runtime, verb, &(struct sbx_fds){ { handle }, 1 },
+	                            err) < 0)
 		return -1;
 	sbx_stage_send(&stage, request);
 	if (sbx_stage_receive(&stage, reply, err) < 0)
@@ -86,14 +89,23 @@ static int run_on_terminal(int control, char *script, struct sbx_error *err)
 	return 0;
 }
 
+static void show_error(const struct sbx_error *err)
+{
+	SBX_AUTO(sbx_buffer) document = { 0 };
+
+	sbx_stage_print_error(err, &document);
+	fputs(document.data, stderr);
+}
+
 static int run_plan(char **argv, struct sbx_error *err)
 {
 	bool mounts = sbx_equal(argv[2], "--then"), terminal = sbx_equal(argv[2], "--terminal");
 	int pidfd, control = start(argv[1], &pidfd, err);
 
-	if (control < 0 || (mounts && call(&sbx_runtime_mount, argv[3], pidfd, err) < 0) ||
-	    (terminal && run_on_terminal(control, argv[3], err) < 0))
+	if (control < 0 || (terminal && run_on_terminal(control, argv[3], err) < 0))
 		return -1;
+	if (mounts && call(&sbx_runtime_mount, argv[3], pidfd, err) < 0)
+		show_error(err);
 
 	int status = run(control, argv + (mounts || terminal ? 4 : 2), err);
 
@@ -102,7 +114,6 @@ static int run_plan(char **argv, struct sbx_error *err)
 
 int main(int argc, char **argv)
 {
-	SBX_AUTO(sbx_buffer) document = { 0 };
 	struct sbx_error err;
 	int status;
 
@@ -111,7 +122,6 @@ int main(int argc, char **argv)
 		return SBX_EXIT_USAGE;
 	if ((status = run_plan(argv, &err)) >= 0)
 		return status;
-	sbx_stage_print_error(&err, &document);
-	fputs(document.data, stderr);
+	show_error(&err);
 	return sbx_error_status(&err);
 }
