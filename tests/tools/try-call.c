@@ -1,9 +1,12 @@
 /*
- * try-call NAME... - make system calls, and print "NAME ok" or "NAME ERRNO" for each
+ * try-call [--daemon | --watcher] NAME... - make system calls, and print "NAME ok" or "NAME ERRNO"
+ * for each
  *
  * Most are given arguments that the kernel itself turns down, with another errno than a filter's.
- * Those that set modes work on a file called "victim" in the current folder.
+ * Those that set modes work on a file called "victim" in the current folder. With an option, it
+ * is first confined as a daemon that has no rights, or that may watch folders.
  */
+#include "confine/daemon.h"
 #include "confine/filter.h"
 
 #include <fcntl.h>
@@ -11,11 +14,14 @@
 #include <linux/openat2.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
 #define HIGH_BIT (1L << 32)
 #define SMC_PROTOCOL 256
+#define BCACHEFS_SUBVOLUME(number, size) _IOC(_IOC_WRITE, 0xbc, number, size)
 #define NEW_FILE (O_WRONLY | O_CREAT)
 
 static long foreign_getpid(void)
@@ -31,6 +37,8 @@ static long foreign_getpid(void)
 static long try_call(const char *name)
 {
 	const struct open_how how = { .flags = NEW_FILE, .mode = 04755 };
+	static int pair[2];
+	static struct rlimit limit;
 	const struct {
 		const char *name;
 		long number, arguments[4];
@@ -66,6 +74,35 @@ static long try_call(const char *name)
 		{ "tmpfile", SYS_openat, { AT_FDCWD, (long)".", O_TMPFILE | O_WRONLY, 04755 } },
 		{ "openat2", SYS_openat2, { AT_FDCWD, (long)"opened2", (long)&how, sizeof(how) } },
 		{ "mknodat", SYS_mknodat, { AT_FDCWD, (long)"node", S_IFREG | 04755 } },
+#ifdef __x86_64__
+		{ "old-chmod", SYS_chmod, { (long)"victim", 04755 } },
+		{ "old-creat", SYS_creat, { (long)"created", 04755 } },
+		{ "old-mknod", SYS_mknod, { (long)"old-node", S_IFREG | 04755 } },
+		{ "old-open", SYS_open, { (long)"old-opened", NEW_FILE, 04755 } },
+#endif
+		{ "tiocsetd", SYS_ioctl, { -1, TIOCSETD } },
+		{ "bcachefs-snapshot", SYS_ioctl, { -1, BCACHEFS_SUBVOLUME(16, 32) } },
+		{ "bcachefs-snapshot-2", SYS_ioctl, { -1, BCACHEFS_SUBVOLUME(29, 48) } },
+		{ "tipc-pair", SYS_socketpair, { AF_TIPC, -1 } },
+		{ "io_uring_enter", SYS_io_uring_enter, { -1 } },
+		{ "io_uring_register", SYS_io_uring_register, { -1 } },
+		{ "stream-pair", SYS_socketpair, { AF_UNIX, SOCK_STREAM, 0, (long)pair } },
+		{ "datagram-pair", SYS_socketpair, { AF_UNIX, SOCK_DGRAM, 0, (long)pair } },
+		{ "inet6", SYS_socket, { AF_INET6, -1 } },
+		{ "netlink", SYS_socket, { AF_NETLINK, SOCK_RAW } },
+		{ "truncating", SYS_openat, { -1, (long)"victim", O_RDONLY | O_TRUNC } },
+		{ "set-owner", SYS_fcntl, { -1, F_SETOWN } },
+		{ "set-owner-ex", SYS_fcntl, { -1, F_SETOWN_EX } },
+		{ "set-owner-ioctl", SYS_ioctl, { -1, FIOSETOWN } },
+		{ "process", SYS_clone, { CLONE_SIGHAND } },
+		{ "tgkill", SYS_tgkill, { -1, -1 } },
+		{ "own-limits", SYS_prlimit64, { 0, RLIMIT_CORE, 0, (long)&limit } },
+		{ "other-limits", SYS_prlimit64, { -1 } },
+		{ "dumpable", SYS_prctl, { PR_SET_DUMPABLE, 1 } },
+		{ "inotify", SYS_inotify_init1 },
+		{ "look",
+		  SYS_newfstatat,
+		  { AT_FDCWD, (long)"shut/file", (long)&(struct stat){ 0 } } },
 	};
 
 	if (sbx_equal(name, "i386"))
@@ -79,8 +116,17 @@ static long try_call(const char *name)
 	sbx_bug("no such call");
 }
 
-int main(SBX_UNUSED int argc, char **argv)
+int main(int argc, char **argv)
 {
+	if (argc > 1 && *argv[1] == '-') {
+		struct sbx_daemon_rights rights = { .watches = sbx_equal(*++argv, "--watcher") };
+		struct sbx_error err;
+
+		if (sbx_confine_daemon(&rights, &err) < 0) {
+			puts(err.message);
+			return SBX_EXIT_ERROR;
+		}
+	}
 	while (*++argv)
 		printf("%s %s\n", *argv, try_call(*argv) < 0 ? strerrorname_np(errno) : "ok");
 	return 0;
