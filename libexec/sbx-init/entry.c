@@ -19,6 +19,15 @@ static int change_ids(struct sbx_ids ids)
 	return prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
 }
 
+/* The sandbox gets no PID namespace but the engine's, and ends with the first process of that. */
+static int check_first(struct sbx_error *err)
+{
+	if (getpid() == 1)
+		return 0;
+	sbx_fail(err, "unsupported", "the container has no PID namespace to itself");
+	return sbx_hint(err, "take pidns out of the engine's containers.conf");
+}
+
 static int take_role(const struct sbx_init_role *role, struct sbx_error *err)
 {
 	if (role->becomes_host && change_ids(role->host) < 0)
@@ -83,7 +92,7 @@ void enter_container(void)
 	sbx_init_offer_to_oom_killer();
 	if (sbx_socket_receive(door, &role, sizeof(role), NULL) != sizeof(role))
 		return;
-	if (take_role(&role, &err) < 0 || hand_image_over(door, &err) < 0)
+	if (check_first(&err) < 0 || take_role(&role, &err) < 0 || hand_image_over(door, &err) < 0)
 		sbx_init_send_failure(door, &err);
 	else if (sbx_init_receive(door, &fds).kind == SBX_INIT_JOIN &&
 	         fds.count == SBX_JOIN_FD_COUNT && join(door, &fds, &role, &err) < 0)

@@ -81,6 +81,12 @@ static int add_entries(struct tree *tree, const char *folder, const struct sbx_m
 	return 0;
 }
 
+/* Root can list any folder, but its sandbox is neither the owner of one nor in its group. */
+static bool may_enter(const struct tree *tree, mode_t mode)
+{
+	return S_ISDIR(mode) && (!tree->identity->by_root || (mode & S_IROTH && mode & S_IXOTH));
+}
+
 static int add_entry(struct tree *tree, char *path, const struct sbx_mounts *mounts,
                      struct sbx_error *err)
 {
@@ -92,7 +98,7 @@ static int add_entry(struct tree *tree, char *path, const struct sbx_mounts *mou
 	if (fstatat(tree->image, path + 1, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return sbx_fail_errno(err, "examine %s in the image", path);
 	if (claim == ON_THE_WAY)
-		return S_ISDIR(status.st_mode) ? add_entries(tree, path, mounts, err) : 0;
+		return may_enter(tree, status.st_mode) ? add_entries(tree, path, mounts, err) : 0;
 	if (S_ISLNK(status.st_mode))
 		return show_link(tree, path, err);
 	return S_ISDIR(status.st_mode) || S_ISREG(status.st_mode) ? show(tree, path, err) : 0;
