@@ -422,6 +422,19 @@ job_is() {
 	assert_contains "$(sandbox activity)" 'no network until the policy is mended'
 }
 
+@test "the target keeps snapshots only for an agent, also one that follows a plain command" {
+	hooked_setup
+	mkdir -p "$FAR/bin"
+	mv "$HOME/bin/hooked" "$FAR/bin"
+	sandbox run --scope shared -- sh -c 'echo plain >plain'
+	assert_equal "$(find "$FAR/.local" -name snapshots)" ''
+	sandbox run hooked --scope shared --prompt 'tool "echo one >step"'
+	run -0 sandbox review --step 1 --diff
+	assert_contains "$output" +one
+	refute_contains "$output" +plain
+	[[ $(find "$FAR/.local" -name snapshots) ]]
+}
+
 @test "this machine's admin file limits the runtime and the sandbox" {
 	admin_setup
 	cp "$NETWORK"/{passwd,resolv.conf,nsswitch.conf} "$ADMIN/.."

@@ -8,6 +8,9 @@
 #include "record/copy.h"
 #include "runtime/runtime.h"
 
+/* The origin of a copy that has had no agent. Here only a timeline needs a snapshot. */
+#define NO_SNAPSHOT "none"
+
 /* The project keeps its path, and the home does not. */
 static void rehome(const struct guest *guest, const char *their_home, char **path)
 {
@@ -134,11 +137,13 @@ static int lay_records(const struct guest *guest, const struct order *order, str
 	SBX_AUTO_FD int lock = sbx_copy_open(name, &copy, err);
 
 	if (lock < 0 || sbx_folder_make(notes, err) < 0 ||
-	    (!copy.origin && sbx_stage_call(&sbx_snapshot_take, &first, &taken, err) < 0))
+	    (order->launch.recipe.request.harness &&
+	     sbx_equal(copy.origin ?: NO_SNAPSHOT, NO_SNAPSHOT) &&
+	     sbx_stage_call(&sbx_snapshot_take, &first, &taken, err) < 0))
 		return -1;
 
-	const struct sbx_copy laid = { copy.origin ?: taken.snapshot, order->gitdir,
-		                       copy.origin ?: taken.snapshot };
+	char *origin = taken.snapshot ?: copy.origin ?: NO_SNAPSHOT;
+	const struct sbx_copy laid = { origin, order->gitdir, origin };
 
 	if (sbx_copy_save(name, &laid, SBX_DURABLE, err) < 0)
 		return -1;

@@ -21,6 +21,7 @@ struct walk {
 	struct link *link; /* NULL to take stamps alone */
 	struct stamps known, seen;
 	struct timespec began; /* what changed since may change again, with the same time */
+	bool has_waited;
 	size_t sent_count, unknown_count;
 	int64_t seen_bytes;
 };
@@ -115,6 +116,23 @@ static bool is_before(struct timespec first, struct timespec second)
 {
 	return first.tv_sec < second.tv_sec ||
 	       (first.tv_sec == second.tv_sec && first.tv_nsec < second.tv_nsec);
+}
+
+/*
+ * A file's times are coarse, so a walk waits once until they can tell what follows from a change
+ * that is fresh. Returns true if it has waited.
+ */
+static bool await_tick(struct walk *walk, struct timespec changed)
+{
+	struct timespec now;
+
+	if (walk->has_waited || is_before(changed, walk->began))
+		return false;
+	clock_gettime(CLOCK_REALTIME, &now);
+	while (clock_gettime(CLOCK_REALTIME_COARSE, &walk->began) == 0 &&
+	       !is_before(now, walk->began))
+		usleep(1000);
+	return walk->has_waited = true;
 }
 
 /* Returns true if the entry is to be sent. */
@@ -237,6 +255,8 @@ static int visit(struct walk *walk, int at, struct node *node, struct sbx_error 
 {
 	if (fstatat(at, node->name, &node->status, AT_SYMLINK_NOFOLLOW) < 0)
 		return fail_unless_gone(node, err);
+	if (await_tick(walk, node->status.st_ctim))
+		return visit(walk, at, node, err);
 
 	mode_t mode = node->status.st_mode;
 	bool changed = take_stamp(walk, node);
@@ -252,21 +272,10 @@ static int visit(struct walk *walk, int at, struct node *node, struct sbx_error 
 	return result;
 }
 
-/* A file's times are coarse, so this waits until they can tell what follows from what came before.
- */
-static struct timespec await_tick(void)
-{
-	struct timespec now, tick;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	while (clock_gettime(CLOCK_REALTIME_COARSE, &tick) == 0 && !is_before(now, tick))
-		usleep(1000);
-	return tick;
-}
-
 static int visit_parts(struct walk *walk, const struct trees *trees, struct sbx_error *err)
 {
 	walk->seen.count = 0;
+	clock_gettime(CLOCK_REALTIME_COARSE, &walk->began);
 	SBX_EACH(part, trees) {
 		struct node top = { .part = part - trees->items,
 			            .name = part->path,
@@ -280,7 +289,7 @@ static int visit_parts(struct walk *walk, const struct trees *trees, struct sbx_
 
 int trees_stamp(const struct trees *trees, struct sbx_error *err)
 {
-	SBX_AUTO(walk) walk = { .began = await_tick() };
+	SBX_AUTO(walk) walk = { 0 };
 	struct trees all = *trees;
 
 	all.homeward = false;
@@ -316,7 +325,7 @@ static int forget_stale(struct walk *walk, const struct trees *trees, struct sbx
 
 int trees_send(const struct trees *trees, struct link *link, struct sbx_error *err)
 {
-	SBX_AUTO(walk) walk = { .began = await_tick() };
+	SBX_AUTO(walk) walk = { 0 };
 	struct frame frame = { FRAME_PING };
 
 	load_stamps(trees->stamps, &walk.known);

@@ -58,15 +58,24 @@ SHAPES: dict[str, Callable[[], None]] = {
 }
 
 
-def measure(fill: Callable[[], None]) -> dict[str, float]:
+def enter_project(fill: Callable[[], None]) -> None:
     os.chdir(tempfile.mkdtemp(dir=Path.home()))
     write("src/index.js")
+    write("agent.py", AGENT.encode())
     fill()
     os.sync()
+
+
+def step_ms(command: str) -> float:
+    """`command` starts Python in a sandbox that has hooks."""
+    return statistics.median(map(float, shell(f"{command} agent.py {STEPS}").split()))
+
+
+def measure(fill: Callable[[], None]) -> dict[str, float]:
+    enter_project(fill)
     times = {"first run": cost_of("run -- true").wall_ms,
              "run": statistics.median(cost_of("run -- true").wall_ms for _ in range(3))}
-    Path("agent.py").write_text(AGENT)
-    times["step"] = statistics.median(map(float, shell(f"sandbox run agent --name box -- agent.py {STEPS}").split()))
+    times["step"] = step_ms("sandbox run agent --name box --")
     times |= {name: cost_of(words).wall_ms for name, words in AFTER_THE_RUN.items()}
     shell("sandbox delete box --yes")
     return times
