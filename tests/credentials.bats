@@ -238,7 +238,8 @@ for host in "api.example.com", "other.example.com":
 }
 
 @test "Node's fetch reaches a server that speaks only HTTP/2" {
-	command -v node || skip "Node is not installed"
+	node -e 'process.exit(+(parseInt(process.versions.node) < 19))' ||
+		skip "needs Node 19, whose servers refuse a handshake for another protocol"
 	network_name two.example.com 203.0.113.20
 	network_serve 203.0.113.20:443 node -e 'const pem = fs.readFileSync(process.env.NETWORK + "/web.pem")
 		http2.createSecureServer({key: pem, cert: pem}, (request, reply) => {
@@ -250,6 +251,8 @@ for host in "api.example.com", "other.example.com":
 			headers: {"x-api-key": process.env.KEY}})
 		.then(reply => reply.text()).then(text => console.log(text.split(" ")[0], text.split(" ")[1].length))'
 	assert_equal "$output" "$STARS 3000000"
+	BOUND=two.example.com run -0 shell 'get https://two.example.com https://two.example.com'
+	assert_equal "$output" "$STARS $STARS "
 }
 
 @test "a client that speaks only HTTP/2 has it in a tunnel, and is told why not on a bound host" {

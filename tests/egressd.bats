@@ -232,6 +232,24 @@ total() {
 	EOF
 }
 
+@test "a server that offers HTTP/2 may answer before it has read an upload" {
+	command -v node || skip "Node is not installed"
+	network_name both.example.com 203.0.113.20
+	network_serve 203.0.113.20:443 node -e 'const pem = fs.readFileSync(process.env.NETWORK + "/web.pem")
+		http2.createSecureServer({key: pem, cert: pem, allowHTTP1: true}, (request, reply) => {
+			reply.write("known")
+			reply.end()
+			request.stream?.close()
+		}).listen(443, "203.0.113.20")'
+	allowing both.example.com >config
+	script <<-'EOF'
+		size = 20_000_000
+		connection = send(b"PUT https://both.example.com/ HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % size + b"x" * size)
+		assert status(connection) == 200
+		read_until(connection, b"known\r\n0\r\n\r\n")
+	EOF
+}
+
 @test "when a kept connection ends with no reply, only a read is sent again" {
 	script <<-'EOF'
 		for method in b"GET", b"POST":

@@ -54,7 +54,7 @@ static void leave_route(struct connection *connection)
 	curl_easy_cleanup(SBX_TAKE(connection->transfer));
 	if (connection->pool)
 		curl_multi_cleanup(SBX_TAKE(connection->pool));
-	connection->reached = false;
+	connection->reached = connection->offers_http2 = false;
 }
 
 void connection_end(struct connection *connection)

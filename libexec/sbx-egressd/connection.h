@@ -22,10 +22,11 @@ struct connection {
 	_Atomic bool is_tunnel; /* we read none of what it carries */
 	_Atomic bool is_cut;
 
-	/* Keeps the connection upstream open between requests; both go with the route. */
+	/* Keeps the connection upstream open between requests; all go with the route. */
 	CURLM *pool;
 	CURL *transfer;
-	int kept_fd; /* the pool's socket, or -1 */
+	int kept_fd;       /* the pool's socket, or -1 */
+	bool offers_http2; /* since the server has refused a handshake without it */
 
 	LIST_ENTRY(connection) link;
 };

@@ -22,6 +22,7 @@ struct transfer {
 	struct curl_slist *addresses, *fields;
 	struct sbx_buffer head; /* of the reply, so far */
 	struct body body;       /* of the request; the upload pauses while it is starved */
+	CURLcode result;        /* once it has ended */
 	bool was_sent;
 	bool client_finished;
 	bool in_full_flow; /* the last piece of the reply was so large that more is likely there */
@@ -243,11 +244,47 @@ static int wait_for_either(struct transfer *transfer)
 	return watched.revents ? attend_client(transfer) : 0;
 }
 
+/* HTTP/2 is the last resort: in it, libcurl 7.88 loses a reply that comes during the upload. */
+static int attempt(struct transfer *transfer)
+{
+	struct connection *connection = transfer->connection;
+	long version = connection->offers_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1;
+
+	curl_easy_setopt(connection->transfer, CURLOPT_HTTP_VERSION, version);
+	curl_multi_add_handle(connection->pool, connection->transfer);
+	while (advance(transfer)) {
+		if (!transfer->in_full_flow &&
+		    (flush(transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(transfer) < 0))
+			return -1;
+		transfer->in_full_flow = false;
+	}
+
+	const CURLMsg *message = curl_multi_info_read(connection->pool, &(int){ 0 });
+
+	transfer->result = message ? message->data.result : CURLE_FAILED_INIT;
+	curl_easy_getinfo(connection->transfer, CURLINFO_ACTIVESOCKET, &connection->kept_fd);
+	return 0;
+}
+
+/* A server that has only HTTP/2 ends a handshake that does not offer it (RFC 7301, 3.2). */
+static int fall_back(struct transfer *transfer)
+{
+	struct connection *connection = transfer->connection;
+
+	if (transfer->result != CURLE_SSL_CONNECT_ERROR || transfer->was_sent ||
+	    connection->offers_http2)
+		return 0;
+	connection->offers_http2 = true;
+	curl_multi_remove_handle(connection->pool, connection->transfer);
+	/* Each attempt uses the option up, and no address but these may be dialled. */
+	curl_easy_setopt(connection->transfer, CURLOPT_RESOLVE, transfer->addresses);
+	return attempt(transfer);
+}
+
 static int finish(struct transfer *transfer)
 {
 	struct connection *connection = transfer->connection;
-	const CURLMsg *message = curl_multi_info_read(connection->pool, &(int){ 0 });
-	CURLcode code = message ? message->data.result : CURLE_FAILED_INIT;
+	CURLcode code = transfer->result;
 
 	if (transfer->failed)
 		return -1;
@@ -298,13 +335,5 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 		events_report_work(&connection->route.to);
 	set_request(&transfer, connection->transfer);
 	set_callbacks(&transfer, connection->transfer);
-	curl_multi_add_handle(connection->pool, connection->transfer);
-	while (advance(&transfer)) {
-		if (!transfer.in_full_flow &&
-		    (flush(&transfer, SCRUB_MORE_FOLLOWS) < 0 || wait_for_either(&transfer) < 0))
-			return -1;
-		transfer.in_full_flow = false;
-	}
-	curl_easy_getinfo(connection->transfer, CURLINFO_ACTIVESOCKET, &connection->kept_fd);
-	return finish(&transfer);
+	return attempt(&transfer) < 0 || fall_back(&transfer) < 0 ? -1 : finish(&transfer);
 }
