@@ -15,8 +15,11 @@ setup() {
 
 # Runs in a new mount namespace.
 make_devices() {
+	exec {shm}</dev/shm # where a build for coverage counts
 	mount -t tmpfs -o mode=755 none /dev
-	mkdir /dev/pts /dev/dri
+	mkdir /dev/pts /dev/dri /dev/shm
+	mount --bind --no-canonicalize "/proc/self/fd/$shm" /dev/shm
+	exec {shm}<&-
 	for device in null:1:3 zero:1:5 full:1:7 random:1:8 urandom:1:9 tty:5:0; do
 		IFS=: read -r name major minor <<<"$device"
 		mknod -m 666 "/dev/$name" c "$major" "$minor"
