@@ -222,6 +222,30 @@ total() {
 	assert_equal "$(received 'select(.headers.host == null)')" ""
 }
 
+@test "a reply loses the blanks before a colon, unless that header says how to read the body" {
+	script <<-'EOF'
+		for fields in b"", b"Upgrade: websocket\r\n":
+		    reply = replying(b"HTTP/1.1 200 \r\nServer \t: old\r\n\r\n", fields)
+		    assert reply.startswith("HTTP/1.1 200") and "\nServer: old\n" in reply, reply
+		    for field in b"Content-Length : 0", b"transfer-encoding : chunked", b"Content-Encoding : gzip", b" : x":
+		        assert replying(b"HTTP/1.1 200 \r\n%s\r\n\r\n" % field, fields).startswith("HTTP/1.1 502"), field
+		assert status(send(b"GET http://a.example.com/ HTTP/1.1\r\nAccept : */*\r\n\r\n")) == 400
+	EOF
+}
+
+@test "the server answers an expectation, and its refusal is heard to the end" {
+	script <<-'EOF'
+		put = b"PUT http://a.example.com/%s HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n"
+		connection = send(put % b"mirror")
+		assert status(connection) == 100
+		connection.sendall(b"x")
+		assert (status(connection), connection.recv(1)) == (200, b"x")
+		connection.sendall(put % b"unexpected")
+		reply = connection.makefile().read()
+		assert reply.startswith("HTTP/1.1 417") and reply.endswith("\n\nno\n"), reply
+	EOF
+}
+
 @test "a reply that comes during an upload ends, although the client sends no more" {
 	script <<-'EOF'
 		for head in b"413 \r\n", b"413 \r\nConnection: close\r\n", b"200 \r\nConnection: close\r\n":

@@ -64,9 +64,29 @@ static char *trim(char *text)
 	return text + strspn(text, BLANK);
 }
 
+static bool says_how_to_read(const char *name)
+{
+	return sbx_http_same(name, "Content-Length") || sbx_http_same(name, "Content-Encoding") ||
+	       sbx_http_same(name, "Transfer-Encoding");
+}
+
+/*
+ * A proxy drops the blanks before a colon in a reply (RFC 9112, 5.1). But libcurl overlooks such a
+ * field, and would read the body otherwise than we announce it.
+ */
+static bool mend_name(char *name)
+{
+	return trim(name) == name && is_token(name) && !says_how_to_read(name);
+}
+
+enum direction {
+	REQUEST,
+	REPLY
+};
+
 /* Returns the first line, or NULL. */
-static char *split(const char *bytes, size_t length, struct sbx_http_head *head,
-                   struct sbx_error *err)
+static char *split(const char *bytes, size_t length, enum direction direction,
+                   struct sbx_http_head *head, struct sbx_error *err)
 {
 	if (check_bytes(bytes, length, err) < 0)
 		return NULL;
@@ -75,9 +95,9 @@ static char *split(const char *bytes, size_t length, struct sbx_http_head *head,
 	char *rest = head->text, *first = next_line(&rest);
 
 	for (char *line; *(line = next_line(&rest));) {
-		const char *name = strsep(&line, ":");
+		char *name = strsep(&line, ":");
 
-		if (!line || !is_token(name)) {
+		if (!line || !(is_token(name) || (direction == REPLY && mend_name(name)))) {
 			malformed(err, "a header has no valid name");
 			return NULL;
 		}
@@ -114,7 +134,7 @@ static bool is_ambiguous(const struct sbx_http_head *head, const char *name)
 int sbx_http_parse_request(const char *bytes, size_t length, struct sbx_http_head *head,
                            struct sbx_error *err)
 {
-	char *line = split(bytes, length, head, err);
+	char *line = split(bytes, length, REQUEST, head, err);
 
 	if (!line)
 		return -1;
@@ -133,7 +153,7 @@ int sbx_http_parse_request(const char *bytes, size_t length, struct sbx_http_hea
 int sbx_http_parse_reply(const char *bytes, size_t length, struct sbx_http_head *head,
                          struct sbx_error *err)
 {
-	char *line = split(bytes, length, head, err);
+	char *line = split(bytes, length, REPLY, head, err);
 	int64_t status;
 
 	if (!line)

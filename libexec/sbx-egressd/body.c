@@ -16,20 +16,22 @@ static bool has_ended(const struct body *body)
 	return body->request->body.state == SBX_HTTP_BODY_DONE;
 }
 
+int body_invite(struct body *body, struct sbx_error *err)
+{
+	if (body->owes_continue && stream_write(body->client, CONTINUE, strlen(CONTINUE)) < 0)
+		return fail_abandoned(err);
+	body->owes_continue = false;
+	return 0;
+}
+
 /* Adds to what is held, and searches that. It may leave the body starved instead. */
 static int hold_more(struct body *body, struct sbx_error *err)
 {
-	struct stream *client = &body->reply->connection->client;
+	struct stream *client = body->client;
 	struct sbx_buffer *held = &body->held;
 	size_t searched = held->length;
-
-	if (body->owes_continue && !body->reply->has_begun &&
-	    stream_write(client, CONTINUE, strlen(CONTINUE)) < 0)
-		return fail_abandoned(err);
-
 	ssize_t got = client->unread.length ? 1 : stream_receive(client);
 
-	body->owes_continue = false;
 	body->starved = got < 0 && errno == EAGAIN;
 	if (got <= 0)
 		return body->starved ? 0 : fail_abandoned(err);
@@ -40,9 +42,10 @@ static int hold_more(struct body *body, struct sbx_error *err)
 
 static int await_more(struct body *body, struct sbx_error *err)
 {
-	const struct stream *client = &body->reply->connection->client;
-
-	if (body->starved && stream_wait(client, POLLIN, stream_deadline(SILENCE_SECONDS)) < 0)
+	if (body_invite(body, err) < 0)
+		return -1;
+	if (body->starved &&
+	    stream_wait(body->client, POLLIN, stream_deadline(SILENCE_SECONDS)) < 0)
 		return sbx_fail(err, "too_slow", "its body stalled for %d seconds",
 		                SILENCE_SECONDS);
 	return hold_more(body, err);
@@ -108,12 +111,12 @@ static int search_packed(const struct body *body, enum packing packing, struct s
 	return result == UNPACKING_DONE ? 0 : -1;
 }
 
-int body_open(struct body *body, struct request *request, const struct reply *reply,
+int body_open(struct body *body, struct request *request, struct stream *client,
               struct sbx_error *err)
 {
 	enum packing packing = request->search->leaks ? packing_of(&request->head) : PACKING_NONE;
 
-	*body = (struct body){ request, reply };
+	*body = (struct body){ request, client };
 	body->owes_continue =
 		!request->head.is_1_0 && sbx_http_lists(&request->head, "Expect", "100-continue");
 	if (packing == PACKING_NONE || has_ended(body))

@@ -39,8 +39,8 @@ static void transfer_release(struct transfer *transfer)
 }
 
 /*
- * libcurl asks again by itself after a 417, and when a kept connection ends with no reply. The
- * server may have acted all the same, so only the client can repeat what is not a read.
+ * libcurl asks again by itself when a kept connection ends with no reply. The server may have acted
+ * all the same, so only the client can repeat what is not a read.
  */
 static int on_connected(void *data, SBX_UNUSED char *peer, SBX_UNUSED char *local,
                         SBX_UNUSED int peer_port, SBX_UNUSED int local_port)
@@ -69,7 +69,7 @@ static size_t on_upload(char *bytes, SBX_UNUSED size_t one, size_t capacity, voi
 	return transfer->body.starved ? CURL_READFUNC_PAUSE : (size_t)length;
 }
 
-/* Interim replies end here: servers send them over HTTP/2, since HTTP/1.1 clients trip on them. */
+/* An interim reply that was not asked for ends here, since many clients trip on one. */
 static int begin_reply(struct transfer *transfer)
 {
 	const struct route *route = &transfer->connection->route;
@@ -81,6 +81,8 @@ static int begin_reply(struct transfer *transfer)
 	sbx_buffer_consume(text, text->length);
 	if (route->proxy && head.status == SBX_HTTP_PROXY_WANTS_LOGIN)
 		return corporate_explain(head.status, transfer->err);
+	if (head.status == SBX_HTTP_CONTINUE)
+		return body_invite(&transfer->body, transfer->err);
 	if (head.status >= SBX_HTTP_OK && reply_begin(transfer->reply, &head, transfer->err) < 0)
 		return fail_bad_reply(transfer->err);
 	return 0;
@@ -138,6 +140,11 @@ static void set_fields(struct transfer *transfer, CURL *curl)
 	const struct sbx_http_head *head = &transfer->request->head;
 	SBX_AUTO(sbx_strings) lines = { 0 };
 
+	/*
+	 * libcurl heeds only the first of these, and so leaves the client's own to the client. It
+	 * would take a 417 for a reason to ask again, and drop the body of that.
+	 */
+	add_field(transfer, "Expect:");
 	request_swap_fields(transfer->request, &transfer->connection->route.to, &lines);
 	SBX_EACH(line, &lines) {
 		char *colon = strchr(*line, ':');
@@ -148,8 +155,6 @@ static void set_fields(struct transfer *transfer, CURL *curl)
 	}
 	if (!sbx_http_value(head, "Accept"))
 		add_field(transfer, "Accept:");
-	if (!sbx_http_value(head, "Expect"))
-		add_field(transfer, "Expect:");
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->fields);
 }
 
@@ -327,7 +332,7 @@ int forward_http(struct request *request, struct reply *reply, struct sbx_error 
 
 	SBX_AUTO(transfer) transfer = { connection, request, reply, err };
 
-	if (body_open(&transfer.body, request, reply, err) < 0)
+	if (body_open(&transfer.body, request, &connection->client, err) < 0)
 		return -1;
 	if (request_has_secrets(request) && request->body.framing != SBX_HTTP_UNFRAMED &&
 	    (request->body.framing != SBX_HTTP_SIZED ||

@@ -54,7 +54,7 @@ static int play_issuer(struct request *request, struct reply *reply, struct sbx_
 {
 	SBX_AUTO(body) body = { 0 };
 
-	if (body_open(&body, request, reply, err) < 0 ||
+	if (body_open(&body, request, &reply->connection->client, err) < 0 ||
 	    body_hold_all(&body, BODY_MAX_BYTES, err) < 0)
 		return -1;
 

@@ -78,6 +78,8 @@ class Web(BaseHTTPRequestHandler):
     def handle_expect_100(self):
         if self.path == "/forbidden":
             return self.send(b"no\n", 403)
+        if self.path == "/unexpected":
+            return self.send(b"no\n", 417)
         return super().handle_expect_100()
 
     def serve(self):
