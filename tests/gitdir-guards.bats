@@ -18,9 +18,9 @@ refute_ran() {
 	[[ ! -e $HOME/ran ]] || fail "the planted command ran"
 }
 
-# Follows the commands in the notices of $output.
+# Follows the commands in the notices of $output. One from during the run is in the summary too.
 bring_back() {
-	eval "$(grep -o 'mv .*' <<<"$output")"
+	eval "$(grep -o 'mv .*' <<<"$output" | awk '!seen[$0]++')"
 }
 
 @test "the user's config, hooks and logs can be neither read nor written" {
@@ -156,7 +156,9 @@ bring_back() {
 	make_repository
 	mkdir -p .husky/_ && echo mine | tee .husky/_/h >.husky/pre-commit
 	git config core.hooksPath .husky/_
-	inside 'echo theirs >.husky/_/h; echo x >.husky/pre-push; ! tee .husky/pre-commit </dev/null'
+	# What the watcher quarantines before the end would be set aside as well.
+	inside 'echo theirs >.husky/_/h; echo x >.husky/pre-push; ! tee .husky/pre-commit </dev/null' \
+		--accept-sensitive
 	assert_equal "$(cat .husky/_/h .husky/pre-commit)" $'mine\nmine'
 	[[ -e .husky/pre-push.quarantined && ! -e .husky/pre-push ]]
 }
@@ -258,7 +260,7 @@ bring_back() {
 
 @test "commits can be had from a stranded directory, as the manual says" {
 	make_repository
-	run -0 in_box "$(commit_of a); rm .git/HEAD"
+	run -0 unwatched in_box "$(commit_of a); rm .git/HEAD"
 	kept=$(grep -o '/[^ ]*/stranded/[^;]*' <<<"$output")
 	GIT_ALTERNATE_OBJECT_DIRECTORIES=$kept/objects git fsck --no-reflogs >"$HOME/found"
 	id=$(awk '/dangling commit/ { print $3 }' "$HOME/found")
@@ -282,7 +284,8 @@ bring_back() {
 	echo canary | tee changed.pem .aws/credentials .env 'odd [name].key' staged.key >/dev/null
 	git add staged.key changed.pem
 	before=$(git status --porcelain)
-	run -0 --separate-stderr inside 'cat *.pem .aws/* .env *.key; git status --porcelain
+	# The watcher would hide same.pem between the edit and the commit.
+	run -0 --separate-stderr unwatched inside 'cat *.pem .aws/* .env *.key; git status --porcelain
 		git diff HEAD; echo edit >>same.pem; git add -A; git commit -qam edit'
 	assert_equal "$output" $'public\npublic\npublic'
 	assert_equal "$(git show --format= --name-only)" same.pem

@@ -10,15 +10,20 @@ in_box() {
 	inside "$1" --name box --keep
 }
 
-# Runs the script $1 inside and, while the sandbox waits, $2 on the host; then $3 inside. A
-# watcher that reports nothing keeps the two sides apart until the end, or until $2 syncs them.
-side_by_side() {
-	local line
+# Runs a command with a watcher that reports nothing, so that only the end of a run acts on its work.
+unwatched() {
 	local -x SANDBOX_HELPER_PATH=$BATS_TEST_TMPDIR/deaf
 	mkdir -p "$SANDBOX_HELPER_PATH"
 	printf '#!/bin/sh\ncat >/dev/null\n' >"$SANDBOX_HELPER_PATH/sbx-watchd"
 	chmod +x "$SANDBOX_HELPER_PATH/sbx-watchd"
-	coproc AGENT { in_box "$1; echo ready; read -r go; ${3:-}" 2>"$BATS_TEST_TMPDIR/notices"; }
+	"$@"
+}
+
+# Runs the script $1 inside and, while the sandbox waits, $2 on the host; then $3 inside. The two
+# sides stay apart until the end, or until $2 syncs them.
+side_by_side() {
+	local line
+	coproc AGENT { unwatched in_box "$1; echo ready; read -r go; ${3:-}" 2>"$BATS_TEST_TMPDIR/notices"; }
 	# shellcheck disable=SC2153 # coproc sets it
 	local pid=$AGENT_PID
 	read -r line <&"${AGENT[0]}"
