@@ -105,6 +105,22 @@ again() {
 	done
 }
 
+@test "a worktree that lasts only until the stop is named, with a live mount or a copy" {
+	local mode granted=$BATS_TEST_TMPDIR/granted
+	mkdir "$granted"
+	write_config <<<"filesystem: {allow_write: [$granted]}"
+	for mode in mount copy; do
+		run -0 inside "for folder in /tmp/x /var/tmp/y /tmp/gone ~/fix $granted/$mode; do
+				git worktree add -q --detach \$folder
+			done; git worktree remove /tmp/gone" --workspace "$mode"
+		assert_equal "$(grep -o '[^ ]* lasts only until' <<<"$output" | cut -d' ' -f1 | sort | xargs)" \
+			'/tmp/x /var/tmp/y'
+		run -0 inside 'git worktree add -q --detach /tmp/x' --workspace "$mode" --name spent --rm
+		assert_contains "$output" 'the worktree /tmp/x lasts only until the sandbox stops'
+		run -1 sandbox status spent
+	done
+}
+
 @test "a worktree that goes with the home is named, and then no longer claimed" {
 	local mode emptying
 	for mode in mount copy; do

@@ -434,6 +434,25 @@ unpulled() {
 	refute_contains "$output" holds
 }
 
+@test "a pull is advised only for work that it can bring back" {
+	mkdir node_modules && echo old >node_modules/a.js
+	git add node_modules && git commit -qm dependencies
+	run -0 sandbox run --copy --rm --name one -- sh -c 'echo new >node_modules/a.js'
+	assert_contains "$output" "one is kept"
+	assert_contains "$output" "No pull brings"
+	refute_contains "$output" "sandbox pull one"
+	run -1 sandbox start one --refresh
+	refute_contains "$output" "sandbox pull one"
+
+	terminal_open
+	type_line "sandbox run --copy --rm --name two -- sh -c 'echo new >node_modules/a.js; touch new'; echo \"status \$?\""
+	await_screen "[S]kip?"
+	type_line a
+	await_screen "status 0"
+	screen_shows "No pull brings"
+	run -1 screen_shows "sandbox pull two"
+}
+
 @test "the agent's commits outlast the sandbox after an apply" {
 	sandbox run --copy --name box --keep -- sh -c 'echo agent >work; git add work; git commit -qm why'
 	sandbox pull box --apply

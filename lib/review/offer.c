@@ -99,6 +99,8 @@ void sbx_offer_show(FILE *out, const struct sbx_pull_report *pull, size_t max_li
 	show_names(out, "ignored, and not brought back", &offer->ignored);
 	for (size_t i = 0; i < SBX_MIN(offer->stranded.count, max_lines); i++)
 		sbx_line(out, SBX_YELLOW, "  ! stays in the copy: %s", offer->stranded.items[i]);
+	for (size_t i = 0; i < SBX_MIN(offer->history.notices.count, max_lines); i++)
+		sbx_line(out, SBX_YELLOW, "  ! %s", offer->history.notices.items[i]);
 	if (offer->destination && !offer->unpulled)
 		sbx_line(out, SBX_DIM, "Nothing is new since the last pull, which went to %s.",
 		         offer->destination);

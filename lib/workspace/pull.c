@@ -19,7 +19,8 @@ SBX_SHAPE(sbx_history,
 	SBX_BYTES_LIST(sbx_history, committed, .sparse = true),
 	SBX_BYTES_LIST(sbx_history, disposable, .sparse = true),
 	SBX_BYTES_LIST(sbx_history, troubles, .sparse = true),
-	SBX_BYTES_LIST(sbx_history, worktrees, .sparse = true));
+	SBX_BYTES_LIST(sbx_history, worktrees, .sparse = true),
+	SBX_BYTES_LIST(sbx_history, notices, .sparse = true));
 
 SBX_SHAPE(sbx_offer,
 	SBX_TEXT(sbx_offer, sandbox, .required = true),

@@ -23,6 +23,7 @@ struct sbx_history {
 	struct sbx_strings disposable; /* of the paths asked about: untracked, and ignored */
 	struct sbx_strings troubles;   /* why a git directory could not be read */
 	struct sbx_strings worktrees;  /* those in the sandbox's home */
+	struct sbx_strings notices;
 };
 SBX_SHAPED(sbx_history)
 

@@ -143,25 +143,29 @@ static int reacquire(const struct session *session, struct sbx_record *record,
 	               : lock;
 }
 
-/* Returns 1 if the copy holds work that has not been brought back, 0 if not, or -1. */
-static int offer_pull(const struct session *session, const struct sbx_record *record,
-                      bool *has_ignored, struct sbx_error *err)
+static int survey(const struct sbx_record *record, struct sbx_offer *offer, struct sbx_error *err)
 {
-	SBX_AUTO(sbx_offer) offer = { 0 };
-	SBX_AUTO(sbx_strings) losses = { 0 };
+	sbx_offer_release(offer);
+	return sbx_stage_call(&sbx_pull_survey, &(struct sbx_survey_request){ record->name }, offer,
+	                      err);
+}
 
-	if (sbx_stage_call(&sbx_pull_survey, &(struct sbx_survey_request){ record->name }, &offer,
-	                   err) < 0)
+static bool holds_work(const struct sbx_offer *offer)
+{
+	return offer->unpulled || offer->unsaved.count || offer->stranded.count;
+}
+
+/* `left` is what the copy holds afterwards. */
+static int offer_pull(const struct session *session, const struct sbx_record *record,
+                      struct sbx_offer *left, struct sbx_error *err)
+{
+	if (survey(record, left, err) < 0)
 		return -1;
-
-	bool holds_work = offer.unpulled || offer.unsaved.count || offer.stranded.count;
-
-	*has_ignored = offer.unsaved.count;
-	if (!offer.unpulled || session->assume_yes || !sbx_can_ask() || !isatty(STDOUT_FILENO)) {
-		if (!holds_work && !offer.ignored.count && session->quiet)
+	if (!left->unpulled || session->assume_yes || !sbx_can_ask() || !isatty(STDOUT_FILENO)) {
+		if (!holds_work(left) && !left->ignored.count && !left->history.notices.count &&
+		    session->quiet)
 			return 0;
-		return sbx_run_sibling("review", record->name, "--summary", err) < 0 ? -1
-		                                                                     : holds_work;
+		return sbx_run_sibling("review", record->name, "--summary", err) < 0 ? -1 : 0;
 	}
 
 	/* If the pull fails, it says why, and the work stays where it is. */
@@ -170,8 +174,20 @@ static int offer_pull(const struct session *session, const struct sbx_record *re
 	if (status == SBX_EXIT_INTERRUPTED)
 		return sbx_fail(err, "interrupted", "'sandbox pull %s' brings them back",
 		                record->name);
-	sbx_copy_losses(record, &losses);
-	return status < 0 ? -1 : losses.count > 0;
+	return status < 0 ? -1 : survey(record, left, err);
+}
+
+static void print_way_out(const struct session *session, const struct sbx_offer *left)
+{
+	if (session->remove)
+		sbx_line(stderr, SBX_YELLOW, "%s is kept, since its copy holds work.",
+		         left->sandbox);
+	if (left->unpulled || left->unsaved.count)
+		sbx_line(stderr, SBX_DIM, "Bring it back:    sandbox pull %s --apply%s",
+		         left->sandbox, left->unsaved.count ? " --ignored" : "");
+	else
+		sbx_line(stderr, SBX_DIM,
+		         "No pull brings back what stays in the copy; see 'man sandbox-pull'.");
 }
 
 /* With the lock held, which a pull does not need. What was applied can still be undone. */
@@ -179,19 +195,16 @@ static int end_on_copy(const struct session *session, struct sbx_record *record,
                        struct sbx_error *err)
 {
 	SBX_AUTO(sbx_copy) copy = { 0 };
-	bool has_ignored = false;
-	int holds_work = offer_pull(session, record, &has_ignored, err);
-	SBX_AUTO_FD int lock = holds_work < 0 ? -1 : sbx_copy_open(record->name, &copy, err);
+	SBX_AUTO(sbx_offer) left = { 0 };
+	SBX_AUTO_FD int lock = offer_pull(session, record, &left, err) < 0
+	                               ? -1
+	                               : sbx_copy_open(record->name, &copy, err);
 
 	if (lock < 0)
 		return -1;
 	sbx_close(&lock);
-	if (holds_work && session->remove)
-		sbx_line(stderr, SBX_YELLOW, "%s is kept, since its copy holds work.",
-		         record->name);
-	if (holds_work)
-		sbx_line(stderr, SBX_DIM, "Bring it back:    sandbox pull %s --apply%s",
-		         record->name, has_ignored ? " --ignored" : "");
+	if (holds_work(&left))
+		print_way_out(session, &left);
 	else if (sbx_record_target(record) && !session->saw_exit && record->job != SBX_JOB_NONE)
 		sbx_line(stderr, SBX_YELLOW, "What did not arrive here: sandbox logs %s",
 		         record->name);

@@ -18,8 +18,7 @@ static int confirm_loss(const struct sbx_record *record, struct sbx_error *err)
 	if (sbx_can_ask())
 		return sbx_confirm(err, "Make a fresh copy, and lose that?");
 	sbx_fail(err, "unpulled", "a fresh copy would lose that work");
-	return sbx_hint(err, "bring it back with 'sandbox pull %s', or delete the sandbox",
-	                record->name);
+	return sbx_hint(err, "get it out first, as 'man sandbox-pull' says, or delete the sandbox");
 }
 
 int refresh_copy(const char *name, struct sbx_error *err)

@@ -121,6 +121,7 @@ int survey(struct site *site, const struct sbx_export_request *request, struct s
 	if (session_load(&session, site->folder, err) < 0)
 		return -1;
 	/* A target's home may be anywhere. */
-	worktrees_list_outside(site, &session, "/", &reply->worktrees);
+	worktrees_list_outside(site, &session, &reply->worktrees);
+	worktrees_name_fleeting(&reply->worktrees, &reply->notices);
 	return sources_visit(site, request, visit, reply, &reply->troubles, err);
 }

@@ -275,8 +275,13 @@ static void note_worktrees(const struct site *site, const struct session *sessio
                            struct sbx_carried *reply)
 {
 	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
+	SBX_AUTO(sbx_strings) outside = { 0 };
 
-	worktrees_list_outside(site, session, home, &reply->worktrees);
+	worktrees_list_outside(site, session, &outside);
+	worktrees_name_fleeting(&outside, site->notices);
+	SBX_EACH(folder, &outside)
+		if (sbx_path_within(*folder, home))
+			sbx_strings_add(&reply->worktrees, *folder);
 	SBX_EACH(folder, &reply->worktrees)
 		sbx_strings_addf(
 			site->notices,

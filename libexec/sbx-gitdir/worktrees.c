@@ -65,8 +65,7 @@ void worktrees_find(const struct site *site, int private, const struct sbx_strin
 	}
 }
 
-static void list_outside(const struct site *site, int private, const char *top,
-                         struct sbx_strings *folders)
+static void list_outside(const struct site *site, int private, struct sbx_strings *folders)
 {
 	SBX_AUTO(sbx_strings) names = { 0 };
 	struct sbx_error ignored;
@@ -77,8 +76,7 @@ static void list_outside(const struct site *site, int private, const char *top,
 		SBX_AUTO_FREE char *file = place_in_private(*name, "gitdir");
 		SBX_AUTO_FREE char *pointer = read_line(private, file);
 
-		if (!pointer || !sbx_path_within(pointer, top) ||
-		    sbx_path_within(pointer, site->project))
+		if (!pointer || *pointer != '/' || sbx_path_within(pointer, site->project))
 			continue;
 		/* The home itself stands for those past the limit. */
 		if (folders->count >= OUTSIDE_MAX_COUNT) {
@@ -89,7 +87,7 @@ static void list_outside(const struct site *site, int private, const char *top,
 	}
 }
 
-void worktrees_list_outside(const struct site *site, const struct session *session, const char *top,
+void worktrees_list_outside(const struct site *site, const struct session *session,
                             struct sbx_strings *folders)
 {
 	SBX_EACH(checkout, &session->checkouts) {
@@ -97,8 +95,29 @@ void worktrees_list_outside(const struct site *site, const struct session *sessi
 		SBX_AUTO_FREE char *path = sbx_path_join(bundle, "git");
 		SBX_AUTO_FD int private = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 
-		list_outside(site, private, top, folders);
+		list_outside(site, private, folders);
 	}
+}
+
+/* The sandbox has these folders in memory, but a grant there is the host's, and stays. */
+static bool is_fleeting(const char *folder)
+{
+	static char *in_memory[] = { "/tmp", "/var/tmp", "/run", "/dev/shm" };
+	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
+	SBX_AUTO_FREE char *pointer = sbx_path_join(folder, ".git");
+
+	return sbx_path_holder(&(struct sbx_strings){ in_memory, SBX_COUNT(in_memory) }, folder) &&
+	       !sbx_path_within(folder, home) && access(pointer, F_OK) < 0;
+}
+
+void worktrees_name_fleeting(const struct sbx_strings *folders, struct sbx_strings *notices)
+{
+	SBX_EACH(folder, folders)
+		if (is_fleeting(*folder))
+			sbx_strings_addf(notices,
+			                 "the worktree %s lasts only until the sandbox stops: its "
+			                 "commits are kept, and uncommitted work there is not",
+			                 *folder);
 }
 
 /* `path` has two parts or three, and all but the last two exist in `to`. */

@@ -30,6 +30,8 @@ void worktrees_keep(const struct site *site, const struct worktrees *worktrees, 
 void worktrees_return(const struct site *site, const struct worktrees *worktrees, int kept,
                       int private);
 
-/* Adds the folders of those that lie elsewhere below `top`, where no snapshot sees them. */
-void worktrees_list_outside(const struct site *site, const struct session *session, const char *top,
+/* Adds the folders of those that lie elsewhere, where no snapshot sees them. */
+void worktrees_list_outside(const struct site *site, const struct session *session,
                             struct sbx_strings *folders);
+/* Adds a notice for each of those whose files go when the sandbox stops. */
+void worktrees_name_fleeting(const struct sbx_strings *folders, struct sbx_strings *notices);
