@@ -68,8 +68,10 @@ $(OBJ)/libsbx.a: $(call objects,lib/*/*.c) $(wildcard lib/*/)
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)
 
-link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LINK_FLAGS) $(LDFLAGS) -o $@ $^ \
-	$(if $(filter $@,$(STATIC)),-static-pie,-pie -pthread $(LIBRARIES))
+# With a run path, glibc crashes a static program before main().
+RUN_PATHS = -Wl,-rpath%
+link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LINK_FLAGS) -o $@ $(if $(filter $@,$(STATIC)), \
+	$(filter-out $(RUN_PATHS),$(LDFLAGS)) $^ -static-pie,$(LDFLAGS) $^ -pie -pthread $(LIBRARIES))
 
 $(BUILD)/bin/sandbox: $(OBJ)/bin/sandbox.o $(OBJ)/libsbx.a
 	$(link)
