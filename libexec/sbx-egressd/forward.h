@@ -8,6 +8,3 @@ SBX_MUST_CHECK int forward_http(struct request *request, struct reply *reply,
 /* If the server agrees to switch, this lasts as long as the WebSocket does. */
 SBX_MUST_CHECK int forward_websocket(const struct request *request, struct reply *reply,
                                      struct sbx_error *err);
-
-/* Makes what a parser said of a reply the server's fault, and not the client's. */
-#define fail_bad_reply(err) sbx_fail(err, "unreachable", "in its reply: %s", (err)->message)

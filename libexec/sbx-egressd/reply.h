@@ -24,3 +24,6 @@ SBX_MUST_CHECK int reply_begin(struct reply *reply, const struct sbx_http_head *
 /* Sends what has been added to `body`. With SCRUB_LAST, that completes the reply. */
 SBX_MUST_CHECK int reply_flush(struct reply *reply, enum scrub_end end);
 void reply_release(struct reply *reply);
+
+/* Makes what a parser said of a reply the server's fault, and not the client's. */
+#define fail_bad_reply(err) sbx_fail(err, "unreachable", "in its reply: %s", (err)->message)
