@@ -453,6 +453,17 @@ unpulled() {
 	run -1 screen_shows "sandbox pull two"
 }
 
+@test "a tracked dependency folder that undo or delete would pass over is named" {
+	mkdir node_modules vendor && touch node_modules/a.js vendor/autoload.php
+	git add . && git commit -qm dependencies
+	in_copy one 'echo new | tee node_modules/a.js vendor/autoload.php'
+	run -0 sandbox delete one --yes
+	assert_contains "$output" "node_modules, which no snapshot covers, and 1 more; see 'sandbox pull one'"
+	sandbox run --name live -- rm -r vendor
+	run -0 sandbox undo live --yes
+	assert_contains "$output" "vendor changed too, and is not put back"
+}
+
 @test "the agent's commits outlast the sandbox after an apply" {
 	sandbox run --copy --name box --keep -- sh -c 'echo agent >work; git add work; git commit -qm why'
 	sandbox pull box --apply

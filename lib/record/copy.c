@@ -75,9 +75,14 @@ void sbx_copy_losses(const struct sbx_record *record, struct sbx_strings *losses
 			losses,
 			"files that git ignores, such as %s; see 'sandbox pull %s --ignored'",
 			offer.unsaved.items[0], record->name);
-	if (offer.stranded.count)
+	if (offer.stranded.count == 1)
 		sbx_strings_addf(losses, "work that no pull brings back: %s",
 		                 offer.stranded.items[0]);
+	if (offer.stranded.count > 1)
+		sbx_strings_addf(
+			losses,
+			"work that no pull brings back: %s, and %zu more; see 'sandbox pull %s'",
+			offer.stranded.items[0], offer.stranded.count - 1, record->name);
 }
 
 int sbx_copy_discard(const char *sandbox, struct sbx_error *err)

@@ -38,7 +38,7 @@ static const char *why_it_stays(const char *path)
 {
 	return sbx_after(sbx_path_name(path), SBX_QUARANTINED)
 	               ? "stays: it is a quarantined repository, which may be yours"
-	               : "changed too, and stays: it is a secret, or no snapshot covers it";
+	               : "changed too, and is not put back: it is a secret, or no snapshot covers it";
 }
 
 void print_outcome(const struct job *job, const struct reverted *outcome)
