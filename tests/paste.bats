@@ -24,12 +24,13 @@ enter() {
 	await_screen $'\nbox> '
 }
 
-# To the shell, Ctrl-V means that the next key is meant as it is.
+# To the shell, Ctrl-V means that the next key is meant as it is. Only a key that is read alone
+# can paste, so any arguments are a command that waits until it has been.
 assert_key_passes() {
 	term send-keys -l 'echo '
 	await_screen 'box> echo'
 	press C-v
-	sleep 0.2
+	if (($#)); then "$@"; else sleep 0.2; fi
 	press C-a
 	await_screen 'echo ^A'
 	run -1 compgen -G "$STATE/sandboxes/box/pasted/*"
@@ -71,6 +72,5 @@ title_has() {
 	copy UTF8_STRING <<<other
 	copy image/png <<<my-password
 	enter
-	assert_key_passes
-	eventually title_has 'no image was pasted'
+	assert_key_passes eventually title_has 'no image was pasted'
 }
