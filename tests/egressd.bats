@@ -222,6 +222,13 @@ total() {
 	assert_equal "$(received 'select(.headers.host == null)')" ""
 }
 
+@test "a reply with no length ends when its server hangs up, even with no TLS farewell" {
+	script <<-'EOF'
+		reply = quote(b"HTTP/1.0 200 \r\n\r\nall").encode()
+		assert finish(send(b"GET https://a.example.com/raw?%s HTTP/1.1\r\n\r\n" % reply)).endswith("all\n0\n\n")
+	EOF
+}
+
 @test "a reply loses the blanks before a colon, unless that header says how to read the body" {
 	script <<-'EOF'
 		for fields in b"", b"Upgrade: websocket\r\n":

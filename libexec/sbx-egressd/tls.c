@@ -35,13 +35,16 @@ static void read_trust(void)
 	ERR_clear_error();
 }
 
-static CURLcode lend_trust(SBX_UNUSED CURL *curl, void *context, SBX_UNUSED void *data)
+static CURLcode set_up_client(SBX_UNUSED CURL *curl, void *context, SBX_UNUSED void *data)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, read_trust);
 	/* As libcurl does: a company may hand out its intermediate and not its root. */
 	X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
+	/* Many a server just hangs up, and most clients take that for the end. New libcurl does
+	 * not. */
+	SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
 	return trust && SSL_CTX_set1_verify_cert_store(context, trust) ? CURLE_OK
 	                                                               : CURLE_SSL_CACERT_BADFILE;
 }
@@ -52,7 +55,7 @@ void tls_use_trust(CURL *curl)
 	curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
 	curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, NULL);
 	curl_easy_setopt(curl, CURLOPT_PROXY_CAPATH, NULL);
-	curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, lend_trust);
+	curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, set_up_client);
 }
 
 struct identity {
