@@ -42,8 +42,7 @@ static CURLcode set_up_client(SBX_UNUSED CURL *curl, void *context, SBX_UNUSED v
 	pthread_once(&once, read_trust);
 	/* As libcurl does: a company may hand out its intermediate and not its root. */
 	X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
-	/* Many a server just hangs up, and most clients take that for the end. New libcurl does
-	 * not. */
+	/* Many servers just hang up. Most clients accept that, but new libcurl does not. */
 	SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
 	return trust && SSL_CTX_set1_verify_cert_store(context, trust) ? CURLE_OK
 	                                                               : CURLE_SSL_CACERT_BADFILE;
