@@ -121,6 +121,15 @@ again() {
 	done
 }
 
+@test "so is one among the caches, which keeps no sandbox" {
+	local mode
+	for mode in mount copy; do
+		run -0 inside "git worktree add -q --detach ~/.cache/$mode" --workspace "$mode" --rm
+		assert_contains "$output" "$HOME/.cache/$mode lasts only until the project's caches are pruned"
+		refute_contains "$output" 'stays there'
+	done
+}
+
 @test "a worktree that goes with the home is named, and then no longer claimed" {
 	local mode emptying
 	for mode in mount copy; do

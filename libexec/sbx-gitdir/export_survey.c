@@ -122,6 +122,7 @@ int survey(struct site *site, const struct sbx_export_request *request, struct s
 		return -1;
 	/* A target's home may be anywhere. */
 	worktrees_list_outside(site, &session, &reply->worktrees);
-	worktrees_name_fleeting(&reply->worktrees, &reply->notices);
+	SBX_EACH(folder, &reply->worktrees)
+		worktree_tell_if_fleeting(*folder, &reply->notices);
 	return sources_visit(site, request, visit, reply, &reply->troubles, err);
 }

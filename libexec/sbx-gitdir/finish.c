@@ -278,9 +278,9 @@ static void note_worktrees(const struct site *site, const struct session *sessio
 	SBX_AUTO(sbx_strings) outside = { 0 };
 
 	worktrees_list_outside(site, session, &outside);
-	worktrees_name_fleeting(&outside, site->notices);
 	SBX_EACH(folder, &outside)
-		if (sbx_path_within(*folder, home))
+		if (!worktree_tell_if_fleeting(*folder, site->notices) &&
+		    sbx_path_within(*folder, home))
 			sbx_strings_add(&reply->worktrees, *folder);
 	SBX_EACH(folder, &reply->worktrees)
 		sbx_strings_addf(

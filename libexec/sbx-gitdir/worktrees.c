@@ -99,25 +99,34 @@ void worktrees_list_outside(const struct site *site, const struct session *sessi
 	}
 }
 
-/* The sandbox has these folders in memory, but a grant there is the host's, and stays. */
-static bool is_fleeting(const char *folder)
+/* What takes the files of a folder inside away without a question, or NULL. */
+static const char *end_of(const char *folder)
 {
 	static char *in_memory[] = { "/tmp", "/var/tmp", "/run", "/dev/shm" };
 	SBX_AUTO_FREE char *home = sbx_place(SBX_PLACE_HOME, "");
-	SBX_AUTO_FREE char *pointer = sbx_path_join(folder, ".git");
+	const char *in_home = sbx_path_within(folder, home);
 
-	return sbx_path_holder(&(struct sbx_strings){ in_memory, SBX_COUNT(in_memory) }, folder) &&
-	       !sbx_path_within(folder, home) && access(pointer, F_OK) < 0;
+	if (in_home)
+		return sbx_path_within(in_home, ".cache") ? "the project's caches are pruned"
+		                                          : NULL;
+	return sbx_path_holder(&(struct sbx_strings){ in_memory, SBX_COUNT(in_memory) }, folder)
+	               ? "the sandbox stops"
+	               : NULL;
 }
 
-void worktrees_name_fleeting(const struct sbx_strings *folders, struct sbx_strings *notices)
+bool worktree_tell_if_fleeting(const char *folder, struct sbx_strings *notices)
 {
-	SBX_EACH(folder, folders)
-		if (is_fleeting(*folder))
-			sbx_strings_addf(notices,
-			                 "the worktree %s lasts only until the sandbox stops: its "
-			                 "commits are kept, and uncommitted work there is not",
-			                 *folder);
+	SBX_AUTO_FREE char *pointer = sbx_path_join(folder, ".git");
+	const char *end = end_of(folder);
+
+	/* One in a granted folder is on the host, and stays. */
+	if (!end || access(pointer, F_OK) == 0)
+		return false;
+	sbx_strings_addf(notices,
+	                 "the worktree %s lasts only until %s: its commits are kept, and "
+	                 "uncommitted work there is not",
+	                 folder, end);
+	return true;
 }
 
 /* `path` has two parts or three, and all but the last two exist in `to`. */

@@ -33,5 +33,5 @@ void worktrees_return(const struct site *site, const struct worktrees *worktrees
 /* Adds the folders of those that lie elsewhere, where no snapshot sees them. */
 void worktrees_list_outside(const struct site *site, const struct session *session,
                             struct sbx_strings *folders);
-/* Adds a notice for each of those whose files go when the sandbox stops. */
-void worktrees_name_fleeting(const struct sbx_strings *folders, struct sbx_strings *notices);
+/* Adds a notice, and returns true, if one of those lies in memory or among the caches. */
+bool worktree_tell_if_fleeting(const char *folder, struct sbx_strings *notices);
