@@ -311,6 +311,23 @@ works_inside() {
 	assert_clean
 }
 
+# shellcheck disable=SC2031 # each test has its own PATH
+@test "a commit that the user builds on the moment it comes out is no conflict" {
+	make_repository
+	mkdir ~/hasty
+	cat >~/hasty/git <<-END
+		#!/bin/sh
+		PATH=$PATH
+		git "\$@" || exit
+		case " \$* " in *" update-ref "*) ;; *) exit 0 ;; esac
+		git update-ref HEAD "\$(git -c user.name=U -c user.email=u@example.org commit-tree -m b -p HEAD HEAD:)"
+	END
+	chmod +x ~/hasty/git
+	side_by_side "$(commit_of a)" "(PATH=$HOME/hasty:\$PATH; $(sync_box)); $(sync_box)" "$(commit_of c)"
+	assert_equal "$(subjects)" "c b a first"
+	assert_clean
+}
+
 @test "sync leaves a conflict for the end of the run" {
 	make_repository
 	side_by_side "$(commit_of a)" "$(commit_of b); $(sync_box)" "$(commit_of c)"

@@ -74,6 +74,17 @@ commits_inside() {
 	inside 'git log --format=%s'
 }
 
+# A branch moves while the index is still locked, which would fail the next commit.
+arrives_here() {
+	eventually subjects_are "$1" commits_here
+	eventually is_gone .git/index.lock
+}
+
+arrives_inside() {
+	eventually subjects_are "$1" commits_inside
+	eventually inside 'test ! -e .git/index.lock'
+}
+
 # bats test_tags=promise,local
 @test "a secret that is saved by rename is hidden again, and is not without the watcher" {
 	echo old >.env
@@ -408,7 +419,7 @@ announce() {
 @test "commits pass both ways, and undo takes back only the sandbox's" {
 	start_box
 	git commit -q --allow-empty -m user
-	eventually subjects_are 'user first' commits_inside
+	arrives_inside 'user first'
 	inside 'echo work >work && git add work && git commit -qm agent'
 	eventually subjects_are 'agent user first' commits_here
 	sandbox undo box --yes
@@ -420,9 +431,9 @@ announce() {
 @test "undo refuses to take back a commit that the user has built on" {
 	start_box
 	inside 'git commit -q --allow-empty -m agent'
-	eventually subjects_are 'agent first' commits_here
+	arrives_here 'agent first'
 	git commit -q --allow-empty -m user
-	eventually subjects_are 'user agent first' commits_inside
+	arrives_inside 'user agent first'
 	inside 'git commit -q --allow-empty -m again'
 	eventually subjects_are 'again user agent first' commits_here
 	run -1 sandbox undo box --yes

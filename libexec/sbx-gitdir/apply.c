@@ -65,7 +65,7 @@ static void list_due(const struct state *present, const struct changes *changes,
 	}
 }
 
-int apply_changes(const struct repo *repo, struct index_lock *lock, const struct changes *changes,
+int apply_changes(const struct repo *repo, struct index_lock *lock, struct changes *changes,
                   struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *reason = sbx_format("sandbox %s", repo->site->sandbox);
@@ -86,5 +86,8 @@ int apply_changes(const struct repo *repo, struct index_lock *lock, const struct
 	SBX_EACH(change, &due)
 		if (update_one(repo, change, reason, err) < 0)
 			return -1;
+	changes_release(changes);
+	*changes = due;
+	due = (struct changes){ 0 };
 	return 0;
 }

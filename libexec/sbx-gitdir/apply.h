@@ -5,7 +5,7 @@
 
 /*
  * Makes each change whose old value is still there, so that a repeat completes an interrupted call.
- * The objects must be present. It uses up `lock`.
+ * The objects must be present. It uses up `lock`. On success, *changes holds those that it made.
  */
 SBX_MUST_CHECK int apply_changes(const struct repo *repo, struct index_lock *lock,
-                                 const struct changes *changes, struct sbx_error *err);
+                                 struct changes *changes, struct sbx_error *err);

@@ -319,7 +319,8 @@ static void list_staying(struct merge *merge, const struct changes *wanted)
 }
 
 int carry_out(const struct repo *repo, const struct intake *intake, const struct state *masked,
-              const struct sbx_strings *read_only, enum carry_scope scope, struct sbx_error *err)
+              const struct sbx_strings *read_only, enum carry_scope scope, struct changes *made,
+              struct sbx_error *err)
 {
 	SBX_AUTO(merge) merge = { repo, read_only, scope,
 		                  .holdback = { repo, intake, &merge.user, masked }, .err = err };
@@ -340,5 +341,11 @@ int carry_out(const struct repo *repo, const struct intake *intake, const struct
 	    holdback_follow_head(&merge.holdback, &merge.step.changes, err) < 0)
 		return -1;
 	give_notices(&merge, intake);
-	return step_take(&merge.step, repo, &merge.user, err);
+	if (step_take(&merge.step, repo, &merge.user, err) < 0)
+		return -1;
+	if (made) {
+		*made = merge.step.changes;
+		merge.step.changes = (struct changes){ 0 };
+	}
+	return 0;
 }

@@ -12,7 +12,8 @@ enum carry_scope {
  * Carries what a sandbox did in its private directory to the user's repository, keeping what the
  * user did meanwhile. `masked` has an index entry for each path that must not change.
  * Git inside skips the paths in `read_only`, and the user's must not.
+ * Unless it is NULL, *made gets the changes that the user's repository underwent.
  */
 SBX_MUST_CHECK int carry_out(const struct repo *repo, const struct intake *intake,
                              const struct state *masked, const struct sbx_strings *read_only,
-                             enum carry_scope scope, struct sbx_error *err);
+                             enum carry_scope scope, struct changes *made, struct sbx_error *err);

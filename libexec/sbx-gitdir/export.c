@@ -125,7 +125,7 @@ static int carry_the_rest(struct source *source, struct sbx_error *err)
 	rest.changes = tips;
 	rest.unfinished = NULL;
 	return carry_out(&source->repo, &rest, &masked, &(struct sbx_strings){ 0 }, CARRY_TAGS,
-	                 err);
+	                 NULL, err);
 }
 
 static int visit(struct source *source, void *reply, struct sbx_error *err)

@@ -172,7 +172,8 @@ static int end_checkout(struct site *site, struct ending *ending, const struct s
 	list_masked(site, ending, secrets, &masked);
 	if (repo_reopen(&repo, site, ending->top, ending->seed.identity, err) == 0 &&
 	    intake_read(&intake, &repo, bundle, err) == 0 &&
-	    carry_out(&repo, &intake, &masked, &ending->seed.read_only, CARRY_ALL, err) == 0) {
+	    carry_out(&repo, &intake, &masked, &ending->seed.read_only, CARRY_ALL, NULL, err) ==
+	            0) {
 		if (leftovers_keep(&repo, &intake, pointers, bundle, err) < 0)
 			return -1;
 		if (!has_entries(bundle, "git/modules"))

@@ -66,7 +66,7 @@ static void trim(const struct step *step, const struct repo *repo, const char *p
 }
 
 /* Without `lock`, it only files the step. */
-static int complete(const struct step *step, const struct repo *repo, struct index_lock *lock,
+static int complete(struct step *step, const struct repo *repo, struct index_lock *lock,
                     int64_t number, struct sbx_error *err)
 {
 	SBX_AUTO_FREE char *pending = step_path(repo->site, number, "pending");

@@ -35,7 +35,10 @@ SBX_MUST_CHECK int journal_bring_back(const struct repo *repo, int64_t number,
 /* Fills in a step that holds its changes. */
 SBX_MUST_CHECK int step_describe(struct step *step, const struct repo *repo, struct sbx_error *err);
 void step_report(const struct step *step, struct sbx_carried *reply);
-/* Describes a step, records it and makes its changes. `user` is the state that they start from. */
+/*
+ * Describes a step, records it and makes its changes. `user` is the state that they start from.
+ * On success, the step is left with those that were made.
+ */
 SBX_MUST_CHECK int step_take(struct step *step, const struct repo *repo, const struct state *user,
                              struct sbx_error *err);
 

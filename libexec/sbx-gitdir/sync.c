@@ -25,14 +25,32 @@ static bool agrees(const struct state *user, const struct change *change)
 	return !missing;
 }
 
-/* Sorts the sandbox's changes into those that arrived and those that did not. */
-static void review(const struct intake *intake, const struct state *user, struct changes *settled,
-                   struct state *open)
+/* In `made`, an empty value stands for a deletion. */
+static bool was_made(const struct state *made, const struct change *change)
 {
+	const char *value = state_get(made, change->part, change->key);
+
+	return value && value_same(change->part, *value ? value : NULL, change->to);
+}
+
+/*
+ * Sorts the sandbox's changes into those that arrived and those where the sides differ. One that
+ * the user has built on since it arrived is both, and the next round brings in what the user did.
+ */
+static void review(const struct intake *intake, const struct changes *carried,
+                   const struct state *user, struct changes *settled, struct state *open)
+{
+	SBX_AUTO(state) made = { 0 };
+
+	SBX_EACH(change, carried)
+		state_add(&made, change->part, change->key, change->to ?: "");
+	state_sort(&made);
 	SBX_EACH(change, &intake->changes) {
-		if (agrees(user, change))
+		bool is_agreed = agrees(user, change);
+
+		if (is_agreed || was_made(&made, change))
 			changes_add(settled, change->part, change->key, change->from, change->to);
-		else
+		if (!is_agreed)
 			state_add(open, change->part, change->key, "");
 	}
 }
@@ -134,6 +152,7 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 	SBX_AUTO(intake) intake = { .private = -1 };
 	SBX_AUTO(state) user = { 0 };
 	SBX_AUTO(state) open = { 0 };
+	SBX_AUTO(changes) made = { 0 };
 	SBX_AUTO(changes) settled = { 0 };
 	SBX_AUTO(changes) incoming = { 0 };
 
@@ -141,11 +160,11 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 		return -1;
 	if (intake.unfinished)
 		return 0;
-	if (carry_out(repo, &intake, masked, read_only, CARRY_AGREED, err) < 0)
+	if (carry_out(repo, &intake, masked, read_only, CARRY_AGREED, &made, err) < 0)
 		return -1;
 	if (repo_read_config(repo, err) < 0 || state_read(&user, repo, NULL, err) < 0)
 		return -1;
-	review(&intake, &user, &settled, &open);
+	review(&intake, &made, &user, &settled, &open);
 	list_incoming(&intake, &user, &open, masked, &incoming);
 	if (incoming.count && (unstage(repo, &user, &incoming, err) < 0 ||
 	                       shelf_lend(repo, &user, NULL, bundle, err) < 0 ||
