@@ -245,6 +245,23 @@ whole_state() {
 	assert_equal "$(echo *)" 'README.md between new'
 }
 
+@test "that holds for a dependency folder that the first stint made, and the second left out" {
+	work 'mkdir -p app/node_modules; echo first >app/node_modules/a.js' --keep
+	echo user >between
+	sandbox start box
+	sandbox exec box -- touch app/new
+	sandbox stop box
+	run -0 sandbox undo box --preview
+	assert_contains "$output" 'D app/node_modules/a.js'
+	refute_contains "$output" 'not put back'
+	echo mine >app/node_modules/a.js
+	local before
+	before=$(tree_state)
+	run -1 sandbox undo box --yes
+	assert_contains "$output" 'edited since: app/node_modules/a.js'
+	assert_equal "$(tree_state)" "$before"
+}
+
 @test "undo --restart leaves the sandbox running on the restored project" {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'echo agent >README.md; echo kept >~/file'

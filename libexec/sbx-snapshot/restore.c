@@ -64,13 +64,49 @@ static int save_present(struct workspace *workspace, const struct sbx_restore_re
 		.notes = request->notes,
 	};
 
-	if (request->present && !request->preview)
-		return sbx_fail(err, "bad_value", "present: only a preview takes one");
-	if (request->present)
-		return sbx_snapshot_read(&workspace->store, request->present, now, err);
 	if (take_snapshot(workspace, &take, &taken, err) < 0)
 		return -1;
 	return sbx_snapshot_read(&workspace->store, taken.snapshot, now, err);
+}
+
+/* Gives `folder` the content that `actual` has for the folders that it leaves out. */
+static int fill_uncovered(struct sbx_store *store, struct sbx_entry *folder,
+                          const struct sbx_entry *actual, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_tree) ours = { 0 };
+	SBX_AUTO(sbx_tree) theirs = { 0 };
+
+	if (!S_ISDIR(folder->mode) || !sbx_entry_is_tree(actual) || sbx_entry_equal(folder, actual))
+		return 0;
+	if (folder->mode & SBX_UNCOVERED) {
+		*folder = (struct sbx_entry){ folder->name, actual->mode, actual->id };
+		return 0;
+	}
+	if (sbx_tree_read(store, folder, &ours, err) < 0 ||
+	    sbx_tree_read(store, actual, &theirs, err) < 0)
+		return -1;
+	SBX_EACH(entry, &ours)
+		if (fill_uncovered(store, entry, sbx_tree_find(&theirs, entry->name), err) < 0)
+			return -1;
+	folder->id = sbx_tree_add(store, &ours);
+	return 0;
+}
+
+/* An earlier preview may leave out a folder that this restore covers. It plans nothing there. */
+static int read_present(struct workspace *workspace, const struct sbx_restore_request *request,
+                        struct sbx_snapshot *now, struct sbx_error *err)
+{
+	SBX_AUTO(sbx_snapshot) actual = { 0 };
+
+	if (!request->present)
+		return save_present(workspace, request, now, err);
+	if (!request->preview)
+		return sbx_fail(err, "bad_value", "present: only a preview takes one");
+	if (save_present(workspace, request, &actual, err) < 0 ||
+	    sbx_snapshot_read(&workspace->store, request->present, now, err) < 0 ||
+	    fill_uncovered(&workspace->store, &now->root, &actual.root, err) < 0)
+		return -1;
+	return sbx_store_commit(&workspace->store, err);
 }
 
 /* Fills in `change->to`, the state that the project is to be in. */
@@ -134,7 +170,7 @@ static int restore(struct workspace *workspace, const struct sbx_restore_request
 	    choose_paths(&request->spared, &merge.spared, err) < 0 ||
 	    sbx_store_load(store, err) < 0 || recall_restored(&merge, request, err) < 0 ||
 	    sbx_span_read(&run, store, request->from, request->to, err) < 0 ||
-	    save_present(workspace, request, &change.from, err) < 0 ||
+	    read_present(workspace, request, &change.from, err) < 0 ||
 	    plan(&merge, &change, err) < 0 ||
 	    sbx_span_list(&change, &restored->changes, NULL, NULL, err) < 0)
 		return -1;
