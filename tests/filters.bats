@@ -46,7 +46,7 @@ setup() {
 	}
 	run -0 with_fault acct
 	assert_equal "$output" 'stream-pair ok'
-	grep -q ^landlock_restrict_self ~/calls || skip "this kernel has no Landlock"
+	need_landlock
 	grep -q '^prctl(PR_SET_DUMPABLE, \(0\|SUID_DUMP_DISABLE\))' ~/calls
 	stops_at landlock_create_ruleset:when=1 "ask for Landlock's version"
 	stops_at landlock_create_ruleset:when=2 'create a Landlock ruleset'

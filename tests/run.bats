@@ -38,7 +38,7 @@ all_gone() {
 @test "binary input and output pass unchanged, and stderr stays apart" {
 	head -c 5000000 /dev/urandom >"$HOME/input"
 	sandbox run -- sh -c 'cat; echo oops >&2' <"$HOME/input" 2>"$HOME/err" | cmp - "$HOME/input"
-	assert_equal "$(<"$HOME/err")" oops
+	assert_equal "$(without_landlock_warning <"$HOME/err")" oops
 }
 
 @test "arguments arrive as they were given" {

@@ -15,10 +15,6 @@ planned_with_fault() {
 		"$BUILD/tests/run-plan" "$PLAN" sh -c "touch $APP/ran && ${2:-true}"
 }
 
-need_landlock() {
-	[[ $(planned true 2>&1) == *'"landlock"'* ]] || skip "this kernel has no Landlock"
-}
-
 @test "each kind of mount shows what it should, and only writable ones change the host" {
 	mkdir ../docs ../store keys
 	echo doc >../docs/a
@@ -210,8 +206,7 @@ need_landlock() {
 }
 
 @test "a recent Landlock closes the host's sockets that no cover hides" {
-	abi=$(python3 -c 'import ctypes; print(ctypes.CDLL(None).syscall(444, 0, 0, 1))')
-	((abi >= 9)) || skip "this kernel has no Landlock ABI 9"
+	((LANDLOCK_ABI >= 9)) || skip "this kernel has no Landlock ABI 9"
 	client="python3 -c 'import socket as s; s.socket(s.AF_UNIX, s.SOCK_DGRAM).connect(\"late\")'"
 	run -1 python3 -c 'import socket as s, subprocess, sys
 server = s.socket(s.AF_UNIX, s.SOCK_DGRAM); server.bind("late")

@@ -105,6 +105,7 @@ go_back() {
 }
 
 @test "a sandbox is created, stopped, started, saved, restored and deleted" {
+	need_landlock
 	open_dashboard
 	press n
 	await_screen 'installed: hooked'

@@ -8,6 +8,8 @@ TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck source=tests/helpers/engine.bash
 source "$TESTS/helpers/engine.bash"
+# shellcheck source=tests/helpers/landlock.bash
+source "$TESTS/helpers/landlock.bash"
 
 common_setup() {
 	export HOME=$BATS_TEST_TMPDIR/home

@@ -63,7 +63,12 @@ setup() {
 	assert_equal "$output" "$(printf '%s EPERM\n' "${calls[@]}")"
 }
 
+need_idmapped_layers() {
+	printf '%s\n' 5.19 "$(uname -r)" | sort -CV || skip "root has no layers before Linux 5.19"
+}
+
 @test "layers and later mounts work on another user's files" {
+	need_idmapped_layers
 	mkdir store
 	echo secret | tee .env >store/a
 	chown -R "$OWNER" .
@@ -77,6 +82,7 @@ setup() {
 }
 
 @test "a layer that the kernel refuses, as it does root's before Linux 5.19, needs a copy" {
+	need_idmapped_layers
 	mkdir store
 	plan "$(mount_of layer "$APP/store" "$PROJECT/store" "\"owned\":true,\"layer\":\"$HOME/layer\"")"
 	strace -f -o ~/calls -e trace=fsopen "$BUILD/tests/run-plan" "$PLAN" true

@@ -27,7 +27,7 @@ said_only_without() {
 }
 
 @test "a run says what is off" {
-	run -0 sandbox run -- sleep 2
+	output=$(sandbox run -- sleep 2 2>&1)
 	said_only_without landlock "it needs Landlock" "$output"
 	said_only_without nftables "programs that ignore the proxy variables have no network" "$output"
 	said_only_without inotify fs.inotify.max_user_watches "$output"
