@@ -119,15 +119,29 @@ stops_at() {
 	assert_contains "$stderr" "cannot uncover $APP/way/file: Not a directory"
 }
 
+# Its handle is to a child that still runs, or that has ended and awaits its parent, or is reaped.
+mount_with_child() {
+	python3 -c 'import os, subprocess, sys
+state = sys.argv[1]
+child = subprocess.Popen("cat", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+handle = os.pidfd_open(child.pid)
+if state != "running":
+    child.kill()
+    os.waitid(os.P_PIDFD, handle, os.WEXITED | (os.WNOWAIT if state == "ended" else 0))
+os.set_inheritable(os.dup(child.stdin.fileno()), True)
+os.dup2(handle, 3)
+os.set_inheritable(3, True)
+os.execv(sys.argv[2], sys.argv[2:])' "$1" "$BUILD/libexec/sandbox/sbx-runtime-native" mount <../more.json
+}
+
 @test "mount says so when the sandbox has ended, and does nothing without a handle" {
 	request '' "$(hide file)"
-	run -1 python3 -c 'import os, subprocess, sys
-child = subprocess.Popen("true")
-os.dup2(handle := os.pidfd_open(child.pid), 3)
-os.set_inheritable(3, True)
-child.wait()
-os.execv(sys.argv[1], sys.argv[1:])' "$BUILD/libexec/sandbox/sbx-runtime-native" mount <../more.json
+	run -1 mount_with_child reaped
 	assert_contains "$output" '"code":"gone"'
+	run -1 mount_with_child ended
+	assert_contains "$output" '"code":"gone"'
+	run -1 mount_with_child running
+	assert_contains "$output" 'cannot join the sandbox'
 	run -2 sh -c '"$0" mount <../more.json 3<&-' "$BUILD/libexec/sandbox/sbx-runtime-native"
 	assert_contains "$output" "descriptor 3 must be sbx-init's pidfd"
 }

@@ -6,13 +6,19 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 
-/* A process that is ending leaves its namespaces before its pidfd says so. */
+/*
+ * A process that is ending cannot be joined before its pidfd says why, and setns gives ESRCH or
+ * EPERM for it, by the kernel. Its memory goes first, and process_mrelease then gives ESRCH.
+ */
 static int fail_to_join(struct sbx_error *err)
 {
-	return errno == ESRCH ? sbx_fail(err, "gone", "the sandbox has ended")
-	                      : sbx_fail_errno(err, "join the sandbox");
+	sbx_fail_errno(err, "join the sandbox");
+	if (process_mrelease(HANDLE_FD, 0) < 0 && errno == ESRCH)
+		return sbx_fail(err, "gone", "the sandbox has ended");
+	return -1;
 }
 
 /*
