@@ -330,6 +330,26 @@ all_gone() {
 	assert_contains "$(<"$HOME/err")" '1 file changed'
 }
 
+@test "a stop on a full disk is not taken for a kill, nor a later kill for a full disk" {
+	cat >~/script <<-'END'
+		sandbox create --name box
+		sandbox exec box -- sh -c 'echo work >file'
+		cat /dev/zero >"$STATE/filler" || sandbox stop box || rm "$STATE/filler"
+		sandbox status box >~/full
+		sandbox review box >~/review
+		sandbox start box
+		pkill -KILL --ns $$ --nslist mnt -x sbx-supervise
+		flock "$STATE/sandboxes/box" true
+		sandbox status box >~/killed
+	END
+	mkdir -p "$STATE"
+	STATE=$STATE unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=4m,mode=700 none "$STATE" &&
+		unshare --map-user=1000 --map-group=1000 bash -e ~/script' 3>&-
+	grep -E 'its supervisor failed: .*(No space left|more than is free)' ~/full
+	assert_contains "$(<~/review)" '1 file changed'
+	assert_contains "$(<~/killed)" 'its supervisor was killed'
+}
+
 @test "a folder that takes the project's place during a run is left alone" {
 	make_repository
 	start_waiting 'echo more >>README.md; git commit -qam inside'

@@ -82,7 +82,7 @@ static int run(SBX_UNUSED const void *request, void *reply, struct sbx_error *er
 	if (run_loop(&self, &trouble) < 0)
 		loop_stop(&self, trouble.message);
 	if (stop_sandbox(&self, err) < 0)
-		return -1;
+		return leave_failure(&self, err);
 	/* Nobody will ask for a report of a sandbox that is about to be deleted. */
 	if (!is_fleeting(&self.record, is_disposable(&self)) &&
 	    faccessat(self.folder, SBX_RECORD_FILE, F_OK, 0) == 0)
@@ -109,15 +109,8 @@ static int settle(const void *request, void *reply, struct sbx_error *err)
 	((struct sbx_sandbox_name *)reply)->name = sbx_strdup(name);
 	if (!sbx_record_is_unsettled(&record))
 		return 0;
-	if (record.live) {
-		sbx_replace(&record.ending, sbx_strdup("its supervisor was killed"));
-		sbx_feed_add_life(name, "stopped", record.ending);
-		/* The work is gathered whether or not this can be written. */
-		(void)!sbx_audit_ahead(&(struct sbx_audit_event){ .event = "stopped",
-		                                                  .sandbox = record.name,
-		                                                  .code = "killed" },
-		                       err);
-	}
+	if (record.live)
+		close_abandoned_run(lock, &record);
 	if (workspace_stages_start(&stages, &sbx_gitdir_finish, err) < 0)
 		return -1;
 	return gather_work(&record, &stages, false, err);

@@ -3,7 +3,10 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "event/feed.h"
 #include "record/live.h"
+
+#define FAILURE_LINK "failure"
 
 static int create_record(struct supervisor *self, struct sbx_error *err)
 {
@@ -106,6 +109,7 @@ int go_live(struct supervisor *self, const struct workspace *workspace, struct s
 	record->accepts_sensitive = self->launch.accept_sensitive;
 	record->started_ms = sbx_clock_ms(CLOCK_REALTIME);
 	sbx_replace(&record->ending, NULL);
+	unlinkat(self->folder, FAILURE_LINK, 0);
 	/* The door comes first: a live record with none is that of a supervisor that has gone. */
 	unlinkat(self->folder, SBX_CONTROL_SOCKET, 0);
 	if ((self->door = sbx_socket_listen(self->folder, SBX_CONTROL_SOCKET)) < 0)
@@ -132,4 +136,28 @@ void save_record(struct supervisor *self)
 
 	if (sbx_record_save(&self->record, SBX_DURABLE, &err) < 0)
 		loop_stop(self, err.message);
+}
+
+int leave_failure(const struct supervisor *self, const struct sbx_error *err)
+{
+	/* A short link is kept in its inode, so a full disk has room for one. */
+	if (symlinkat(err->message, self->folder, FAILURE_LINK) < 0)
+		(void)!symlinkat(strerror(errno), self->folder, FAILURE_LINK);
+	return -1;
+}
+
+void close_abandoned_run(int folder, struct sbx_record *record)
+{
+	struct sbx_error cause = { 0 }, ignored;
+	bool failed =
+		readlinkat(folder, FAILURE_LINK, cause.message, sizeof(cause.message) - 1) > 0;
+
+	sbx_replace(&record->ending, failed ? sbx_format("its supervisor failed: %s", cause.message)
+	                                    : sbx_strdup("its supervisor was killed"));
+	sbx_feed_add_life(record->name, "stopped", record->ending);
+	/* The work is gathered whether or not this can be written. */
+	(void)!sbx_audit_ahead(&(struct sbx_audit_event){ .event = "stopped",
+	                                                  .sandbox = record->name,
+	                                                  .code = failed ? "failed" : "killed" },
+	                       &ignored);
 }

@@ -279,6 +279,10 @@ SBX_MUST_CHECK int go_live(struct supervisor *self, const struct workspace *work
 SBX_MUST_CHECK int give_record_up(struct supervisor *self, struct sbx_error *err);
 /* A sandbox whose record cannot be written is stopped. */
 action save_record;
+/* After a stop that failed: keeps the cause for the next command. Returns -1. */
+int leave_failure(const struct supervisor *self, const struct sbx_error *err);
+/* For a record that its supervisor left live: says why, there and in the logs. */
+void close_abandoned_run(int folder, struct sbx_record *record);
 
 /* plan.c */
 

@@ -37,7 +37,8 @@ def check(case, _):
         world.settle()
         (disk / "filler").unlink()
         try:
-            expect(command.status == 0 or "space" in command.said, "it does not say that the disk is full")
+            names_the_disk = "space" in command.said or "more than is free" in command.said
+            expect(command.status == 0 or names_the_disk, "it does not say that the disk is full")
             scene.recover()
         except Fault as fault:
             raise Fault(f"{command}\n{fault}") from None
