@@ -175,9 +175,9 @@ rules:
     action: ask
     programs: [gh, terraform, tofu, pulumi, aws, gcloud, az, kubectl]
     when: |
-      (words | .[0] == "destroy" or .[0] == "apply" and index("-destroy") or (.[:2] | join(" ") | among(
+      (words | .[0] == "destroy" or .[0] == "apply" and holds("-destroy") or (.[:2] | join(" ") | among(
         ["repo delete", "release delete", "s3 rb", "ec2 terminate-instances", "rds delete-db-instance",
          "cloudformation delete-stack", "dynamodb delete-table", "projects delete", "group delete",
-         "delete namespace", "delete ns"])) or .[:2] == ["s3", "rm"] and index("--recursive")) and
+         "delete namespace", "delete ns"])) or .[:2] == ["s3", "rm"] and holds("--recursive")) and
       (flag(["--dry-run", "--dryrun", "--help"]) | not)
     remedy: Give the user the command to run.

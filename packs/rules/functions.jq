@@ -2,6 +2,8 @@
 # cheap comparison comes before every test().
 
 def among($list): [.] - $list == [];
+# In libjq 1.6, index() leaks the items of an array.
+def holds($item): . - [$item] != .;
 def flag($list): .command.flags | . - $list != .;
 def arg($list): .command.args | . - $list != .;
 def under($folder): . == $folder or startswith($folder + "/");
@@ -47,7 +49,7 @@ def dumps_environment:
 def signs_in:
   .flags as $flags
   | $flags - ["--key", "--cert", "--netrc-file", "--exclude", "--env-file"] != $flags or
-    (.program | among(["scp", "sftp"])) and ($flags | index("-i"));
+    (.program | among(["scp", "sftp"])) and ($flags | holds("-i"));
 # Picking one key out of the project's own file is how people call their own service.
 def picks_own: (.program | among(["grep", "sed", "awk"])) and all(.paths[]; startswith("."));
 def reads_credential:
