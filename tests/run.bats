@@ -332,6 +332,7 @@ all_gone() {
 
 @test "a stop on a full disk is not taken for a kill, nor a later kill for a full disk" {
 	cat >~/script <<-'END'
+		mount -t tmpfs -o size=4m,mode=700 none "$STATE"
 		sandbox create --name box
 		sandbox exec box -- sh -c 'echo work >file'
 		cat /dev/zero >"$STATE/filler" || sandbox stop box || rm "$STATE/filler"
@@ -343,8 +344,7 @@ all_gone() {
 		sandbox status box >~/killed
 	END
 	mkdir -p "$STATE"
-	STATE=$STATE unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=4m,mode=700 none "$STATE" &&
-		unshare --map-user=1000 --map-group=1000 bash -e ~/script' 3>&-
+	STATE=$STATE unshare -cm --keep-caps bash -e ~/script 3>&-
 	grep -E 'its supervisor failed: .*(No space left|more than is free)' ~/full
 	assert_contains "$(<~/review)" '1 file changed'
 	assert_contains "$(<~/killed)" 'its supervisor was killed'

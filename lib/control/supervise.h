@@ -46,7 +46,7 @@ SBX_SHAPED(sbx_sandbox_name)
  * ends. Descriptor 3 is the control connection of the first; see control.h.
  */
 extern const struct sbx_call sbx_supervise_run;
-/* sbx_sandbox_name, both ways. Gathers the work of a sandbox whose supervisor was killed. */
+/* sbx_sandbox_name, both ways. Gathers the work that a supervisor could not. */
 extern const struct sbx_call sbx_supervise_settle;
 
 /*

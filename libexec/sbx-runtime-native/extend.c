@@ -10,8 +10,8 @@
 #include <sys/mount.h>
 
 /*
- * A process that is ending cannot be joined before its pidfd says why, and setns gives ESRCH or
- * EPERM for it, by the kernel. Its memory goes first, and process_mrelease then gives ESRCH.
+ * setns refuses a dying process before its pidfd becomes readable: with ESRCH, or on recent kernels
+ * with EPERM. Its memory is gone by then, so process_mrelease gives ESRCH on all of them.
  */
 static int fail_to_join(struct sbx_error *err)
 {

@@ -1,4 +1,4 @@
-/* The sandbox's folder and record, from its lock to the moment that something may run. */
+/* The sandbox's folder and record: opened, made live, and closed after a run that was cut short. */
 #include "supervisor.h"
 
 #include "base/clock.h"

@@ -40,7 +40,7 @@ rules:
     programs: [dd, mkfs*, mke2fs, mkswap, wipefs, blkdiscard, shred, sgdisk, parted, tee, cp]
     when: |
       .command | if .program == "dd" then any(.args[] | select(startswith("of=")); .[3:] | disk)
-                 elif .program == "parted" then any(.paths[]; disk) and (.args | . - ["mklabel", "rm"] != .)
+                 elif .program == "parted" then any(.paths[]; disk) and (.args | holds_any(["mklabel", "rm"]))
                  else .paths[-1] // "" | disk end
     remedy: Work on an image file.
 
@@ -175,9 +175,9 @@ rules:
     action: ask
     programs: [gh, terraform, tofu, pulumi, aws, gcloud, az, kubectl]
     when: |
-      (words | .[0] == "destroy" or .[0] == "apply" and holds("-destroy") or (.[:2] | join(" ") | among(
+      (words | .[0] == "destroy" or .[0] == "apply" and holds_any(["-destroy"]) or (.[:2] | join(" ") | among(
         ["repo delete", "release delete", "s3 rb", "ec2 terminate-instances", "rds delete-db-instance",
          "cloudformation delete-stack", "dynamodb delete-table", "projects delete", "group delete",
-         "delete namespace", "delete ns"])) or .[:2] == ["s3", "rm"] and holds("--recursive")) and
+         "delete namespace", "delete ns"])) or .[:2] == ["s3", "rm"] and holds_any(["--recursive"])) and
       (flag(["--dry-run", "--dryrun", "--help"]) | not)
     remedy: Give the user the command to run.

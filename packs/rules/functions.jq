@@ -2,10 +2,10 @@
 # cheap comparison comes before every test().
 
 def among($list): [.] - $list == [];
-# In libjq 1.6, index() leaks the items of an array.
-def holds($item): . - [$item] != .;
-def flag($list): .command.flags | . - $list != .;
-def arg($list): .command.args | . - $list != .;
+# Not with index(), which in libjq 1.6 leaks the items of an array.
+def holds_any($list): . - $list != .;
+def flag($list): .command.flags | holds_any($list);
+def arg($list): .command.args | holds_any($list);
 def under($folder): . == $folder or startswith($folder + "/");
 def name: split("/")[-1] // "";
 
@@ -41,15 +41,14 @@ def downloads: .program | among(["curl", "wget", "http", "https", "xh", "aria2c"
 def raw_socket: .program | among(["nc", "ncat", "netcat", "socat", "telnet", "openssl"]);
 def decodes:
   (.program | among(["base64", "base32", "basenc", "xxd", "openssl"])) and
-  (.flags | . - ["-d", "-D", "--decode", "-r"] != .) or .program == "rev";
+  (.flags | holds_any(["-d", "-D", "--decode", "-r"])) or .program == "rev";
 def dumps_environment:
   .program == "printenv" and .operands == [] or
   .program == "env" and all(.operands[]; contains("=")) or
   (.program | among(["set", "export", "declare"])) and .args - ["-p", "-x"] == [] and .env == [];
 def signs_in:
-  .flags as $flags
-  | $flags - ["--key", "--cert", "--netrc-file", "--exclude", "--env-file"] != $flags or
-    (.program | among(["scp", "sftp"])) and ($flags | holds("-i"));
+  (.flags | holds_any(["--key", "--cert", "--netrc-file", "--exclude", "--env-file"])) or
+  (.program | among(["scp", "sftp"])) and (.flags | holds_any(["-i"]));
 # Picking one key out of the project's own file is how people call their own service.
 def picks_own: (.program | among(["grep", "sed", "awk"])) and all(.paths[]; startswith("."));
 def reads_credential:
