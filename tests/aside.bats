@@ -151,9 +151,9 @@ whole_state() {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'mkdir .vscode; echo agent >.vscode/tasks.json'
 	eventually grep -qs '.vscode/tasks.json has changed' "$STATE/sandboxes/box/events.jsonl"
-	kill -KILL "$(supervisor_of box)"
+	kill_supervisor box
 	[[ -e .vscode/tasks.json ]]
-	eventually sandbox start box
+	sandbox start box
 	[[ ! -e .vscode/tasks.json ]]
 	assert_contains "$(sandbox review box)" 'sandbox redo box --accept-sensitive'
 }

@@ -138,8 +138,7 @@ has_ended() {
 	write_admin <<<"audit: {folder: $LOGS}"
 	audited sandbox create --name box 3>&-
 	audited sandbox exec box -- true
-	kill -KILL "$(supervisor_of box)"
-	eventually has_ended box
+	kill_supervisor box
 	audited sandbox review box
 	assert_equal "$(filed '[.event, .code | values] | join(" ")')" $'started\njoined\nstopped killed'
 }

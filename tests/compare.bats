@@ -45,7 +45,7 @@ try-3 done 0 +0 -0 0 0 0 0 -"
 	sandbox compare --wait --jq '.sandboxes[].state' >../states 3>&- &
 	sandbox stop --yes slow-1
 	kill -0 $!
-	kill -KILL "$(supervisor_of slow-2)"
+	kill_supervisor slow-2
 	wait $!
 	assert_equal "$(cat ../states)" $'interrupted\ninterrupted'
 }

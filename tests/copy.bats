@@ -117,7 +117,7 @@ teardown() {
 @test "a repository that an unfinished run may have made is not taken for the user's" {
 	mkdir ~/private && echo CANARY >~/private/file
 	sandbox create --name live
-	kill -KILL "$(supervisor_of live)"
+	kill_supervisor live
 	git init -q && echo ~/private >.git/objects/info/alternates
 	run -0 sandbox run --copy -- sh -c 'grep -rs CANARY /run/sandbox; ls -A .git'
 	refute_contains "$output" CANARY

@@ -241,7 +241,7 @@ print(s.recv(4096))'
 	approve
 	eventually test -s ~/command
 	kill -0 "$(<~/command)" "$(<~/daemon)"
-	kill -KILL "$(supervisor_of box)"
+	kill_supervisor box
 	eventually is_gone "$(<~/daemon)"
 	eventually is_gone "$(<~/command)"
 }

@@ -179,8 +179,7 @@ is_stopped() {
 @test "a sandbox whose supervisor was killed starts again, with its undo point" {
 	sandbox create --name box
 	sandbox exec box -- touch file
-	kill -9 "$(supervisor_of box)"
-	eventually eval '! is_running box'
+	kill_supervisor box
 	sandbox start box
 	sandbox undo box --yes
 	[[ ! -e file ]]

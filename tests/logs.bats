@@ -66,7 +66,7 @@ hosts() {
 	detach 'echo up; exec sleep 600'
 	follow
 	eventually grep -q up ~/out
-	kill -9 "$(supervisor_of box)"
+	kill_supervisor box
 	wait "$follower"
 	assert_contains "$(<~/err)" 'interrupted: its supervisor was killed'
 }

@@ -98,7 +98,7 @@ backdate() {
 @test "after a kill, list shows the true state and the work" {
 	sandbox run --detach --name box -- sh -c 'touch file; exec sleep 600'
 	eventually test -e file
-	kill -9 "$(supervisor_of box)"
+	kill_supervisor box
 	eventually eval '[[ $(field box .state) == stopped ]]'
 	assert_equal "$(field box '[.pending, .job] | tojson')" '[true,"interrupted"]'
 }

@@ -254,7 +254,7 @@ job_is() {
 	sandbox delete --yes box
 	rm go
 	sandbox run --detach --name box -- sh -c 'echo early; until [ -e go ]; do sleep 0.02; done; echo late'
-	kill -9 "$(supervisor_of box)"
+	kill_supervisor box
 	sandbox exec box -- touch go
 	run -0 --separate-stderr sandbox logs box -f
 	assert_equal "$output" $'early\nlate'

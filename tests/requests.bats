@@ -65,10 +65,10 @@ inside() {
 	configure 'requests: {read_only: [api.example.com, "*.example.org", 203.0.113.8/29]}'
 	run -0 inside 'for host in api plain; do
 			get -o /dev/null -v https://$host.example.com 2>&1 | grep issuer:
-		done; cat "$NODE_EXTRA_CA_CERTS" >ca.pem'
+		done; cat "$NODE_EXTRA_CA_CERTS" >ca.crt'
 	assert_contains "${lines[0]}" 'sandbox '
 	assert_contains "${lines[1]}" 'Test CA'
-	assert_contains "$(openssl x509 -in ca.pem -noout -ext nameConstraints | xargs)" \
+	assert_contains "$(openssl x509 -in ca.crt -noout -ext nameConstraints | xargs)" \
 		'Permitted: DNS:example.org IP:203.0.113.8/255.255.255.248 DNS:api.example.com'
 }
 

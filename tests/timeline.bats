@@ -228,7 +228,7 @@ has_no_follower() {
 	eventually has_no_follower
 	touch go
 	eventually test -e c
-	kill -KILL "$(supervisor_of box)"
+	kill_supervisor box
 	wait "$run" || true
 	printf '{"kind":"ca' >>"$STATE/sandboxes/box/timeline.jsonl"
 	assert_contains "$(changes)" '2:b 3: between:c'

@@ -67,9 +67,7 @@ churn() {
 	make_repository
 	in_box true && sandbox start box
 	sandbox exec box -- sh -ec "$(commit_of a)"
-	supervisor=$(supervisor_of box)
-	kill -9 "$supervisor"
-	eventually test ! -e "/proc/$supervisor/fd/0"
+	kill_supervisor box
 	git init -q planted # as if it came too late for anything but the last walk
 	rm -r "$STATE"/projects/*/snapshots/objects
 	run -0 sandbox delete box --yes

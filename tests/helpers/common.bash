@@ -89,6 +89,18 @@ supervisor_of() {
 	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5; exit }' /proc/locks
 }
 
+# A signal only starts a process's end, and until its lock is free the sandbox counts as running.
+kill_supervisor() {
+	local supervisor
+	supervisor=$(supervisor_of "$1")
+	kill -KILL "$supervisor"
+	eventually has_lost_lock "$1" "$supervisor"
+}
+
+has_lost_lock() {
+	[[ $(supervisor_of "$1") != "$2" ]]
+}
+
 # Makes ~/bin/git, which is killed when an argument is $1, and is the real one otherwise.
 make_doomed_git() {
 	mkdir -p ~/bin
