@@ -5,6 +5,7 @@
 
 load helpers/common
 load helpers/admin
+load helpers/git
 
 sandbox_count() {
 	find "$STATE/sandboxes" -mindepth 1 -maxdepth 1 | wc -l
@@ -353,6 +354,7 @@ all_gone() {
 @test "a folder that takes the project's place during a run is left alone" {
 	make_repository
 	start_waiting 'echo more >>README.md; git commit -qam inside'
+	eventually eval '[[ $(subjects) == "inside first" ]]'
 	mv "$PROJECT" ~/moved
 	git clone -q ~/moved "$PROJECT"
 	cd "$PROJECT"
@@ -366,6 +368,49 @@ all_gone() {
 	assert_equal "$(tree_state)" "$before"
 	sandbox run -- git status
 	sandbox delete box --yes
+}
+
+@test "at no git call of a commit's way out does a move of the project touch its old place" {
+	make_repository
+	git clone -q . ~/clone
+	mkdir ~/bin
+	cat >~/bin/git <<-END
+		#!/bin/sh
+		$(command -v git) "\$@"
+		status=\$?
+		[ -e $HOME/armed ] && echo >>$HOME/calls && [ "\$(wc -l <$HOME/calls)" -ge "\$(cat $HOME/armed)" ] &&
+			mkdir $HOME/moved 2>/dev/null && mv -T $PROJECT $HOME/moved &&
+			{ [ ! -e $HOME/other ] || mv $HOME/other $PROJECT; } && touch $HOME/has-moved
+		exit \$status
+	END
+	chmod +x ~/bin/git
+	has_moved_or_arrived() { [[ -e ~/has-moved || $(subjects) == inside* ]]; }
+	git_state() { git -C "$1" for-each-ref && git -C "$1" ls-files -s && ls "$1/.git"; }
+	for other in absent present; do
+		for ((call = 1; ; call++)); do
+			[[ $other == absent ]] || cp -aT ~/clone ~/other
+			PATH=~/bin:$PATH sandbox create --name box
+			echo "$call" >~/armed
+			sandbox exec box -- sh -c 'echo more >>README.md; git commit -qam inside' || true
+			eventually has_moved_or_arrived
+			sandbox stop --yes box || true
+			rm ~/armed ~/calls
+			[[ -e ~/has-moved ]] || break
+			[[ $other == present || ! -e $PROJECT ]]
+			[[ $other == absent ]] || assert_equal "$(git_state "$PROJECT")" "$(git_state ~/clone)"
+			[[ ! -e ~/moved/.git/index.lock ]]
+			rm -rf ~/has-moved "$PROJECT"
+			mv ~/moved "$PROJECT"
+			sandbox review box
+			assert_equal "$(git log -1 --format=%s)$(git status -s)" inside
+			sandbox undo box --yes
+			assert_equal "$(git log -1 --format=%s)$(git status -s)" first
+			sandbox delete box --yes
+		done
+		((call > 10))
+		sandbox undo box --yes
+		sandbox delete box --yes
+	done
 }
 
 @test "a patrol that was under way leaves the folder in the project's place alone too" {
@@ -391,9 +436,9 @@ all_gone() {
 @test "the work in a project that was moved is gathered once it is back" {
 	make_repository
 	before=$(tree_state)
-	start_waiting 'echo more >>README.md; git commit -qam inside'
+	unwatched start_waiting 'echo more >>README.md; git commit -qam inside'
 	mv "$PROJECT" ~/moved
-	kill "$runner" || true # the watcher may have ended the run by now
+	kill "$runner"
 	finish_runner
 	run -1 env -C ~/moved sandbox run -- true
 	assert_contains "$output" 'move the folder back'

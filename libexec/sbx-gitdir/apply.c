@@ -22,6 +22,8 @@ static int update_refs(const struct repo *repo, const struct changes *changes, b
 	if (script.length == 0)
 		return 0;
 	sbx_buffer_add_text(&script, "commit\n");
+	if (site_check_in_place(repo->site, err) < 0)
+		return -1;
 	return SBX_GIT(&repo->git, &script, NULL, err, "update-ref", "--no-deref", "-m", reason,
 	               "--stdin");
 }
@@ -32,6 +34,10 @@ static int update_one(const struct repo *repo, const struct change *change, cons
 	const struct sbx_git *git = &repo->git;
 	const char *branch = symbolic_target(change->to);
 
+	if (change->part == PART_INDEX || change->part == PART_REF)
+		return 0;
+	if (site_check_in_place(repo->site, err) < 0)
+		return -1;
 	if (change->part == PART_HEAD && branch)
 		return SBX_GIT(git, NULL, NULL, err, "symbolic-ref", "-m", reason, "HEAD", branch);
 	if (change->part == PART_HEAD)
@@ -72,7 +78,8 @@ int apply_changes(const struct repo *repo, struct index_lock *lock, struct chang
 	SBX_AUTO(state) present = { 0 };
 	SBX_AUTO(changes) due = { 0 };
 
-	if (state_read(&present, repo, changes, err) < 0)
+	if (state_read(&present, repo, changes, err) < 0 ||
+	    site_check_in_place(repo->site, err) < 0)
 		return -1;
 	list_due(&present, changes, &due);
 
@@ -81,7 +88,7 @@ int apply_changes(const struct repo *repo, struct index_lock *lock, struct chang
 	if ((indexed && index_lock_draft(lock, repo, &due, err) < 0) ||
 	    update_refs(repo, &due, true, reason, err) < 0 ||
 	    update_refs(repo, &due, false, reason, err) < 0 ||
-	    (indexed && index_lock_commit(lock, err) < 0))
+	    (indexed && index_lock_commit(lock, repo, err) < 0))
 		return -1;
 	SBX_EACH(change, &due)
 		if (update_one(repo, change, reason, err) < 0)

@@ -5,6 +5,9 @@
 
 #include <poll.h>
 
+#define LOCK "index.lock"
+#define DRAFT "index.sandbox"
+
 /* An editor holds the lock for a moment whenever it refreshes its view. */
 #define LOCK_TRIES 100
 #define LOCK_PAUSE_MS 20
@@ -97,54 +100,64 @@ int index_draft(const struct repo *repo, const char *folder, const struct change
 }
 
 /* The lock is a hard link to the draft, which is how we know one of ours. */
-static void drop_stale_lock(const struct index_lock *lock)
+static void drop_stale_lock(int folder)
 {
 	struct stat held, draft;
 
-	if (lstat(lock->draft, &draft) < 0)
+	if (fstatat(folder, DRAFT, &draft, AT_SYMLINK_NOFOLLOW) < 0)
 		return;
-	if (lstat(lock->lock, &held) == 0 && held.st_ino == draft.st_ino)
-		unlink(lock->lock);
-	unlink(lock->draft);
+	if (fstatat(folder, LOCK, &held, AT_SYMLINK_NOFOLLOW) == 0 && held.st_ino == draft.st_ino)
+		unlinkat(folder, LOCK, 0);
+	unlinkat(folder, DRAFT, 0);
 }
 
 int index_lock_take(struct index_lock *lock, const struct repo *repo, struct sbx_error *err)
 {
-	lock->index = sbx_path_join(repo->gitdir, "index");
-	lock->lock = sbx_path_join(repo->gitdir, "index.lock");
-	lock->draft = sbx_path_join(repo->gitdir, "index.sandbox");
-	drop_stale_lock(lock);
-	if (put_text(repo->gitdir, "index.sandbox", "", err) < 0)
+	SBX_AUTO_FD int folder = open(repo->gitdir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (folder < 0)
+		return sbx_fail_errno(err, "open %s", repo->gitdir);
+	if (site_check_in_place(repo->site, err) < 0)
 		return -1;
+	lock->folder = sbx_take_fd(&folder);
+	drop_stale_lock(lock->folder);
+
+	SBX_AUTO_FD int draft = openat(lock->folder, DRAFT, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+
+	if (draft < 0)
+		return sbx_fail_errno(err, "create %s/" DRAFT, repo->gitdir);
 	for (int try = 0; try < LOCK_TRIES; try++) {
-		lock->held = link(lock->draft, lock->lock) == 0;
+		lock->held = linkat(lock->folder, DRAFT, lock->folder, LOCK, 0) == 0;
 		if (lock->held)
 			return 0;
 		if (errno != EEXIST)
-			return sbx_fail_errno(err, "create %s", lock->lock);
+			return sbx_fail_errno(err, "create %s/" LOCK, repo->gitdir);
 		poll(NULL, 0, LOCK_PAUSE_MS);
 	}
-	sbx_fail(err, "busy", "%s exists", lock->lock);
+	sbx_fail(err, "busy", "%s/" LOCK " exists", repo->gitdir);
 	return sbx_hint(err, "wait for git to finish, or remove that file if no git is running");
 }
 
 int index_lock_draft(struct index_lock *lock, const struct repo *repo,
                      const struct changes *changes, struct sbx_error *err)
 {
-	SBX_AUTO_FD int draft = open(lock->draft, O_RDONLY | O_CLOEXEC);
+	SBX_AUTO_FREE char *folder = sbx_format("/proc/self/fd/%d", lock->folder);
+	SBX_AUTO_FREE char *path = sbx_path_join(folder, DRAFT);
+	SBX_AUTO_FD int draft = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat old;
 
-	if (index_draft(repo, repo->gitdir, changes, lock->draft, err) < 0)
+	if (index_draft(repo, folder, changes, path, err) < 0)
 		return -1;
-	if ((stat(lock->index, &old) == 0 && fchmod(draft, old.st_mode) < 0) || fsync(draft) < 0)
-		return sbx_fail_errno(err, "write %s", lock->draft);
+	if ((fstatat(lock->folder, "index", &old, 0) == 0 && fchmod(draft, old.st_mode) < 0) ||
+	    fsync(draft) < 0)
+		return sbx_fail_errno(err, "write %s/" DRAFT, repo->gitdir);
 	return 0;
 }
 
-int index_lock_commit(struct index_lock *lock, struct sbx_error *err)
+int index_lock_commit(struct index_lock *lock, const struct repo *repo, struct sbx_error *err)
 {
-	if (rename(lock->lock, lock->index) < 0)
-		return sbx_fail_errno(err, "replace %s", lock->index);
+	if (renameat(lock->folder, LOCK, lock->folder, "index") < 0)
+		return sbx_fail_errno(err, "replace %s/index", repo->gitdir);
 	lock->held = false;
 	return 0;
 }
@@ -152,10 +165,8 @@ int index_lock_commit(struct index_lock *lock, struct sbx_error *err)
 void index_lock_release(struct index_lock *lock)
 {
 	if (lock->held)
-		unlink(lock->lock);
-	if (lock->draft)
-		unlink(lock->draft);
-	free(lock->index);
-	free(lock->lock);
-	free(lock->draft);
+		unlinkat(lock->folder, LOCK, 0);
+	if (lock->folder >= 0)
+		unlinkat(lock->folder, DRAFT, 0);
+	sbx_close(&lock->folder);
 }

@@ -17,9 +17,14 @@ SBX_MUST_CHECK int index_edit(const struct repo *repo, const struct sbx_git *git
 
 /* Git's lock on the user's index, and the file that will replace it. */
 struct index_lock {
-	char *index, *lock, *draft;
+	int folder; /* the git directory, even once it is moved */
 	bool held;
 };
+
+#define INDEX_LOCK_INIT                                                                            \
+	{                                                                                          \
+		.folder = -1                                                                       \
+	}
 
 /* Fails with "busy" if git is at work there. It takes over a lock that a killed call left. */
 SBX_MUST_CHECK int index_lock_take(struct index_lock *lock, const struct repo *repo,
@@ -27,5 +32,6 @@ SBX_MUST_CHECK int index_lock_take(struct index_lock *lock, const struct repo *r
 /* Drafts the user's index with `changes` made. */
 SBX_MUST_CHECK int index_lock_draft(struct index_lock *lock, const struct repo *repo,
                                     const struct changes *changes, struct sbx_error *err);
-SBX_MUST_CHECK int index_lock_commit(struct index_lock *lock, struct sbx_error *err);
+SBX_MUST_CHECK int index_lock_commit(struct index_lock *lock, const struct repo *repo,
+                                     struct sbx_error *err);
 void index_lock_release(struct index_lock *lock);

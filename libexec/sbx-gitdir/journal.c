@@ -73,6 +73,9 @@ static int complete(struct step *step, const struct repo *repo, struct index_loc
 	SBX_AUTO_FREE char *done = step_path(repo->site, number, "json");
 	int result = lock ? apply_changes(repo, lock, &step->changes, err) : 0;
 
+	/* The step stays pending until the project is back. */
+	if (result < 0 && site_check_in_place(repo->site, err) < 0)
+		return -1;
 	if (result < 0)
 		trim(step, repo, pending);
 	return rename(pending, done) < 0 ? sbx_fail_errno(err, "create %s", done) : result;
@@ -87,7 +90,7 @@ int journal_settle(struct site *site, int64_t *state, struct sbx_error *err)
 	SBX_AUTO_FREE char *pending = step_path(site, ++*state, "pending");
 	SBX_AUTO(step) step = { 0 };
 	SBX_AUTO(repo) repo = { 0 };
-	SBX_AUTO(index_lock) lock = { 0 };
+	SBX_AUTO(index_lock) lock = INDEX_LOCK_INIT;
 
 	if (sbx_stored_load(&stored_step, pending, &step, err) < 0)
 		return -1;
@@ -128,7 +131,7 @@ int step_take(struct step *step, const struct repo *repo, const struct state *us
 	SBX_AUTO_FREE char *pending = step_path(repo->site, number, "pending");
 	SBX_AUTO_FREE char *pack = step_path(repo->site, number, "pack");
 	SBX_AUTO_FREE char *folder = sbx_path_parent(pending);
-	SBX_AUTO(index_lock) lock = { 0 };
+	SBX_AUTO(index_lock) lock = INDEX_LOCK_INIT;
 
 	if (step->changes.count == 0)
 		return 0;

@@ -21,6 +21,9 @@ void site_release(struct site *site);
 /* The working tree whose .git serves the project: itself, a folder above it, or NULL. */
 SBX_MUST_CHECK char *site_find_top(const struct site *site);
 
+/* Git finds a repository by its path, so this comes just before each change to the user's. */
+SBX_MUST_CHECK int site_check_in_place(const struct site *site, struct sbx_error *err);
+
 /* Root becomes the project's owner for good: that user's git settings are not root's to trust. */
 SBX_MUST_CHECK int site_become_owner(struct site *site, struct sbx_error *err);
 
