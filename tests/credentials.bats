@@ -93,7 +93,8 @@ def get(path):
 	assert_equal "$(grep -cF "\"x-api-key\": \"$STARS\"" <<<"$output")" 2
 	assert_contains "$output" '"Basic bWU6***'
 	refute_contains "$output" "$REAL"
-	run ! shell 'get https://api.example.com/opaque'
+	run -0 shell 'get -i https://api.example.com/opaque'
+	[[ $output == *'HTTP/1.1 502 '*'bad HTTP Content'* ]]
 	refute_contains "$output" "$(rev <<<"$REAL")"
 }
 

@@ -114,6 +114,8 @@ static int finish(struct transfer *transfer)
 		return fail_abandoned(transfer->err);
 	if (code == CURLE_OK && transfer->reply->has_begun)
 		return transfer_flush(transfer, SCRUB_LAST);
+	if (reply_is_held(transfer->reply))
+		transfer->reply->has_begun = false;
 	if (transfer_flush(transfer, SCRUB_MORE_FOLLOWS) < 0)
 		return -1;
 	return route_explain(&connection->route, connection->transfer, code ?: CURLE_GOT_NOTHING,

@@ -25,5 +25,11 @@ SBX_MUST_CHECK int reply_begin(struct reply *reply, const struct sbx_http_head *
 SBX_MUST_CHECK int reply_flush(struct reply *reply, enum scrub_end end);
 void reply_release(struct reply *reply);
 
+/* Until some of its body has been decoded, it may yet have to become a 502. */
+static inline bool reply_is_held(const struct reply *reply)
+{
+	return reply->is_decoded && reply->head.length && !reply->body.length;
+}
+
 /* Makes what a parser said of a reply the server's fault, and not the client's. */
 #define fail_bad_reply(err) sbx_fail(err, "unreachable", "in its reply: %s", (err)->message)

@@ -86,7 +86,10 @@ static size_t on_header(char *line, SBX_UNUSED size_t one, size_t length, void *
 
 int transfer_flush(struct transfer *transfer, enum scrub_end end)
 {
-	if (!transfer->reply->has_begun || reply_flush(transfer->reply, end) == 0)
+	struct reply *reply = transfer->reply;
+
+	if (!reply->has_begun || (end != SCRUB_LAST && reply_is_held(reply)) ||
+	    reply_flush(reply, end) == 0)
 		return 0;
 	transfer->failed = true;
 	return fail_abandoned(transfer->err);
