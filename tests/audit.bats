@@ -143,6 +143,17 @@ has_ended() {
 	assert_equal "$(filed '[.event, .code | values] | join(" ")')" $'started\njoined\nstopped killed'
 }
 
+@test "the end of a run whose supervisor met a full disk is written as a failure" {
+	write_admin <<<"audit: {folder: $LOGS}"
+	mkdir -p "$STATE"
+	audited bash -ec 'mount -t tmpfs -o size=4m,mode=700 none "$STATE"
+		sandbox create --name box
+		sandbox exec box -- sh -c "echo work >file"
+		cat /dev/zero >"$STATE/filler" || sandbox stop box || rm "$STATE/filler"
+		sandbox review box' 3>&-
+	assert_equal "$(filed '[.event, .code | values] | join(" ")' | tail -1)" 'stopped failed'
+}
+
 @test "retention deletes the user's old files and nothing else, and a planted link is not written" {
 	today=$(date -u +%F)
 	touch -d '40 days ago' "$LOGS"/{0-2020-01-01-a.jsonl,7-2020-01-01-a.jsonl,0-notes.txt}
