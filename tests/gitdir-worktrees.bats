@@ -130,6 +130,16 @@ again() {
 	done
 }
 
+@test "stop names a worktree that went with /tmp" {
+	sandbox create --name box
+	run -0 sandbox stop box
+	assert_equal "$output" 'Stopped box.'
+	sandbox start box
+	sandbox exec box -- git worktree add -q --detach /tmp/x
+	run -0 sandbox stop box
+	assert_contains "$output" 'the worktree /tmp/x lasts only until the sandbox stops'
+}
+
 @test "a worktree that goes with the home is named, and then no longer claimed" {
 	local mode emptying
 	for mode in mount copy; do

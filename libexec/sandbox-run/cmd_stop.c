@@ -35,11 +35,15 @@ static int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err
 	if (was_running < 0)
 		return -1;
 
-	/* This reports a name that is wrong, and gathers the work of a supervisor that failed to.
-	 */
+	/* This reports a wrong name, and gathers the work of a supervisor that failed to. */
 	SBX_AUTO_FD int lock = sbx_sandbox_acquire(name, SBX_LOCK_BRIEFLY, &record, err);
 
-	return lock < 0 && !(was_running && sbx_equal(err->code, "no_sandbox")) ? -1 : was_running;
+	if (lock < 0)
+		return was_running && sbx_equal(err->code, "no_sandbox") ? 1 : -1;
+	if (was_running && record.stints.count)
+		SBX_EACH(notice, &sbx_record_stint(&record)->carried.notices)
+			sbx_warn("%s", *notice);
+	return was_running;
 }
 
 static int run(const void *parsed, const struct sbx_arguments *arguments, struct sbx_error *err)
