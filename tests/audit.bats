@@ -25,10 +25,6 @@ filed() {
 	cat "$LOGS"/*.jsonl | jq -r "$@"
 }
 
-has_ended() {
-	[[ ! $(supervisor_of "$1") ]]
-}
-
 @test "both sinks get the same numbered events, from the start to the pull" {
 	syslog_start
 	audited sandbox run -- true

@@ -235,10 +235,11 @@ job_is() {
 	touch "$WIRE/silent" && rm "$WIRE/limit"
 	sandbox list >~/listed 3>&- &
 	eventually has_crossed "$bytes"
-	flock -w 2 "$STATE/sandboxes/box" true
+	eventually has_ended box # here, nothing holds its lock
+	kill -0 $!
 	cut_wire
 	wait $!
-	grep -q unreachable ~/listed
+	assert_contains "$(<~/listed)" unreachable
 	run -1 sandbox exec box -- true
 	assert_contains "$output" 'cannot reach tester@far.example.com'
 	touch "$(far_folder box)/copy/go"
@@ -322,8 +323,7 @@ job_is() {
 	eventually says 'status 0' sandbox logs box
 	touch "$WIRE/silent" "$(far_folder box)/copy/go"
 	eventually test -e "$(far_folder box)/copy/said"
-	kill -KILL "$(STATE=$(far_folder box)/../.. supervisor_of box)"
-	eventually flock -n "$(far_folder box)" true
+	STATE=$(far_folder box)/../.. kill_supervisor box
 	cut_wire
 	wait $! && fail "the command saw no cut"
 	mend_wire

@@ -89,6 +89,10 @@ supervisor_of() {
 	awk -v file=":$(stat -c %i "$STATE/sandboxes/$1")\$" '$2 == "FLOCK" && $6 ~ file { print $5; exit }' /proc/locks
 }
 
+has_ended() {
+	[[ ! $(supervisor_of "$1") ]]
+}
+
 # A signal only starts a process's end, and until its lock is free the sandbox counts as running.
 kill_supervisor() {
 	local supervisor
