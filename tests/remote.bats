@@ -371,6 +371,21 @@ job_is() {
 	(($(wire_bytes) - bytes < 200000))
 }
 
+@test "nothing crosses twice, though the target is slow to note what has" {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'head -c 1000000 /dev/urandom >made'
+	mkdir "$FAR/.local/slow"
+	printf '#!/bin/sh\nexec strace -o /dev/null -e "inject=?renameat,?renameat2:delay_enter=1s" %s "$@"\n' \
+		"$BUILD/bin/sandbox" >"$FAR/.local/slow/sandbox"
+	chmod +x "$FAR/.local/slow/sandbox"
+	echo 'PATH=~/.local/slow:$PATH' >>"$FAR/.profile"
+	local bytes
+	bytes=$(wire_bytes)
+	sandbox review box
+	sandbox review box
+	((($(wire_bytes) - bytes) / 1000000 == 1))
+}
+
 @test "recreate and delete tell of work that was never pulled, and delete clears the target" {
 	sandbox create --name box
 	sandbox exec box -- sh -c 'echo work >work; touch ~/own'

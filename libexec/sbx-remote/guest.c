@@ -122,7 +122,12 @@ static int fetch(struct guest *guest, struct sbx_error *err)
 		return sbx_fail(err, "no_copy", "it has no whole copy for %s",
 		                guest->errand.sandbox);
 	guest->trees.homeward = true;
-	return trees_send(&guest->trees, &guest->link, err);
+
+	int crossed = trees_send(&guest->trees, &guest->link, err);
+
+	if (crossed > 0)
+		link_put_json(&guest->link, FRAME_NOTE, &reading_shape, &(struct reading){ 0 });
+	return crossed;
 }
 
 static int list_changes(struct guest *guest, struct sbx_error *err)

@@ -223,7 +223,7 @@ int guest_attend(struct guest *guest, struct sbx_error *err)
 	sbx_replace(&guest->project, sbx_strdup(sbx_record_project(&record)));
 	if (guest->starter >= 0)
 		tunnel_add(&self.tunnel, FIRST_CONNECTION_ID, END_CONTROL, guest->starter);
-	if (attend(&self, err) == 0)
+	if (attend(&self, err) >= 0)
 		return 0;
 	guest_detach_sessions(&self.tunnel, name);
 	return -1;

@@ -30,7 +30,7 @@ struct entry {
 	int64_t mode, modified_seconds, modified_nanoseconds;
 };
 
-/* Both return once the receiver has it all. */
+/* Both return once the receiver has it all: 1 if anything crossed, 0 if not, or -1. */
 SBX_MUST_CHECK int trees_send(const struct trees *trees, struct link *link, struct sbx_error *err);
 SBX_MUST_CHECK int trees_receive(const struct trees *trees, struct link *link,
                                  struct sbx_error *err);

@@ -162,10 +162,12 @@ static int receive_part(const struct trees *trees, struct link *link, const stru
 
 int trees_receive(const struct trees *trees, struct link *link, struct sbx_error *err)
 {
-	for (struct frame frame; link_receive(link, &frame, err) == 0;) {
+	bool has_crossed = false;
+
+	for (struct frame frame; link_receive(link, &frame, err) == 0; has_crossed = true) {
 		if (frame.kind == FRAME_END) {
 			link_put(link, FRAME_END, 0, NULL, 0);
-			return link_flush(link, err);
+			return link_flush(link, err) < 0 ? -1 : has_crossed;
 		}
 		if (receive_part(trees, link, &frame, err) < 0)
 			return -1;

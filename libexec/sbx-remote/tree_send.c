@@ -339,5 +339,7 @@ int trees_send(const struct trees *trees, struct link *link, struct sbx_error *e
 	while (frame.kind != FRAME_END)
 		if (link_receive(link, &frame, err) < 0)
 			return -1;
-	return walk.sent_count ? save_stamps(trees->stamps, &walk.seen, SBX_ATOMIC_ONLY, err) : 0;
+	if (!walk.sent_count)
+		return 0;
+	return save_stamps(trees->stamps, &walk.seen, SBX_ATOMIC_ONLY, err) < 0 ? -1 : 1;
 }

@@ -146,12 +146,18 @@ int run_fetch(const void *request, void *reply, struct sbx_error *err)
 {
 	const char *name = ((const struct sbx_remote_sandbox *)request)->name;
 	SBX_AUTO(visit) visit = NO_VISIT;
+	struct reading reading = { 0 };
 
 	((struct sbx_remote_sandbox *)reply)->name = sbx_strdup(name);
 	visit.trees.homeward = true;
 	if (visit_plan(&visit, name, err) < 0 || visit_begin(&visit, ERRAND_FETCH, NULL, err) < 0)
 		return -1;
-	return trees_receive(&visit.trees, &visit.link, err);
+
+	int crossed = trees_receive(&visit.trees, &visit.link, err);
+
+	/* The note says that the target has its stamps down, which the next fetch starts from. */
+	return crossed > 0 ? link_receive_note(&visit.link, &reading_shape, &reading, err)
+	                   : crossed;
 }
 
 int run_changes(const void *request, void *reply, struct sbx_error *err)
