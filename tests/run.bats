@@ -367,6 +367,7 @@ all_gone() {
 	assert_contains "$output" 'move the folder back'
 	assert_equal "$(tree_state)" "$before"
 	sandbox run -- git status
+	assert_contains "$(sandbox stop box 2>&1)" 'so that work is unchecked'
 	sandbox delete box --yes
 }
 
@@ -384,15 +385,13 @@ all_gone() {
 		exit \$status
 	END
 	chmod +x ~/bin/git
-	has_moved_or_arrived() { [[ -e ~/has-moved || $(subjects) == inside* ]]; }
-	git_state() { git -C "$1" for-each-ref && git -C "$1" ls-files -s && ls "$1/.git"; }
+	git_state() { git -C "$1" for-each-ref && git -C "$1" ls-files -s && env -C "$1" find .git | sort; }
 	for other in absent present; do
 		for ((call = 1; ; call++)); do
 			[[ $other == absent ]] || cp -aT ~/clone ~/other
-			PATH=~/bin:$PATH sandbox create --name box
+			PATH=~/bin:$PATH unwatched sandbox create --name box
+			sandbox exec box -- sh -c 'echo more >>README.md; git commit -qam inside'
 			echo "$call" >~/armed
-			sandbox exec box -- sh -c 'echo more >>README.md; git commit -qam inside' || true
-			eventually has_moved_or_arrived
 			sandbox stop --yes box || true
 			rm ~/armed ~/calls
 			[[ -e ~/has-moved ]] || break

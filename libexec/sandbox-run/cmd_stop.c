@@ -40,7 +40,9 @@ static int stop_sandbox(const char *name, bool assume_yes, struct sbx_error *err
 
 	if (lock < 0)
 		return was_running && sbx_equal(err->code, "no_sandbox") ? 1 : -1;
-	if (was_running && record.stints.count)
+	if (sbx_record_check_astray(&record, err) < 0)
+		sbx_warn("%s; %s", err->message, err->hint);
+	else if (was_running && record.stints.count)
 		SBX_EACH(notice, &sbx_record_stint(&record)->carried.notices)
 			sbx_warn("%s", *notice);
 	return was_running;

@@ -136,6 +136,7 @@ int holdback_save(const struct holdback *holdback, const struct changes *refs,
 	objects_exclude_staying(&holdback->accepted, changes, true, &known);
 	if (!scratch || put_text(scratch, "packed-refs", packed.data, err) < 0 ||
 	    SBX_GIT(&git, &known, &content, err, "bundle", "create", "-", "--all", "--stdin") < 0 ||
+	    site_check_in_place(holdback->repo->site, err) < 0 ||
 	    sbx_folder_make(folder, err) < 0 ||
 	    sbx_file_replace(AT_FDCWD, holdback->file, content.data, content.length, 0600,
 	                     SBX_DURABLE, err) < 0)

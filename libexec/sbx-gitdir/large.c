@@ -115,7 +115,8 @@ static int carry_large_file(const struct repo *repo, int private, const char *pa
 
 	if (access(place, F_OK) == 0)
 		return 0;
-	if (copy_file(private, path, "", draft, OBJECT_MAX_BYTES, err) < 0 ||
+	if (site_check_in_place(repo->site, err) < 0 ||
+	    copy_file(private, path, "", draft, OBJECT_MAX_BYTES, err) < 0 ||
 	    mapping_open(&content, draft, err) < 0)
 		return -1;
 
@@ -125,7 +126,7 @@ static int carry_large_file(const struct repo *repo, int private, const char *pa
 		unlink(draft);
 		return sbx_fail(err, "damaged", "%s does not hold what its name says", path);
 	}
-	if (sbx_folder_make(folder, err) < 0)
+	if (site_check_in_place(repo->site, err) < 0 || sbx_folder_make(folder, err) < 0)
 		return -1;
 	return rename(draft, place) < 0 ? sbx_fail_errno(err, "create %s", place) : 0;
 }

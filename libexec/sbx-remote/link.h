@@ -5,7 +5,7 @@
 
 /* The first line from the target, which comes after whatever its profile prints. */
 #define GREETING "sbx-remote "
-#define RELEASE SBX_VERSION "/1"
+#define RELEASE SBX_VERSION "/2"
 
 #define CHUNK_BYTES (64 * SBX_KIB)
 #define FRAME_MAX_BYTES (64 * SBX_MIB)
