@@ -4,7 +4,7 @@ import os
 import struct
 import subprocess
 
-ENTRY, BYTES, END = 3, 5, 6
+NOTE, ENTRY, BYTES, END = 1, 3, 5, 6
 FOLDER, FILE, LINK = 0o40755, 0o104755, 0o120777
 
 
@@ -26,6 +26,6 @@ tricks = {
     "link": entry(FOLDER, b"top", entry(LINK, b"way", outside) + entry(FOLDER, b"way", planted)),
 }
 greeting = subprocess.run(["sandbox", "helper", "remote", "serve"], input=b"", capture_output=True)
-os.write(3, greeting.stdout + tricks[os.environ["TRICK"]] + frame(END))
+os.write(3, greeting.stdout + tricks[os.environ["TRICK"]] + frame(END) + frame(NOTE, b"{}"))
 while os.read(3, 65536):
     pass
