@@ -26,6 +26,18 @@ load helpers/common
 	run -0 sandbox run -- rm -r folder
 }
 
+@test "a lock that a killed git left on a ref is named, with the way out" {
+	make_repository
+	sandbox run --name copy --keep --copy -- sh -c 'touch new && git add new && git commit -qm new'
+	mkdir .git/refs/heads/sandbox
+	touch .git/refs/heads/sandbox/copy.lock
+	run -1 sandbox pull copy --branch
+	[[ $output == *'sandbox/copy.lock'*'remove that file if no git is running'* ]]
+	rm .git/refs/heads/sandbox/copy.lock
+	sandbox pull copy --branch
+	assert_equal "$(git log -1 --format=%s sandbox/copy)" new
+}
+
 @test "a git that is killed is not taken for a missing repository" {
 	make_repository
 	git worktree add -q ../linked && cd ../linked

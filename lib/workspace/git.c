@@ -152,6 +152,9 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 	const char *cause = past_warnings(errors.data);
 
 	sbx_fail(err, "git", "git %s: %.*s", *arguments, (int)strcspn(cause, "\n"), cause);
+	if (strstr(err->message, ".lock': File exists"))
+		return sbx_hint(err,
+		                "wait for git to finish, or remove that file if no git is running");
 	return hint_if_full(git, err);
 }
 
