@@ -360,7 +360,7 @@ all_gone() {
 	cd "$PROJECT"
 	touch mine
 	before=$(tree_state)
-	kill "$runner" || true # the watcher may have ended the run by now
+	touch ~/moved/noticed # the watcher ends the run at the next change
 	finish_runner
 	assert_contains "$(<"$HOME/err")" 'was moved or deleted while box ran'
 	run -1 sandbox undo box --yes
