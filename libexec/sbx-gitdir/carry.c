@@ -271,7 +271,8 @@ static void give_notices(const struct merge *merge, const struct intake *intake)
 {
 	struct sbx_strings *notices = merge->repo->site->notices;
 
-	holdback_explain_index(&merge->holdback, &merge->step.changes, merge->scope == CARRY_ALL);
+	if (merge->scope == CARRY_ALL)
+		holdback_explain_index(&merge->holdback, &merge->step.changes);
 	if (merge->behind.count)
 		sbx_strings_addf(
 			notices,

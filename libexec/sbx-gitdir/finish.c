@@ -8,6 +8,7 @@
 #include "nursery.h"
 #include "quarantine.h"
 #include "session.h"
+#include "unsmudged.h"
 #include "worktrees.h"
 
 #define STRANDED_FOLDER "stranded"
@@ -174,6 +175,7 @@ static int end_checkout(struct site *site, struct ending *ending, const struct s
 	    intake_read(&intake, &repo, bundle, err) == 0 &&
 	    carry_out(&repo, &intake, &masked, &ending->seed.read_only, CARRY_ALL, NULL, err) ==
 	            0) {
+		unsmudged_tell(&repo, &intake);
 		if (leftovers_keep(&repo, &intake, pointers, bundle, err) < 0)
 			return -1;
 		if (!has_entries(bundle, "git/modules"))

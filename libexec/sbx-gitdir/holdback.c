@@ -202,12 +202,10 @@ int holdback_follow_head(const struct holdback *holdback, struct changes *change
 	return 0;
 }
 
-void holdback_explain_index(const struct holdback *holdback, const struct changes *changes,
-                            bool is_final)
+void holdback_explain_index(const struct holdback *holdback, const struct changes *changes)
 {
 	SBX_AUTO(state) moved = { 0 };
 	SBX_AUTO(state) left = { 0 };
-	SBX_AUTO(sbx_strings) unsmudged = { 0 };
 
 	if (!holdback->filtered.entries.count)
 		return;
@@ -218,19 +216,10 @@ void holdback_explain_index(const struct holdback *holdback, const struct change
 		const char *entry = state_get(&moved, change->part, change->key)
 		                            ?: state_get(holdback->user, change->part, change->key);
 
-		if (!holdback_is_unfiltered(holdback, change))
-			continue;
-		if (!value_same(PART_INDEX, entry && *entry ? entry : NULL, change->to))
+		if (holdback_is_unfiltered(holdback, change) &&
+		    !value_same(PART_INDEX, entry && *entry ? entry : NULL, change->to))
 			state_add(&left, PART_INDEX, change->key,
 			          state_get(&holdback->filtered, PART_INDEX, change->key));
-		else if (!is_attributes(change->key))
-			sbx_strings_add(&unsmudged, change->key);
 	}
-	if (unsmudged.count)
-		sbx_strings_addf(holdback->repo->site->notices,
-		                 "git inside checked out %s%s without your filter; if it is "
-		                 "unreadable, 'git restore' it before you commit",
-		                 *unsmudged.items, unsmudged.count > 1 ? " and more" : "");
-	if (is_final)
-		filtered_tell(holdback->repo, &left, "your index", "");
+	filtered_tell(holdback->repo, &left, "your index", "");
 }

@@ -42,9 +42,5 @@ SBX_MUST_CHECK int holdback_save(const struct holdback *holdback, const struct c
  */
 SBX_MUST_CHECK int holdback_follow_head(const struct holdback *holdback, struct changes *changes,
                                         struct sbx_error *err);
-/*
- * Names the unfiltered entries that the index has after `changes`, which no later call sees again.
- * Those that it lacks stay open, so only the final call names them.
- */
-void holdback_explain_index(const struct holdback *holdback, const struct changes *changes,
-                            bool is_final);
+/* Names the unfiltered entries that the index still lacks after `changes`. */
+void holdback_explain_index(const struct holdback *holdback, const struct changes *changes);

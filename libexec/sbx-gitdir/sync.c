@@ -9,6 +9,7 @@
 #include "index.h"
 #include "journal.h"
 #include "session.h"
+#include "unsmudged.h"
 #include "sow.h"
 #include "stash.h"
 
@@ -162,6 +163,8 @@ static int exchange(struct repo *repo, const char *bundle, const struct state *m
 		return 0;
 	if (carry_out(repo, &intake, masked, read_only, CARRY_AGREED, &made, err) < 0)
 		return -1;
+	if (changes_touch(&made, PART_INDEX))
+		unsmudged_tell(repo, &intake);
 	if (repo_read_config(repo, err) < 0 || state_read(&user, repo, NULL, err) < 0)
 		return -1;
 	review(&intake, &made, &user, &settled, &open);
