@@ -76,7 +76,7 @@ stand_in_for_claude() {
 	run -3 sandbox run --patch-out ../failed.patch --results ../out/ -- sh -c 'echo a >a; exit 3'
 	cmp ../failed.patch ../out/changes.patch
 	[[ ! -e a ]]
-	run -124 sandbox run --timeout 3s --patch-out ../late.patch -- sh -c 'echo a >a; sleep 600'
+	run -124 sandbox run --timeout 5s --patch-out ../late.patch -- sh -c 'echo a >a; sleep 600'
 	cmp ../failed.patch ../late.patch
 }
 

@@ -207,7 +207,8 @@ leaks() {
 		git update-ref refs/remotes/origin/bad $(git commit-tree -p HEAD -m blank $(git write-tree))'
 	assert_equal "$(git for-each-ref --format='%(refname)' refs/remotes)" refs/remotes/origin/fine
 	assert_contains "$output" "writes over a masked file"
-	run -0 inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox); git branch -m renamed"
+	# A rename deletes the old name first, and the watcher could have that alone carried out.
+	run -0 unwatched inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox); git branch -m renamed"
 	assert_equal "$(subjects main)" "vault first"
 }
 

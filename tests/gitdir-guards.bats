@@ -238,8 +238,8 @@ bring_back() {
 	echo canary >"$HOME/outside"
 	before=$(git_state)
 	while read -r damage; do
-		# Nothing is carried out during a rebase, so the commit cannot get ahead of the damage.
-		run -0 inside "mkdir .git/rebase-merge; git commit -q --allow-empty -m a; $damage" </dev/null
+		# The watcher could have the commit carried out ahead of the damage.
+		run -0 unwatched inside "git commit -q --allow-empty -m a; $damage" </dev/null
 		assert_contains "$output" "was not carried"
 		assert_equal "$(git_state)" "$before"
 	done <<-'END'

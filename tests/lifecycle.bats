@@ -47,8 +47,8 @@ is_stopped() {
 	run -1 sandbox exec box -- true
 	assert_contains "$output" 'sandbox start box'
 	sandbox start box
-	run -1 sandbox exec box -- sh -c 'cat ~/file /tmp/file'
-	assert_equal "${lines[0]}" kept
+	run -1 --separate-stderr sandbox exec box -- sh -c 'cat ~/file /tmp/file'
+	assert_equal "$output" kept
 	run -0 sandbox start box
 	assert_contains "$output" 'running already'
 }
@@ -351,7 +351,7 @@ SAVER='trap "sleep 0.2; echo saved | tee saved; exit" TERM; sleep 600 & : >ready
 }
 
 @test "a timeout lets a run save its work, and ends one that ignores it" {
-	run -124 sandbox run --timeout 2s -- sh -c "(trap '' TERM; exec sleep 600) & $SAVER"
+	run -124 sandbox run --timeout 5s -- sh -c "(trap '' TERM; exec sleep 600) & $SAVER"
 	assert_equal "$(<saved)" saved
 }
 

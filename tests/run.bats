@@ -317,6 +317,7 @@ all_gone() {
 	processes=$(descendants "$runner" | paste -sd,)
 	kill -9 "$runner" "$(pgrep -P "$runner" sbx-supervise)"
 	eventually all_gone "$processes"
+	eventually has_ended box # a child that is not in the list holds the lock until its exec
 	assert_equal "$(tree_state)" "$before"
 	sandbox run -- true
 	assert_equal "$(git log -1 --format=%s)" inside

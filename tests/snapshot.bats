@@ -16,9 +16,9 @@ token() {
 # Takes snapshots until one is answered from the cache, which then stays the same file.
 is_cached() {
 	local before
-	before=$(stat -c %z "$STORE/cache")
+	before=$(stat -c '%i %z' "$STORE/cache")
 	take
-	[[ $(stat -c %z "$STORE/cache") == "$before" ]]
+	[[ $(stat -c '%i %z' "$STORE/cache") == "$before" ]]
 }
 
 @test "equal trees have equal ids, and content, mode and empty folders each count" {

@@ -51,6 +51,13 @@ def strike(random):
     return alive[victim]
 
 
+def remove_ref_locks(world):
+    """A git that is killed while it moves a ref leaves these, and sandbox-live(7) has the user remove them."""
+    git = world.project / ".git"
+    for lock in [*git.glob("HEAD.lock"), *git.glob("refs/**/*.lock")]:
+        lock.unlink()
+
+
 def check(case, random):
     """A blow that comes too late does not count, and is dealt again sooner."""
     name, _ = case
@@ -65,6 +72,8 @@ def check(case, random):
             try:
                 command.finish()
                 world.settle()
+                if victim == "all":
+                    remove_ref_locks(world)
                 if victim:
                     scene.recover()
                     return f"{name}: {victim}"
