@@ -78,12 +78,12 @@ outcome_is() {
 		run -0 sandbox approvals
 		assert_contains "$output" "box asks for $host:80: it is not on the allow list"
 		refute_contains "$(cat "$NETWORK/queries" "$NETWORK/requests")" "$host"
+		eventually grep -qF "\"id\":\"$host:80\"" ~/watched
 		sandbox approve box "$host:80" --reason 'our docs'
 		wait "$asker"
 		assert_equal "$(<~/reply)" hello
 	done
 	assert_equal "$(asks)" ""
-	assert_contains "$(<~/watched)" '"id":"a.example.com:80"'
 	assert_equal "$(sandbox activity | grep -c 'answered a.example.com:80 approved: our docs')" 1
 }
 

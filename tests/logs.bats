@@ -17,6 +17,7 @@ detach() {
 finish() {
 	detach "$1"
 	sandbox logs box -f &>/dev/null
+	eventually has_ended box # or its supervisor could write while the test is removed
 }
 
 # Follows in the background, into ~/out and ~/err.

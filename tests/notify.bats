@@ -15,9 +15,9 @@ setup() {
 		<auth>ANONYMOUS</auth><allow_anonymous/><policy context='default'>
 		<allow own='*'/><allow send_destination='*'/><allow receive_sender='*'/>
 		</policy></busconfig>" >~/bus.conf
-	dbus-daemon --config-file ~/bus.conf --nofork 3>&- &
+	dbus-daemon --config-file ~/bus.conf --nofork --print-address >~/address 3>&- &
 	started=($!)
-	eventually test -S "$BATS_TEST_TMPDIR/bus"
+	eventually test -s ~/address
 	/usr/bin/python3 "$TESTS/helpers/desktop.py" ~/desktop 3>&- &
 	started+=($!)
 	eventually test -s ~/desktop

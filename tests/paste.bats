@@ -43,7 +43,7 @@ assert_key_passes() {
 	await_screen 'Read-only file system'
 	refute_contains "$(screen)" PNG
 	term send-keys -l 'clear; sha256sum '
-	await_screen 'clear; sha256sum'
+	await_screen 'box> clear; sha256sum' # only at its prompt does the shell take pastes
 	press C-v
 	await_screen .png
 	press Enter

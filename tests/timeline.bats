@@ -216,16 +216,14 @@ has_first_step() {
 	[[ -e a && $(changes) == 1:a* ]]
 }
 
-has_no_follower() {
-	! pgrep -P "$(supervisor_of box)" -f 'sbx-snapshot follow' >/dev/null
-}
-
 @test "a killed follower or supervisor costs no change" {
 	agent 'tool "touch a"; until [ -e go ]; do sleep 0.02; done; tool "touch b"; begin c; touch c; sleep 60' 3>&- &
-	local run=$!
+	local run=$! follower
 	eventually has_first_step
-	pkill -KILL -P "$(supervisor_of box)" -f 'sbx-snapshot follow'
-	eventually has_no_follower
+	follower=$(pgrep -P "$(supervisor_of box)" -f 'sbx-snapshot follow')
+	kill -KILL "$follower"
+	# Until the supervisor has reaped it, the next mark would still go to it.
+	eventually test ! -e "/proc/$follower"
 	touch go
 	eventually test -e c
 	kill_supervisor box

@@ -90,6 +90,11 @@ go_back() {
 	await_screen '1 Sandboxes'
 }
 
+# The list shows a change before its command is over, whose report would replace a question.
+await_end_of() {
+	eventually screen_lacks "sandbox $1" || fail "the screen was: $(screen)"
+}
+
 @test "it shows each sandbox's state, traffic and events as they change" {
 	open_dashboard
 	await_screen 'There is no sandbox yet'
@@ -115,6 +120,7 @@ go_back() {
 	await_screen 'There is no sandbox yet'
 	press n Tab Tab C-u 'boxé' BSpace Enter
 	await_match 'box +● running +hooked'
+	await_end_of create
 	press x
 	await_screen 'Stop box?'
 	press n
@@ -122,8 +128,10 @@ go_back() {
 	state_is running
 	press x y
 	await_match '○ stopped'
+	await_end_of stop
 	press s
 	await_match '● running'
+	await_end_of start
 	press o s
 	await_screen 'r restore'
 	press r
@@ -269,6 +277,7 @@ go_back() {
 	inside "tool 'touch $(printf '日本語%.0s' {1..20})'; tool 'sh hostile'"
 	await_screen '+\x1b]2;taken\x07\x1b[2J\xe2\x80\xae'
 	await_screen 'a\x1b[31mb'
+	await_match 'sh hostile +1 file$' # a step's diff can be ahead of its row
 	assert_equal "$(term display -p '#{pane_title}')" ours
 	assert_equal "$(screen | grep '1 file$' | while IFS= read -r row; do wc -L <<<"$row"; done | uniq -c | xargs)" '2 72'
 }
@@ -327,6 +336,7 @@ go_back() {
 	type_line 'stty erase ^B; touch ~/waits; until [ -e ~/go ]; do sleep 0.02; done; fg; stty | grep -o "erase = .."'
 	eventually test -e ~/waits
 	type_line q
+	await_match '^q$'
 	touch ~/go
 	await_screen '1 Sandboxes'
 	press 3

@@ -47,7 +47,7 @@ watchd() {
 
 # Returns once all that has happened so far was looked at.
 catch_up() {
-	local marker=marker$RANDOM.key
+	local marker=marker$SRANDOM.key
 	echo secret >"$marker"
 	eventually was_said "$marker"
 	rm "$marker"
@@ -330,9 +330,10 @@ announce() {
 	python3 -c "$listen" host.sock 3>&- &
 	server=$!
 	eventually was_said 'host.sock is hidden'
-	python3 -c "$connect" host.sock
+	eventually python3 -c "$connect" host.sock # the file is there before it listens
 	run -1 inside "python3 -c '$connect' host.sock"
-	inside "python3 -c '$connect' own.sock && rm own.sock pipe"
+	eventually inside "python3 -c '$connect' own.sock"
+	inside 'rm own.sock pipe'
 }
 
 @test "a new hard link to the outside is read-only, and one within the project is not" {

@@ -49,8 +49,8 @@ in_shell() {
 		echo "alias toy='echo aliased'; echo $shell is ready" >>"$file"
 		type_line "$shell"
 		await_screen "$shell is ready"
-		type_line "toy --version"
-		type_line "echo $shell-\$HOME"
+		# The echo of a second line could land in the middle of what toy prints.
+		type_line "toy --version; echo $shell-\$HOME"
 		await_screen "$shell-$HOME"
 		refute_contains "$(screen)" 'aliased --version'
 	done
