@@ -24,6 +24,9 @@ SBX_MUST_CHECK int sbx_file_read(int at, const char *path, size_t max_bytes, str
 /* What stays with a file when it is renamed, and what a link says. NULL if there is none. */
 SBX_MUST_CHECK char *sbx_file_identity(int at, const char *path);
 
+/* Fails with "astray" if `path` no longer leads to the folder that was opened there. */
+SBX_MUST_CHECK int sbx_folder_check_in_place(int folder, const char *path, struct sbx_error *err);
+
 enum sbx_durability {
 	SBX_DURABLE,     /* on the disk before the call returns */
 	SBX_ATOMIC_ONLY, /* old or new whenever a process is killed, but not flushed */

@@ -34,3 +34,13 @@ char *sbx_file_identity(int at, const char *path)
 	return sbx_format("%llu %lld.%u", status.stx_ino, status.stx_btime.tv_sec,
 	                  status.stx_btime.tv_nsec);
 }
+
+int sbx_folder_check_in_place(int folder, const char *path, struct sbx_error *err)
+{
+	struct stat opened, present;
+
+	if (fstat(folder, &opened) == 0 && stat(path, &present) == 0 &&
+	    opened.st_dev == present.st_dev && opened.st_ino == present.st_ino)
+		return 0;
+	return sbx_fail(err, "astray", "%s was moved or deleted", path);
+}

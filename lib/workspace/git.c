@@ -1,5 +1,6 @@
 #include "workspace/git.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 
@@ -78,6 +79,8 @@ static int start(struct sbx_child *child, const struct sbx_git *git, const char 
 		sbx_fail(err, "no_git", "git is not on PATH");
 		return sbx_hint(err, "install git");
 	}
+	if (git->anchor && sbx_folder_check_in_place(git->anchor_fd, git->anchor, err) < 0)
+		return -1;
 	build_environment(git, &environment);
 	sbx_strings_add(&argv, "git");
 	for (size_t i = 0; i < SBX_COUNT(overrides); i++) {
@@ -153,8 +156,7 @@ int sbx_git_run(const struct sbx_git *git, const char *const *arguments,
 
 	sbx_fail(err, "git", "git %s: %.*s", *arguments, (int)strcspn(cause, "\n"), cause);
 	if (strstr(err->message, ".lock': File exists"))
-		return sbx_hint(err,
-		                "wait for git to finish, or remove that file if no git is running");
+		return sbx_hint(err, SBX_GIT_LOCK_HINT);
 	return hint_if_full(git, err);
 }
 

@@ -7,12 +7,18 @@
 #include "base/buffer.h"
 #include "base/list.h"
 
+#define SBX_GIT_LOCK_HINT "wait for git to finish, or remove that file if no git is running"
+
 struct sbx_git {
 	const char *worktree; /* also the current folder; an empty one keeps filters from running */
 	const char *gitdir;   /* NULL for the one in `worktree`, if git trusts its owner */
 	const char *index;    /* NULL for the repository's own */
 	bool is_scratch;  /* our own: it has none of the user's settings, and nothing is flushed */
 	bool no_warnings; /* anything on stderr is a failure */
+
+	/* Git finds a repository by its path, so it does not start once this folder has moved. */
+	const char *anchor; /* or NULL */
+	int anchor_fd;
 };
 
 /*

@@ -22,8 +22,6 @@ static int update_refs(const struct repo *repo, const struct changes *changes, b
 	if (script.length == 0)
 		return 0;
 	sbx_buffer_add_text(&script, "commit\n");
-	if (site_check_in_place(repo->site, err) < 0)
-		return -1;
 	return SBX_GIT(&repo->git, &script, NULL, err, "update-ref", "--no-deref", "-m", reason,
 	               "--stdin");
 }
@@ -34,10 +32,6 @@ static int update_one(const struct repo *repo, const struct change *change, cons
 	const struct sbx_git *git = &repo->git;
 	const char *branch = symbolic_target(change->to);
 
-	if (change->part == PART_INDEX || change->part == PART_REF)
-		return 0;
-	if (site_check_in_place(repo->site, err) < 0)
-		return -1;
 	if (change->part == PART_HEAD && branch)
 		return SBX_GIT(git, NULL, NULL, err, "symbolic-ref", "-m", reason, "HEAD", branch);
 	if (change->part == PART_HEAD)

@@ -135,7 +135,7 @@ int index_lock_take(struct index_lock *lock, const struct repo *repo, struct sbx
 		poll(NULL, 0, LOCK_PAUSE_MS);
 	}
 	sbx_fail(err, "busy", "%s/" LOCK " exists", repo->gitdir);
-	return sbx_hint(err, "wait for git to finish, or remove that file if no git is running");
+	return sbx_hint(err, SBX_GIT_LOCK_HINT);
 }
 
 int index_lock_draft(struct index_lock *lock, const struct repo *repo,

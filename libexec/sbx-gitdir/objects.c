@@ -150,7 +150,7 @@ int objects_receive(const struct repo *repo, const char *path, bool trusted, str
 	/* The strict checks include that every object which these name is present. */
 	const char *checks = repo->partial ? "--fsck-objects" : STRICT_CHECKS;
 
-	if (mapping_open(&pack, path, err) < 0 || site_check_in_place(repo->site, err) < 0)
+	if (mapping_open(&pack, path, err) < 0)
 		return -1;
 	return SBX_GIT(&repo->git, &pack.bytes, NULL, err, "index-pack", "--stdin",
 	               trusted ? "--fix-thin" : checks, repo->partial ? "--promisor" : NULL);

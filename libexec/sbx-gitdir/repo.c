@@ -82,7 +82,10 @@ int repo_find(struct repo *repo, struct site *site, const char *top, const char 
 			snprintf(err->code, sizeof(err->code), "not_a_repository");
 		return -1;
 	}
-	repo->git = (struct sbx_git){ .worktree = repo->empty, .gitdir = repo->gitdir };
+	repo->git = (struct sbx_git){ .worktree = repo->empty,
+		                      .gitdir = repo->gitdir,
+		                      .anchor = site->root < 0 ? NULL : site->project,
+		                      .anchor_fd = site->root };
 	return 0;
 }
 

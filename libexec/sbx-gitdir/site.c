@@ -51,13 +51,7 @@ char *site_find_top(const struct site *site)
 
 int site_check_in_place(const struct site *site, struct sbx_error *err)
 {
-	struct stat entered, present;
-
-	if (site->root < 0 ||
-	    (fstat(site->root, &entered) == 0 && stat(site->project, &present) == 0 &&
-	     entered.st_dev == present.st_dev && entered.st_ino == present.st_ino))
-		return 0;
-	return sbx_fail(err, "astray", "%s was moved or deleted", site->project);
+	return site->root < 0 ? 0 : sbx_folder_check_in_place(site->root, site->project, err);
 }
 
 /* The folders above are closed to the owner, so *path becomes a name for an open descriptor. */

@@ -21,7 +21,7 @@ void site_release(struct site *site);
 /* The working tree whose .git serves the project: itself, a folder above it, or NULL. */
 SBX_MUST_CHECK char *site_find_top(const struct site *site);
 
-/* Git finds a repository by its path, so this comes just before each change to the user's. */
+/* For just before our own writes to the user's repository. Git's are guarded by its anchor. */
 SBX_MUST_CHECK int site_check_in_place(const struct site *site, struct sbx_error *err);
 
 /* Root becomes the project's owner for good: that user's git settings are not root's to trust. */
