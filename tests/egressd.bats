@@ -77,18 +77,23 @@ total() {
 		assert finish(kept) == "ready\n0\n"
 	EOF
 	assert_equal "$(total count '.kind == "refused" and .host == "b.example.com"')" 1
+	# Or else this line could land among the next test's requests.
+	eventually grep -q hung_up "$NETWORK/requests"
 }
 
 @test "a tunnel to an address is cut when the name in its TLS hello is no longer allowed" {
 	allowing "$WEB_ADDRESS" a.example.com b.example.com >config
 	allowing "$WEB_ADDRESS" a.example.com c.example.com:7 >second
 	script <<-'EOF'
-		import ssl
+		import ssl, time
 		context = ssl.create_default_context()
 		kept, cut = (context.wrap_socket(tunnel(os.environ["WEB_ADDRESS"] + ":443"), server_hostname=name)
 		             for name in ("a.example.com", "b.example.com"))
 		open("configs", "w").write(open("second").read())
 		assert status(connect("c.example.com:7")) == 200
+		# New connections meet a config before the open ones do.
+		while "host_mismatch" not in open("events").read():
+		    time.sleep(0.01)
 		kept.sendall(b"GET /kept HTTP/1.1\r\nHost: a.example.com\r\n\r\n")
 		assert status(kept) == 200
 		try:

@@ -197,7 +197,12 @@ fake_daemon() {
 	write_config </dev/null
 	sandbox stop --yes box
 	sandbox start box 3>&-
-	eventually eval 'inside "timeout 1 /run/sandbox/hook call <<<{\\\"command\\\":\\\"risky\\\"}"; (($? == 124))'
+	# Until the watcher is back, each call is denied at once.
+	sandbox exec box -- hooked -c 'until tool "touch risky"; do sleep 0.1; done' </dev/null 3>&- &
+	local caller=$!
+	eventually ask_id
+	kill "$caller"
+	wait "$caller" || true
 	eventually nothing_is_asked
 	ask_for 'touch risky'
 	kill "$watcher"

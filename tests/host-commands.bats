@@ -25,6 +25,16 @@ is_gone() {
 	! kill -0 "$1" 2>/dev/null
 }
 
+# The command before may still have an ask open, to let the sandbox go on.
+asks_to_run() {
+	has_ask && [[ $reason == 'run on this machine'* ]]
+}
+
+# A notice goes to stderr, and so can land anywhere within stdout.
+drop_notices() {
+	output=$(sed -z 's/sandbox: [^\n]*\n//g' <<<"$output")
+}
+
 # bats test_tags=promise,local
 @test "an approved command runs on the host as it was shown, and is logged" {
 	echo 'printf "[%s]" "$@" "$PWD"; echo complaint >&2; exit 7' >~/script
@@ -51,7 +61,7 @@ is_gone() {
 	call 'stack status; stack status'
 	approve
 	eventually rm ~/ran
-	await_ask
+	eventually asks_to_run
 	sandbox reject box "$id" --reason 'not twice'
 	finish
 	assert_equal "$status" 126
@@ -106,6 +116,7 @@ print(s.recv(4096))'
 	call 'stack up'
 	approve
 	finish
+	drop_notices
 	assert_contains "$output" $'PORT=3000\nDB_PASSWORD=**********\n*******************\n****'
 }
 
@@ -153,8 +164,7 @@ print(s.recv(4096))'
 	approve
 	finish
 	assert_equal "$status" 0
-	# A notice goes to stderr, and so can land within a line of stdout.
-	output=$(sed -z 's/sandbox: [^\n]*\n//g' <<<"$output")
+	drop_notices
 	assert_equal "$(grep -c '^[0-9]' <<<"$output") $(grep ^image <<<"$output")" $'100000 image: first\nimage: swapped'
 }
 
@@ -212,6 +222,7 @@ print(s.recv(4096))'
 	box_start
 	for signal in TERM KILL; do
 		call 'exec stack up'
+		eventually asks_to_run
 		approve
 		eventually test -s ~/command
 		kill -0 "$(<~/command)"

@@ -49,7 +49,7 @@ HOG='import sys, time; held = b"x" * (int(sys.argv[1]) << 20); time.sleep(float(
 	run -0 sandbox run --processes 13 -- python3 -c "$FORKS"
 	# Ours count too: three, and one more while a mount is being added.
 	((output == 9 || output == 10))
-	run -124 sandbox run --processes 13 --timeout 2s -- bash -c \
+	run -124 sandbox run --processes 13 --timeout 5s -- bash -c \
 		'grow() { (($1 == 6)) || grow $(($1 + 1)) | grow $(($1 + 1)); sleep 20; }; grow 0'
 	assert_contains "$output" "Resource temporarily unavailable"
 }
@@ -117,7 +117,7 @@ HOG='import sys, time; held = b"x" * (int(sys.argv[1]) << 20); time.sleep(float(
 	make_repository
 	run -3 sandbox run --timeout 1h -- sh -c 'exit 3'
 	run -137 sandbox run --timeout 1h -- sh -c 'kill -9 $$'
-	run -124 sandbox run --name box --timeout 2s -- sh -c \
+	run -124 sandbox run --name box --timeout 5s -- sh -c \
 		'trap "" TERM HUP; git commit -qm second --allow-empty; touch made; sleep 60'
 	assert_contains "$output" "ran out of time"
 	assert_equal "$(git log -1 --format=%s)" second
@@ -127,7 +127,7 @@ HOG='import sys, time; held = b"x" * (int(sys.argv[1]) << 20); time.sleep(float(
 
 @test "the timeout ends a detached run and an exec" {
 	# On a loaded machine, the time can be up before the exec has begun.
-	for seconds in 1 5 25; do
+	for seconds in 5 25; do
 		sandbox run --name box --detach --timeout "${seconds}s" -- sleep 60
 		run sandbox exec box -- sleep 60
 		((status == 1)) || break

@@ -49,6 +49,15 @@ log_in() {
 	on_client sandbox login toy "$@" </dev/null
 }
 
+# log_in_unopened PAGE WARNING: the agent waits for its page until we have warned of it.
+# shellcheck disable=SC2094 # it reads what has been written so far
+log_in_unopened() {
+	local status=0
+	on_client sandbox login toy -- "$1" &>~/said < <(eventually grep -qs "$2" ~/said) || status=$?
+	cat ~/said
+	return "$status"
+}
+
 # inside SCRIPT FLAG...
 inside() {
 	on_client sandbox run toy "${@:2}" --prompt "$FUNCTIONS; $1" </dev/null
@@ -126,7 +135,7 @@ in_box() {
 	cp "$BROWSER" "$HOME/bin/toy" .
 	PATH=$PROJECT:$PATH run -1 log_in
 	assert_contains "$output" 'which a sandbox can write'
-	BROWSER=$PROJECT/browser run -1 log_in -- https://issuer.example.com/authorize
+	BROWSER=$PROJECT/browser run -1 log_in_unopened https://issuer.example.com/authorize 'open the page'
 	assert_contains "$output" 'open the page yourself'
 	[[ ! -e $BATS_TEST_TMPDIR/pages ]]
 }
@@ -200,7 +209,7 @@ in_box() {
 	log_in
 	stored=$(<"$STATE/logins/toy.json")
 	rm "$BATS_TEST_TMPDIR/pages"
-	run -1 log_in -- https://issuer.example.com.example.net/authorize
+	run -1 log_in_unopened https://issuer.example.com.example.net/authorize 'not opening'
 	assert_contains "$output" 'not opening'
 	assert_contains "$output" 'nothing was stored'
 	[[ ! -e $BATS_TEST_TMPDIR/pages ]]
@@ -234,8 +243,8 @@ vertex() {
 	mkdir -p ~/.config/gcloud
 	jq -n '{type: "authorized_user", client_id: "c", client_secret: "REALTOKEN-of-the-client", refresh_token: "r"}' \
 		>~/.config/gcloud/application_default_credentials.json
-	issuer_control lifetime/2
-	run -0 vertex 'env; cat ~/.config/gcloud/*; get; sleep 2; get'
+	issuer_control lifetime/4
+	run -0 vertex 'env; cat ~/.config/gcloud/*; get; sleep 4; get'
 	assert_equal "$(grep -o status=200 <<<"$output" | wc -l) $(renewals)" '2 200 200'
 	refute_contains "$output" REALTOKEN
 }

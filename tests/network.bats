@@ -46,9 +46,10 @@ print(urlopen("https://a.example.com").read().decode(), end="")'
 	done
 	run ! inside python3 -c 'import urllib.request; urllib.request.urlopen("https://no.example.com")'
 	assert_contains "$output" "403 sandbox: no.example.com:443: it is not on the allow list"
-	run ! direct curl -sS https://no.example.com
+	# On stderr curl writes a byte at a time, so a notice could land within a word.
+	run ! direct curl -sS --stderr - https://no.example.com
 	assert_contains "$output" "access denied"
-	run ! direct curl -fsS "http://$WEB_ADDRESS"
+	run ! direct curl -fsS --stderr - "http://$WEB_ADDRESS"
 	assert_contains "$output" 403
 	inside getent hosts secret.example.com
 	assert_equal "$(cat "$NETWORK/queries" "$NETWORK/requests")" ""
@@ -92,7 +93,7 @@ for name in b"\3app\11localhost", b"\11localhost\7example\3com":
 
 @test "an allowed connection cannot name another site" {
 	for how in inside direct; do
-		run ! "$how" curl -sS --connect-to ::a.example.com: https://b.example.com
+		run ! "$how" curl -sS --stderr - --connect-to ::a.example.com: https://b.example.com
 		assert_contains "$output" "access denied"
 		run -0 "$how" curl -sS -H 'Host: b.example.com' http://a.example.com
 		assert_contains "$output" host_mismatch

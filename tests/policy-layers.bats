@@ -185,9 +185,7 @@ teardown() {
 	press Enter
 	await_screen 'nothing was changed'
 	assert_setting network.mode allowlist
-	terminal_close
-	eventually eval '! term has-session'
-	terminal_open
+	term send-keys -R \; clear-history
 	type_line 'sandbox policy trust'
 	await_screen '[y/N]'
 	type_line y

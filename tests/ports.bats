@@ -35,7 +35,10 @@ setup() {
 
 teardown() {
 	stop_sandboxes
+	((${#servers[@]})) || return 0
 	kill "${servers[@]}" 2>/dev/null || true
+	# The next test may need their ports free.
+	wait "${servers[@]}" || true
 }
 
 # serve host|box ADDRESS PORT

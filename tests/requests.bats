@@ -88,9 +88,10 @@ print(s.recv(5).decode())" 2>/dev/null'
 
 @test "a rule for a new host cuts its tunnels, and refuses it until a restart" {
 	on_client sandbox create --name late
-	on_client sandbox exec late -- curl -sSN https://api.example.com/forever >stream 2>&1 3>&- &
+	on_client sandbox exec late -- curl -sSN --stderr - https://api.example.com/forever >stream 2>&1 3>&- &
 	eventually grep -q one stream
-	configure 'requests: {read_only: [api.example.com]}'
+	# A rewrite empties the file first, and an empty one cuts the tunnel too.
+	echo 'requests: {read_only: [api.example.com]}' >>"$CONFIG/config.yaml"
 	eventually grep -q curl: stream
 	run -56 on_client sandbox exec late -- curl -sv https://api.example.com
 	assert_contains "$output" 'apply after a restart'
@@ -126,9 +127,9 @@ print(s.recv(5).decode())" 2>/dev/null'
 		git config lfs.url https://api.example.com/lfs/app.git/info/lfs &&
 		git lfs install --skip-repo >/dev/null && git lfs pull && cat data &&
 		git commit -q --allow-empty -m more && git push -q --no-verify'
-	run -1 inside --pack readonly "$script"
+	run -1 --separate-stderr inside --pack readonly "$script"
 	assert_equal "${lines[0]}" large
-	assert_contains "$output" 403
+	assert_contains "$stderr" 403
 	assert_equal "$(git -C "$NETWORK/git/app" log -1 --format=%s)" data
 	inside "$script"
 	assert_equal "$(git -C "$NETWORK/git/app" log -1 --format=%s)" more
@@ -209,7 +210,7 @@ s.sendall(b\"PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1000\r\n\" + b\
 for c in input():
     s.sendall(b\"1\r\n%s\r\n\" % c.encode())
     time.sleep(0.005)
-print(s.recv(12).decode())"' <<<"$SECRET"
+print(s.recv(12).decode())"' < <(eventually grep -qse ----- "$NETWORK/raw" && echo "$SECRET")
 	assert_equal "$output" 'HTTP/1.1 403'
 	eventually grep -q closed "$NETWORK/raw"
 	assert_contains "$(<"$NETWORK/raw")" -----

@@ -24,6 +24,7 @@ setup_file() {
 	network_serve $SERVER:22 /usr/sbin/sshd -D -e -f /dev/null -h "$KEYS/host" \
 		-o "ListenAddress $SERVER:22" -o "ListenAddress $SERVER:2222" -o 'PidFile none' \
 		-o "AuthorizedKeysFile $KEYS/mine.pub" -o 'StrictModes no' -o 'MaxAuthTries 3'
+	eventually network_listens $SERVER:2222
 }
 
 setup() {

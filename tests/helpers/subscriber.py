@@ -31,7 +31,10 @@ def log_in(page=f"{ISSUER}/authorize", port="0"):
     query = {"client_id": "toy client", "code_challenge": challenge,
              "redirect_uri": f"http://localhost:{server.server_port}/callback"}
     subprocess.run([os.environ["BROWSER"], f"{page}?{urlencode(query)}"], check=True)
-    server.timeout = 2 if len(sys.argv) == 3 else 30
+    server.timeout = 30
+    if len(sys.argv) == 3:  # This page stays shut, and the end of stdin says when to give up.
+        sys.stdin.read()
+        server.timeout = 0
     server.handle_request()
     print(server.tokens)
     (Path.home() / ".toy").write_text(json.dumps(server.tokens))
