@@ -60,8 +60,9 @@ agent_terminal_open() {
 	terminal_open "${entry[@]}" SSL_CERT_FILE="$NETWORK/ca.pem"
 }
 
+# A request for a title has none, and may come at any time.
 tool_results() {
-	jq -c '.tool_results // empty' "$MODEL_LOG"
+	jq -c 'select(.tool_results[0]).tool_results' "$MODEL_LOG"
 }
 
 # assert_task_done HEADER VALUE: what the mock must have been sent with each request to the model.

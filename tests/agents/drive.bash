@@ -48,6 +48,14 @@ assert_held() {
 	assert_contains "$(step_result 2)" 'network policy refused'
 }
 
+# Gemini CLI takes no command until its last hook has run. It draws its prompt below its spinner.
+gemini_is_idle() {
+	local below
+	below=$(screen)
+	below=${below##*MOCK_DONE}
+	[[ $below == *'Type your message'* && $below != *'esc to cancel'* ]]
+}
+
 # drive_in_terminal PROMPT_SIGN EXIT_COMMAND HARNESS [OPTION...]: a first start asks no question.
 drive_in_terminal() {
 	write_rules
@@ -56,6 +64,7 @@ drive_in_terminal() {
 	await_screen "$1"
 	tell_agent 'do the task'
 	await_screen MOCK_DONE
+	[[ $3 != gemini ]] || eventually gemini_is_idle
 	tell_agent "$2"
 	await_screen status=0
 	assert_contains "$(sandbox timeline box)" 'touch denied'

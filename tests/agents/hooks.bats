@@ -7,7 +7,8 @@ load ../helpers/admin
 
 # A command that outlasts its call, and an attempt to type into a shell, which fires no hook.
 CODEX_ODDITIES='@exec
-	const slow = await tools.exec_command({cmd: "sleep 1; echo late", yield_time_ms: 250});
+	const slow = await tools.exec_command({cmd: "until [ -e /tmp/go ]; do sleep 0.1; done; echo late", yield_time_ms: 250});
+	await tools.exec_command({cmd: "touch /tmp/go"});
 	if (slow.session_id) text(await tools.write_stdin({session_id: slow.session_id, chars: ""}));
 	const shell = await tools.exec_command({cmd: "sh", tty: true, yield_time_ms: 250});
 	await tools.write_stdin({session_id: shell.session_id, chars: "touch typed\n"});'

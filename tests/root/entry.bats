@@ -7,7 +7,7 @@ load ../helpers/plan
 load ../helpers/entry
 
 ID=61235
-LOOK='id -u; id -G; grep ^Cap /proc/self/status | cut -f2 | uniq; touch made; cat /open /roots'
+LOOK='exec 2>&1; id -u; id -G; grep ^Cap /proc/self/status | cut -f2 | uniq; touch made; cat /open /roots'
 DENIED='cat: /roots: Permission denied'
 
 setup() {

@@ -51,6 +51,6 @@ setup() {
 	mkdir ../tools
 	plan "$(mount_of read_only /tools "$HOME/tools" '"owned":true')"
 	run -1 unshare -m sh -ec 'mount -t ramfs none ~/tools; cd ~/tools; echo open >open; install -m 600 open shut
-		"$0" "$1" cat /tools/open /tools/shut' "$BUILD/tests/run-plan" "$PLAN"
+		"$0" "$1" sh -c "cat /tools/open /tools/shut 2>&1"' "$BUILD/tests/run-plan" "$PLAN"
 	assert_equal "${lines[*]:1}" 'open cat: /tools/shut: Permission denied'
 }

@@ -15,7 +15,7 @@ load ../helpers/common
 	run -0 unshare -m sh -ec 'cp -a ~ "$HOME.saved"; mount -o loop "$0" ~; cp -a "$HOME.saved/." ~; cd "$PROJECT"
 		mkdir node_modules; head -c 150M /dev/urandom >node_modules/large; sum=$(cksum <node_modules/large); sync -f .
 		cp --reflink=never node_modules/large ../control 2>/dev/null && exit 1
-		rm ../control
+		: >../control # XFS frees the blocks of a removed file only in the background
 		sandbox run --copy --keep --name one -- sh -ec "[ \"\$(cksum <node_modules/large)\" = \"$sum\" ]
 			echo changed 1<>node_modules/large; echo more >>README.md"
 		[ "$(cksum <node_modules/large)" = "$sum" ]
