@@ -10,8 +10,8 @@ enum sbx_port_direction {
 
 /*
  * A packet from the supervisor to sbx-egressd. It brings a fresh socket of each family from the
- * server's side, and then the client's connection. One that brings none says that a step of the
- * agent's begins.
+ * server's side, and then the client's connection. One for port 0 brings none, and says that a step
+ * of the agent's begins.
  */
 struct sbx_crossing {
 	enum sbx_port_direction direction;

@@ -63,6 +63,7 @@ static bool accept_client(const struct door *door, struct connection *connection
 			usleep(OUT_OF_DESCRIPTORS_PAUSE_US);
 		return false;
 	}
+	ports_take_steps(CROSSINGS);
 	connection->client.fd = client;
 	connection->is_direct = door->fd == LISTENER(SBX_LISTENER_DIRECT);
 	if (!connection->is_direct ||
@@ -161,6 +162,7 @@ static int run(SBX_UNUSED const void *request, SBX_UNUSED void *reply, struct sb
 
 	while (more > 0)
 		more = take_turn(sources, &configs, err);
+	serve_await_handshakes();
 	connections_report_traffic();
 	events_flush_all();
 	return more;

@@ -6,6 +6,10 @@
 #include "settings.h"
 
 #include <poll.h>
+#include <pthread.h>
+
+/* Held from a look at the supervisor's next packet until that has been taken. */
+static pthread_mutex_t receiving = PTHREAD_MUTEX_INITIALIZER;
 
 int ports_check(const struct sbx_crossing *crossing, struct sbx_error *err)
 {
@@ -72,16 +76,40 @@ static void turn_away(struct connection *connection, const struct sbx_error *why
 	stream_release(&connection->client);
 }
 
+/* Returns false if nothing else waits. */
+static bool take_steps(int supervisor)
+{
+	struct sbx_crossing next = { 0 };
+	ssize_t length;
+
+	while ((length = recv(supervisor, &next, sizeof(next), MSG_PEEK | MSG_DONTWAIT)) > 0 &&
+	       !next.port) {
+		recv(supervisor, &next, sizeof(next), MSG_DONTWAIT);
+		events_begin_step();
+	}
+	return length >= 0;
+}
+
+void ports_take_steps(int supervisor)
+{
+	pthread_mutex_lock(&receiving);
+	take_steps(supervisor);
+	pthread_mutex_unlock(&receiving);
+}
+
 static bool take(const struct door *door, struct connection *connection)
 {
 	struct sbx_crossing *crossing = &connection->crossing;
 	struct sbx_fds *fds = &connection->far_sockets;
-	ssize_t length = sbx_socket_receive(door->fd, crossing, sizeof(*crossing), fds);
+	ssize_t length = -1;
 
+	poll(&(struct pollfd){ door->fd, POLLIN }, 1, -1);
+	pthread_mutex_lock(&receiving);
+	if (take_steps(door->fd))
+		length = sbx_socket_receive(door->fd, crossing, sizeof(*crossing), fds);
+	pthread_mutex_unlock(&receiving);
 	if (length == 0)
 		poll(NULL, 0, -1); /* The supervisor has gone, as the main thread will find. */
-	if (length > 0 && !fds->count)
-		events_begin_step();
 	if (length <= 0 || !fds->count)
 		return false;
 	connection->client.fd = fds->items[--fds->count];

@@ -8,3 +8,5 @@ struct door ports_door(int supervisor);
 
 /* Fails unless the current settings open that port in that direction. */
 SBX_MUST_CHECK int ports_check(const struct sbx_crossing *crossing, struct sbx_error *err);
+/* Begins each step that the supervisor has announced, without waiting for that door's thread. */
+void ports_take_steps(int supervisor);

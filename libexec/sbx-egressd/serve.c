@@ -8,6 +8,21 @@
 #include "tunnel.h"
 
 #include <openssl/err.h>
+#include <pthread.h>
+
+#define LAST_HANDSHAKES_SECONDS 1
+
+/* Shared by each handshake until its failure is on record: the client knows of that first. */
+static pthread_rwlock_t handshakes = PTHREAD_RWLOCK_INITIALIZER;
+
+void serve_await_handshakes(void)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_MONOTONIC, &deadline);
+	deadline.tv_sec += LAST_HANDSHAKES_SECONDS;
+	pthread_rwlock_clockwrlock(&handshakes, CLOCK_MONOTONIC, &deadline);
+}
 
 static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_error *err)
 {
@@ -32,6 +47,22 @@ static int open_tls(struct connection *connection, SSL_CTX *context, struct sbx_
 	return 0;
 }
 
+static bool shake_hands(struct connection *connection, SSL_CTX *context)
+{
+	struct sbx_error err;
+
+	pthread_rwlock_rdlock(&handshakes);
+
+	bool is_open = open_tls(connection, context, &err) == 0;
+
+	if (!is_open)
+		refuse(connection,
+		       SSL_is_init_finished(connection->client.tls) ? LANGUAGE_HTTP : LANGUAGE_NONE,
+		       &err);
+	pthread_rwlock_unlock(&handshakes);
+	return is_open;
+}
+
 /* `context` is NULL unless the destination has a credential or a request rule. */
 static void serve_opened(struct connection *connection, SSL_CTX *context)
 {
@@ -46,11 +77,8 @@ static void serve_opened(struct connection *connection, SSL_CTX *context)
 	}
 	if (!client->unread.length && stream_read(client, stream_deadline(IDLE_SECONDS)) <= 0)
 		return;
-	if (context && client->unread.data[0] == HELLO_FIRST_BYTE &&
-	    open_tls(connection, context, &err) < 0)
-		refuse(connection,
-		       SSL_is_init_finished(client->tls) ? LANGUAGE_HTTP : LANGUAGE_NONE, &err);
-	else
+	if (!context || client->unread.data[0] != HELLO_FIRST_BYTE ||
+	    shake_hands(connection, context))
 		exchange_all(connection);
 }
 

@@ -4,3 +4,5 @@
 #include "connection.h"
 
 void serve(struct connection *connection);
+/* Before the exit: gives the handshakes that are failing a moment to be reported. */
+void serve_await_handshakes(void);
