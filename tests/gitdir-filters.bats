@@ -147,6 +147,38 @@ leaks() {
 	assert_contains "$output" 'checked out vault without your filter'
 }
 
+@test "so does a checkout that changes no entry, but not a file that is staged or old" {
+	git config filter.same.clean cat
+	echo 'notes filter=same' >>.gitattributes && echo old >notes
+	git add . && git commit -qm notes
+	eventually eval 'touch ~/now; [[ ~/now -nt notes ]]'
+	run -0 inside 'echo canary >vault; git add vault'
+	refute_contains "$output" 'without your filter'
+	git rm -q notes && git commit -qm gone
+	for discard in 'checkout .' stash 'reset --hard'; do
+		git restore vault
+		run -0 inside "echo edit >>vault; git $discard"
+		assert_contains "$output" 'checked out vault without your filter'
+		assert_equal "$(<vault)" byq
+	done
+}
+
+@test "half of a rename does not take the branch away while the sandbox runs" {
+	git branch old && git branch gone
+	run -0 side_by_side 'git branch -qD old' "$(sync_box)
+		git rev-parse old" 'git switch -qc new; echo canary >vault; git commit -qam plain'
+	assert_contains "$output" 'the sandbox deleted refs/heads/old, which stays'
+	inside 'git branch -qD gone'
+	assert_equal "$(git branch --format='%(refname:short)' --list old gone)" old
+}
+
+@test "stop names a commit that was held back" {
+	sandbox create --name box
+	sandbox exec box -- sh -c 'echo canary >vault; git commit -qam plain'
+	run -0 sandbox stop box
+	assert_contains "$output" 'main is kept as refs/sandbox/box/main-'
+}
+
 @test "a commit does not pass while a branch's attributes cannot be read" {
 	git switch -qc other && echo 'key filter=rot' >>.gitattributes && git commit -qam key
 	git switch -q main
@@ -207,8 +239,7 @@ leaks() {
 		git update-ref refs/remotes/origin/bad $(git commit-tree -p HEAD -m blank $(git write-tree))'
 	assert_equal "$(git for-each-ref --format='%(refname)' refs/remotes)" refs/remotes/origin/fine
 	assert_contains "$output" "writes over a masked file"
-	# A rename deletes the old name first, and the watcher could have that alone carried out.
-	run -0 unwatched inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox); git branch -m renamed"
+	run -0 inside "git update-ref refs/heads/main $(git rev-parse --glob=refs/sandbox); git branch -m renamed"
 	assert_equal "$(subjects main)" "vault first"
 }
 

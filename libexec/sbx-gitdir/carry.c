@@ -170,10 +170,15 @@ static const char *find_obstacle(const struct merge *merge, const struct change 
 	return NULL;
 }
 
-/* The branch that it was merged into, or renamed to, may not come out. */
+/*
+ * The branch that it was merged into, or renamed to, may not come out. A rename deletes first, so
+ * while the sandbox runs there is no telling yet.
+ */
 static bool is_spared(const struct merge *merge, const struct change *change)
 {
-	return merge->holdback.taints && !change->to && sbx_after(change->key, "refs/heads/");
+	return !change->to && sbx_after(change->key, "refs/heads/") &&
+	       (merge->scope == CARRY_AGREED ? holdback_is_possible(&merge->holdback)
+	                                     : merge->holdback.taints);
 }
 
 static int merge_ref(struct merge *merge, const struct change *change, const char *present)

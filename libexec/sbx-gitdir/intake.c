@@ -67,22 +67,24 @@ static int rescue(const struct intake *intake, const char *path, const char *nam
 	return copy_file(intake->private, path, intake->scratch, ref, REF_MAX_BYTES, err);
 }
 
+static const char *find_unfinished(int root)
+{
+	if (holds(root, "rebase-merge") || holds(root, "rebase-apply"))
+		return "rebase";
+	if (holds(root, "MERGE_HEAD"))
+		return "merge";
+	if (holds(root, "REVERT_HEAD"))
+		return "revert";
+	return holds(root, "CHERRY_PICK_HEAD") ? "cherry-pick" : NULL;
+}
+
 static int rescue_unnamed(struct intake *intake, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) heads = { 0 };
 	int root = intake->private;
 
-	if (holds(root, "CHERRY_PICK_HEAD"))
-		intake->unfinished = "cherry-pick";
-	if (holds(root, "REVERT_HEAD"))
-		intake->unfinished = "revert";
-	if (holds(root, "MERGE_HEAD"))
-		intake->unfinished = "merge";
-	if (holds(root, "rebase-merge") || holds(root, "rebase-apply")) {
-		intake->unfinished = "rebase";
-		if (rescue(intake, "HEAD", "rebase", err) < 0)
-			return -1;
-	}
+	if (sbx_equal(intake->unfinished, "rebase") && rescue(intake, "HEAD", "rebase", err) < 0)
+		return -1;
 	if (rescue(intake, "rebase-merge/orig-head", "before-rebase", err) < 0 ||
 	    rescue(intake, "rebase-apply/orig-head", "before-rebase", err) < 0 ||
 	    rescue(intake, "rebase-merge/autostash", "autostash", err) < 0 ||
@@ -114,6 +116,8 @@ static int take_all(struct intake *intake, bool had_index, struct sbx_error *err
 	for (size_t i = 0; i < SBX_COUNT(needed); i++)
 		if (!holds(intake->private, needed[i]))
 			return sbx_fail(err, "damaged", "%s is missing or a link", needed[i]);
+	/* In a running sandbox, one may end or begin while the refs are copied. */
+	intake->unfinished = find_unfinished(intake->private);
 	if (take(intake, "HEAD", REF_MAX_BYTES, err) < 0 || take_refs(intake, "refs", 0, err) < 0 ||
 	    take(intake, "packed-refs", LIST_MAX_BYTES, err) < 0 ||
 	    take(intake, "logs/refs/stash", LIST_MAX_BYTES, err) < 0 ||
@@ -121,6 +125,7 @@ static int take_all(struct intake *intake, bool had_index, struct sbx_error *err
 	              err) < 0 ||
 	    copy_index(intake->private, intake->scratch, err) < 0 || take_objects(intake, err) < 0)
 		return -1;
+	intake->unfinished = intake->unfinished ?: find_unfinished(intake->private);
 	return rescue_unnamed(intake, err);
 }
 
