@@ -197,6 +197,17 @@ announce() {
 	eventually reads_as own.key ''
 }
 
+@test "so does a tool's draft of such a file, if it holds nothing else" {
+	hooked_setup
+	sandbox create hooked --name box
+	announce .env 'OWN=one\n'
+	inside 'echo OWN=one >.env.tmp.1'
+	save .env.tmp.2 KEY=mine
+	eventually was_said '.env.tmp.2 is hidden'
+	inside 'mv .env.tmp.1 .env'
+	reads_as .env OWN=one
+}
+
 @test "a hook that names a file does not keep the user's save to it in sight" {
 	hooked_setup
 	mkdir config

@@ -106,9 +106,18 @@ void claims_note(struct supervisor *self, const struct sbx_strings *paths, const
 		renew(&self->watcher, *path, &lines);
 }
 
+/* A tool may write NAME.tmp.SOMETHING, and then rename that. */
+static struct claim *find_for_draft(const struct watcher *watcher, const char *path)
+{
+	const char *suffix = strstr(sbx_path_name(path), ".tmp.");
+	SBX_AUTO_FREE char *final = suffix ? sbx_strndup(path, suffix - path) : NULL;
+
+	return final ? find(watcher, final) : NULL;
+}
+
 bool claims_vouch(struct supervisor *self, const char *path)
 {
-	struct claim *claim = find(&self->watcher, path);
+	struct claim *claim = find(&self->watcher, path) ?: find_for_draft(&self->watcher, path);
 	SBX_AUTO(sbx_buffer) text = { 0 };
 	SBX_AUTO(sbx_strings) lines = { 0 };
 
