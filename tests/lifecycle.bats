@@ -288,6 +288,26 @@ for message in b"""{"verb": "ask"}""", b"""{"verb": "impose", "fault": "x"}""":
 	is_stopped box
 }
 
+@test "a program that is busy when connect comes sees a new size all the same" {
+	cat >draw.sh <<-'END'
+		size=$(stty size)
+		echo "drawn first"
+		until [ -e go ]; do sleep 0.02; done
+		rm go
+		[ "$(stty size)" = "$size" ] || echo "drawn again"
+		until [ "$(stty size)" = "$size" ]; do sleep 0.02; done
+	END
+	terminal_open
+	type_line 'sandbox run --name box --yes -- sh draw.sh; sandbox connect; echo "status=$?"'
+	await_screen 'drawn first'
+	press "C-\\"
+	await_screen 'sandbox connect box'
+	eventually eval 'stty -a -F "$(term display -p "#{pane_tty}")" | grep -e -icanon'
+	touch go
+	await_screen 'drawn again'
+	await_screen status=0
+}
+
 @test "with detach_on_hangup a closed terminal detaches" {
 	echo 'detach_on_hangup: true' | write_config
 	terminal_open
@@ -297,6 +317,24 @@ for message in b"""{"verb": "ask"}""", b"""{"verb": "impose", "fault": "x"}""":
 	eventually eval 'sandbox exec box -- pgrep sleep && ! pgrep -u "$EUID" -f "sandbox-run --name box -- sh -c echo up"'
 	run -0 sandbox stop box
 	assert_contains "$output" interrupts
+}
+
+@test "so does one that brings its signal more than once" {
+	echo 'detach_on_hangup: true' | write_config
+	terminal_open
+	type_line "sandbox run --name box -- sh -c 'echo up-\$((1 + 1)); exec sleep 600'"
+	await_screen up-2
+	sh -c 'while kill -HUP "$0"; do :; done' "$(pgrep -P "$(term display -p '#{pane_pid}')")"
+	await_screen 'Detached; it runs on'
+	sandbox exec box -- pgrep sleep
+}
+
+@test "a command that comes and goes does not stop a sandbox that its starter has yet to join" {
+	strace -o /dev/null -e trace=sendmsg -e inject=sendmsg:delay_enter=2s:when=1 \
+		sandbox run --name box -- sh -c 'until [ -e go ]; do sleep 0.05; done' 3>&- &
+	eventually is_running box
+	touch go
+	wait $!
 }
 
 @test "run offers to resume, and defaults to no when the flags differ" {

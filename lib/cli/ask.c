@@ -3,6 +3,7 @@
 #include "cli/output.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <signal.h>
 #include <termios.h>
 
@@ -20,13 +21,26 @@ static void interrupt_read(SBX_UNUSED int signal)
 	was_interrupted = true;
 }
 
+/* No signal gets between the look at the flag and the wait. */
+static bool await_answer(void)
+{
+	sigset_t all, usual;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	if (!was_interrupted)
+		ppoll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, NULL, &usual);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return !was_interrupted;
+}
+
 static int ask_once(const char *question, char *answer, size_t capacity)
 {
 	/* A sandbox can make the terminal type replies to its queries; they are no answer. */
 	tcflush(STDIN_FILENO, TCIFLUSH);
 	sbx_put(stderr, SBX_BOLD, "%s ", question);
 
-	ssize_t length = was_interrupted ? -1 : read(STDIN_FILENO, answer, capacity - 1);
+	ssize_t length = await_answer() ? read(STDIN_FILENO, answer, capacity - 1) : -1;
 
 	if (length <= 0) {
 		sbx_end_line(stderr);

@@ -9,9 +9,8 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 
-/* How long a program gets to notice a size, and how much longer while it has drawn nothing. */
+/* How long a program gets to notice a size, if it is drawing anyway. */
 #define REDRAW_MS 50
-#define LATE_REDRAW_MS 450
 
 enum slot {
 	SLOT_IN,
@@ -34,6 +33,7 @@ struct relay {
 	struct notices notices;
 	struct termios modes; /* the shell's, while the terminal is `raw` */
 	bool raw;
+	bool is_narrowed; /* by a column, until the program draws */
 	bool suspending, interrupted, detaching;
 	bool typed_interrupt; /* the last key was Ctrl-C */
 	int64_t kill_at_ms;
@@ -61,8 +61,18 @@ static void copy_size(const struct relay *relay)
 {
 	struct winsize size;
 
-	if (relay->streams->terminal >= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-		ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
+	if (relay->streams->terminal < 0 || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0)
+		return;
+	size.ws_col -= relay->is_narrowed && size.ws_col > 1;
+	ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
+}
+
+static void widen(struct relay *relay)
+{
+	if (!relay->is_narrowed)
+		return;
+	relay->is_narrowed = false;
+	copy_size(relay);
 }
 
 static void take_terminal(struct relay *relay)
@@ -82,6 +92,7 @@ static void take_terminal(struct relay *relay)
 
 static void return_terminal(struct relay *relay)
 {
+	widen(relay);
 	notices_leave(&relay->notices);
 	emit(relay, SLOT_OUT, sbx_screen_leave);
 	emit(relay, SLOT_ERRORS, sbx_screen_leave);
@@ -96,6 +107,13 @@ static void forward(const struct relay *relay, int signal)
 {
 	struct sbx_error gone; /* which the channel then reports */
 	SBX_UNUSED int ignored = sbx_init_signal(relay->channel, signal, &gone);
+}
+
+/* Both the shell and the kernel send the signal, and the second must not stop the handover. */
+static void detach_for_hangup(struct relay *relay)
+{
+	signal(SIGHUP, SIG_IGN);
+	relay->detaching = true;
 }
 
 static void on_signal(struct relay *relay)
@@ -113,7 +131,7 @@ static void on_signal(struct relay *relay)
 	if (signal == SIGWINCH)
 		copy_size(relay);
 	else if (signal == SIGHUP && relay->raw && relay->request->detach_on_hangup)
-		relay->detaching = true;
+		detach_for_hangup(relay);
 	else if (signal != SIGTTIN)
 		forward(relay, signal);
 	relay->suspending |= signal == SIGTSTP;
@@ -250,6 +268,8 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 			slots[i] = pump_wish(&relay->pumps[i]);
 		if (SBX_RETRY(poll(slots, SLOT_COUNT, left_ms)) < 0)
 			return sbx_fail_errno(err, "wait for the sandbox");
+		if (slots[SLOT_OUT].revents)
+			widen(relay);
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			if (slots[i].revents)
 				pump_move(&relay->pumps[i]);
@@ -290,15 +310,11 @@ static void relay_release(struct relay *relay)
 static void prepare_redraw(struct relay *relay, const char *modes)
 {
 	SBX_AUTO(sbx_buffer) only_tracked = { 0 };
-	struct winsize size;
 
 	sbx_screen_filter(&relay->screens[SLOT_OUT], modes, strlen(modes), &only_tracked);
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || size.ws_col < 2)
-		return;
-	size.ws_col--;
-	ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
+	relay->is_narrowed = true;
+	copy_size(relay);
 	poll(NULL, 0, REDRAW_MS);
-	poll(&(struct pollfd){ relay->streams->terminal, POLLIN }, 1, LATE_REDRAW_MS);
 }
 
 static char *remember_modes(const struct relay *relay)

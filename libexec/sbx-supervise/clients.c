@@ -23,6 +23,9 @@ static int64_t count_sessions(const struct supervisor *self)
 
 void stop_if_unused(struct supervisor *self)
 {
+	SBX_EACH(client, &self->clients)
+		if (client->is_awaited)
+			return;
 	if (count_sessions(self) || self->jobs.count)
 		return;
 	self->session.idle_since_ms = sbx_clock_ms(CLOCK_REALTIME);
@@ -74,6 +77,7 @@ static int on_join(struct supervisor *self, struct request *request, struct sbx_
 		return sbx_fail(err, "audit", "the audit log cannot be written");
 	reply.session.hooks_off_switch = off_switch;
 	request->client->joined = true;
+	request->client->is_awaited = false;
 	request->client->attends = request->message.attends;
 	if (request->fds.count == 1) {
 		sbx_close(&request->client->notices);
@@ -204,7 +208,8 @@ static void on_client(struct supervisor *self, int connection)
 
 void add_client(struct supervisor *self, int connection, bool is_starter)
 {
-	*SBX_PUSH(&self->clients) = (struct client){ connection, is_starter, .notices = -1 };
+	*SBX_PUSH(&self->clients) =
+		(struct client){ connection, is_starter, .is_awaited = is_starter, .notices = -1 };
 	loop_watch(self, connection, on_client);
 }
 

@@ -98,6 +98,7 @@ struct limits {
 struct client {
 	int connection;
 	bool is_starter; /* the command that started the sandbox */
+	bool is_awaited; /* it is that one, and has yet to join */
 	bool joined;
 	bool attends; /* somebody there can answer an ask */
 	int notices;  /* where its session takes them, or -1 */
