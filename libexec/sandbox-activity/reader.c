@@ -29,18 +29,23 @@ static void track_release(struct track *track)
 	track->is_open = false;
 }
 
-/* Makes the track follow `path`, from its start unless it does already. */
-static int read_part(struct reader *reader, struct track *track, const char *path,
-                     struct sbx_error *err)
+/* Sets *file, to -1 if there is none. */
+static int open_part(const char *path, int *file, struct sbx_error *err)
 {
-	SBX_AUTO_FD int file = open(path, O_RDONLY | O_CLOEXEC);
+	*file = open(path, O_RDONLY | O_CLOEXEC);
+	return *file < 0 && errno != ENOENT ? sbx_fail_errno(err, "read %s", path) : 0;
+}
+
+/* Makes the track follow *file, from its start unless it does already. */
+static int read_part(struct reader *reader, struct track *track, int *file, struct sbx_error *err)
+{
 	struct stat status;
 
-	if (file < 0 || fstat(file, &status) < 0)
-		return errno == ENOENT ? 0 : sbx_fail_errno(err, "read %s", path);
+	if (*file < 0 || fstat(*file, &status) < 0)
+		return 0;
 	if (!track->is_open || track->inode != status.st_ino) {
 		track_release(track);
-		*track = (struct track){ true, status.st_ino, { sbx_take_fd(&file) } };
+		*track = (struct track){ true, status.st_ino, { sbx_take_fd(file) } };
 	}
 	return read_on(reader, &track->lines, err);
 }
@@ -50,11 +55,18 @@ static int read_kind(struct reader *reader, enum sbx_event_kind kind, struct sbx
 	SBX_AUTO_FREE char *newer = sbx_feed_path(kind, SBX_FEED_NEWER);
 	SBX_AUTO_FREE char *older = sbx_feed_path(kind, SBX_FEED_OLDER);
 	struct track *track = &reader->tracks[kind];
+	SBX_AUTO_FD int newer_file = -1;
+	SBX_AUTO_FD int older_file = -1;
 	struct stat status;
 
 	if (track->is_open && stat(newer, &status) == 0 && status.st_ino == track->inode)
 		return read_on(reader, &track->lines, err);
-	return read_part(reader, track, older, err) < 0 ? -1 : read_part(reader, track, newer, err);
+	/* In this order, a rotation in between gives one file twice, and skips none. */
+	if (open_part(newer, &newer_file, err) < 0 || open_part(older, &older_file, err) < 0 ||
+	    (track->is_open && read_on(reader, &track->lines, err) < 0) ||
+	    read_part(reader, track, &older_file, err) < 0)
+		return -1;
+	return read_part(reader, track, &newer_file, err);
 }
 
 static int by_sequence(const void *a, const void *b)

@@ -6,7 +6,11 @@
 #include "record/record.h"
 #include "json/stored.h"
 
+#include <poll.h>
+
 #define SUFFIX ".json"
+#define REMOVE_TRIES 6
+#define REMOVE_PAUSE_MS 200
 
 static const struct sbx_stored stored = { &sbx_image_shape, .format = 1 };
 
@@ -157,20 +161,24 @@ int choose_images(const void *request, void *reply, struct sbx_error *err)
 	return 0;
 }
 
-/* An engine that went down with its machine leaves containers of ours that hold on to the image. */
+/*
+ * An engine that went down with its machine leaves containers of ours that hold on to the image.
+ * So does, for a moment, the container of a sandbox that has just stopped.
+ */
 static int remove_from_engine(const struct sbx_image *image, struct sbx_error *err)
 {
 	const char *engine = image->recipe.engine;
 	const char *const *remove = SBX_WORDS("rmi", image->id);
+	const char *const *prune =
+		SBX_WORDS("container", "prune", "--force", "--filter=label=" SBX_ENGINE_LABEL);
 
-	if (image->missing || sbx_engine_run(engine, remove, NULL, err) == 0)
-		return 0;
-	if (sbx_engine_run(
-		    engine,
-		    SBX_WORDS("container", "prune", "--force", "--filter=label=" SBX_ENGINE_LABEL),
-		    NULL, err) < 0)
-		return -1;
-	return sbx_engine_run(engine, remove, NULL, err);
+	for (int try = 0; !image->missing && sbx_engine_run(engine, remove, NULL, err) != 0;
+	     try++) {
+		if (try == REMOVE_TRIES || sbx_engine_run(engine, prune, NULL, err) < 0)
+			return -1;
+		poll(NULL, 0, try * REMOVE_PAUSE_MS);
+	}
+	return 0;
 }
 
 static int remove_one(const struct sbx_image *image, struct sbx_error *err)
