@@ -6,21 +6,10 @@
 load helpers/common
 load helpers/admin
 load helpers/git
+load helpers/runner
 
 sandbox_count() {
 	find "$STATE/sandboxes" -mindepth 1 -maxdepth 1 | wc -l
-}
-
-# Starts `sandbox run --name box` on a script that ends by waiting, and sets $runner.
-start_waiting() {
-	sandbox run --name box -- sh -c "$1; echo ready; exec sleep 600" >"$HOME/out" 2>"$HOME/err" 3>&- &
-	runner=$!
-	eventually grep -q ready "$HOME/out"
-}
-
-finish_runner() {
-	status=0
-	wait "$runner" || status=$?
 }
 
 descendants() {
@@ -350,104 +339,6 @@ all_gone() {
 	grep -E 'its supervisor failed: .*(No space left|more than is free)' ~/full
 	assert_contains "$(<~/review)" '1 file changed'
 	assert_contains "$(<~/killed)" 'its supervisor was killed'
-}
-
-@test "a folder that takes the project's place during a run is left alone" {
-	make_repository
-	start_waiting 'echo more >>README.md; git commit -qam inside'
-	eventually eval '[[ $(subjects) == "inside first" ]]'
-	mv "$PROJECT" ~/moved
-	git clone -q ~/moved "$PROJECT"
-	cd "$PROJECT"
-	touch mine
-	before=$(tree_state)
-	touch ~/moved/noticed # the watcher ends the run at the next change
-	finish_runner
-	assert_contains "$(<"$HOME/err")" 'was moved or deleted while box ran'
-	run -1 sandbox undo box --yes
-	assert_contains "$output" 'move the folder back'
-	assert_equal "$(tree_state)" "$before"
-	sandbox run -- git status
-	assert_contains "$(sandbox stop box 2>&1)" 'so that work is unchecked'
-	sandbox delete box --yes
-}
-
-@test "at no git call of a commit's way out does a move of the project touch its old place" {
-	make_repository
-	git clone -q . ~/clone
-	mkdir ~/bin
-	cat >~/bin/git <<-END
-		#!/bin/sh
-		$(command -v git) "\$@"
-		status=\$?
-		[ -e $HOME/armed ] && echo >>$HOME/calls && [ "\$(wc -l <$HOME/calls)" -ge "\$(cat $HOME/armed)" ] &&
-			mkdir $HOME/moved 2>/dev/null && mv -T $PROJECT $HOME/moved &&
-			{ [ ! -e $HOME/other ] || mv $HOME/other $PROJECT; } && touch $HOME/has-moved
-		exit \$status
-	END
-	chmod +x ~/bin/git
-	git_state() { git -C "$1" for-each-ref && git -C "$1" ls-files -s && env -C "$1" find .git | sort; }
-	for other in absent present; do
-		for ((call = 1; ; call++)); do
-			[[ $other == absent ]] || cp -aT ~/clone ~/other
-			PATH=~/bin:$PATH unwatched sandbox create --name box
-			sandbox exec box -- sh -c 'echo more >>README.md; git commit -qam inside'
-			echo "$call" >~/armed
-			sandbox stop --yes box || true
-			rm ~/armed ~/calls
-			[[ -e ~/has-moved ]] || break
-			[[ $other == present || ! -e $PROJECT ]]
-			[[ $other == absent ]] || assert_equal "$(git_state "$PROJECT")" "$(git_state ~/clone)"
-			[[ ! -e ~/moved/.git/index.lock ]]
-			rm -rf ~/has-moved "$PROJECT"
-			mv ~/moved "$PROJECT"
-			sandbox review box
-			assert_equal "$(git log -1 --format=%s)$(git status -s)" inside
-			sandbox undo box --yes
-			assert_equal "$(git log -1 --format=%s)$(git status -s)" first
-			sandbox delete box --yes
-		done
-		((call > 10))
-		sandbox undo box --yes
-		sandbox delete box --yes
-	done
-}
-
-@test "a patrol that was under way leaves the folder in the project's place alone too" {
-	make_repository
-	mkdir ~/helpers
-	cat >~/helpers/sbx-gitdir <<-EOF
-		#!/bin/sh
-		[ "\$1" != patrol ] || { touch ~/held; while [ -e ~/held ]; do sleep 0.02; done; }
-		exec "$BUILD/libexec/sandbox/sbx-gitdir" "\$@"
-	EOF
-	chmod +x ~/helpers/sbx-gitdir
-	SANDBOX_HELPER_PATH=~/helpers sandbox create --name box
-	touch new
-	eventually test -e ~/held
-	mv "$PROJECT" ~/moved
-	git clone -q ~/moved "$PROJECT"
-	rm ~/held
-	sandbox stop box
-	[[ ! -L $PROJECT/.git ]]
-	git -C "$PROJECT" status
-}
-
-@test "the work in a project that was moved is gathered once it is back" {
-	make_repository
-	before=$(tree_state)
-	unwatched start_waiting 'echo more >>README.md; git commit -qam inside'
-	mv "$PROJECT" ~/moved
-	kill "$runner"
-	finish_runner
-	run -1 env -C ~/moved sandbox run -- true
-	assert_contains "$output" 'move the folder back'
-	mv ~/moved "$PROJECT"
-	run -0 sandbox review box
-	assert_contains "$output" 'M README.md'
-	assert_equal "$(git log -1 --format=%s)" inside
-	sandbox undo box --yes
-	assert_equal "$(tree_state)" "$before"
 }
 
 @test "the user's repositories stay the user's when the folders above them are closed" {
