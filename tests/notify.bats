@@ -48,6 +48,11 @@ ask_for() {
 	asker=$!
 }
 
+# notify-send shows its notification before it sets its handler.
+heeds_interrupt() {
+	(($(awk '$1 == "SigCgt:" { print "0x" $2 }' "/proc/$1/status") & 2))
+}
+
 start_notify() {
 	sandbox notify 3>&- &
 	started+=($!)
@@ -80,6 +85,7 @@ start_notify() {
 	start_notify
 	ask_for true
 	eventually desktop 'select(.id == 1)'
+	eventually heeds_interrupt "$(pgrep -P "${started[-1]}" notify-send)"
 	run -4 desktop 'select(.closed)'
 	sandbox reject "$(sandbox approvals --jq '.asks[0].id')"
 	eventually desktop 'select(.closed == 1)'
@@ -88,10 +94,12 @@ start_notify() {
 @test "a session in a terminal puts its asks on the desktop, for as long as it lasts" {
 	terminal_open
 	type_line "sandbox exec box -- hooked -c 'tool \"git push; touch pushed\"'; echo over \$?"
+	eventually desktop 'select(.id == 1)'
+	notifier=$(pgrep -P "$(pgrep -P "$(term display -p '#{pane_pid}')")" sandbox-notify)
 	push_button 1 approve
 	await_screen 'over 0'
 	[[ -e pushed ]]
-	run -1 pgrep --session "$(term display -p '#{pane_pid}')" sandbox-notify
+	eventually eval "! ps -o stat= -p $notifier | grep -v Z"
 }
 
 @test "so does the dashboard" {

@@ -36,11 +36,12 @@ make_repository() {
 	git commit -qm first
 }
 
-# Writes stdin to the user's config.yaml.
+# Makes stdin the user's config.yaml in one step, since a running sandbox may read it at any time.
 write_config() {
 	mkdir -p "$CONFIG"
-	cat >"$CONFIG/config.yaml"
-	[[ -z ${RUNTIME_CONFIG:-} ]] || echo "$RUNTIME_CONFIG" >>"$CONFIG/config.yaml"
+	cat >"$CONFIG.new"
+	[[ -z ${RUNTIME_CONFIG:-} ]] || echo "$RUNTIME_CONFIG" >>"$CONFIG.new"
+	mv "$CONFIG.new" "$CONFIG/config.yaml"
 }
 
 fail() {

@@ -55,7 +55,7 @@ engine_serve() {
 	export DOCKER_HOST=unix://$XDG_RUNTIME_DIR/service DOCKER_BUILDKIT=0
 	command -v docker >/dev/null || skip "there is no docker client"
 	podman system service --time 60 "$DOCKER_HOST" </dev/null >"$XDG_RUNTIME_DIR/log" 2>&1 3>&- &
-	eventually test -S "${DOCKER_HOST#unix://}"
+	eventually curl -sf -o /dev/null --unix-socket "${DOCKER_HOST#unix://}" http://engine/_ping
 }
 
 containers() {
