@@ -147,12 +147,13 @@ leaks() {
 	assert_contains "$output" 'checked out vault without your filter'
 }
 
-@test "so does a checkout that changes no entry, but not a file that is staged or old" {
-	git config filter.same.clean cat
-	echo 'notes filter=same' >>.gitattributes && echo old >notes
+@test "so does a checkout that changes no entry, but not a file that is staged, stripped or old" {
+	git config filter.same.clean cat && git config filter.same.smudge 'cat -'
+	git config filter.strip.clean cat && git config filter.strip.smudge cat
+	printf 'notes filter=same\nsheet filter=strip\n' >>.gitattributes && echo old | tee notes sheet
 	git add . && git commit -qm notes
 	eventually eval 'touch ~/now; [[ ~/now -nt notes ]]'
-	run -0 inside 'echo canary >vault; git add vault'
+	run -0 inside 'echo canary >vault; git add vault; touch sheet'
 	refute_contains "$output" 'without your filter'
 	git rm -q notes && git commit -qm gone
 	for discard in 'checkout .' stash 'reset --hard'; do
@@ -164,12 +165,12 @@ leaks() {
 }
 
 @test "half of a rename does not take the branch away while the sandbox runs" {
-	git branch old && git branch gone
-	run -0 side_by_side 'git branch -qD old' "$(sync_box)
-		git rev-parse old" 'git switch -qc new; echo canary >vault; git commit -qam plain'
-	assert_contains "$output" 'the sandbox deleted refs/heads/old, which stays'
-	inside 'git branch -qD gone'
-	assert_equal "$(git branch --format='%(refname:short)' --list old gone)" old
+	git branch other && git branch gone
+	run -0 side_by_side 'echo canary >vault; git commit -qam plain; git branch -qD gone
+		tip=$(git rev-parse main); git update-ref -d refs/heads/main' "$(sync_box)
+		git branch --format='%(refname:short)' >~/branches" 'git switch -qc renamed "$tip"'
+	assert_equal "$(<~/branches)" $'main\nother'
+	assert_contains "$output" 'the sandbox deleted refs/heads/main, which stays'
 }
 
 @test "stop names a commit that was held back" {

@@ -382,3 +382,10 @@ works_inside() {
 	assert_equal "$(git_state)" "$before"
 	git fsck --no-dangling
 }
+
+@test "a branch that the user has switched to is not deleted" {
+	make_repository
+	git branch mine && git branch gone
+	side_by_side 'git branch -qD mine gone' 'git switch -q mine'
+	assert_equal "$(git branch | paste -sd ' ')" '  main * mine'
+}

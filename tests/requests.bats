@@ -90,8 +90,7 @@ print(s.recv(5).decode())" 2>/dev/null'
 	on_client sandbox create --name late
 	on_client sandbox exec late -- curl -sSN --stderr - https://api.example.com/forever >stream 2>&1 3>&- &
 	eventually grep -q one stream
-	# A rewrite empties the file first, and an empty one cuts the tunnel too.
-	echo 'requests: {read_only: [api.example.com]}' >>"$CONFIG/config.yaml"
+	configure 'requests: {read_only: [api.example.com]}'
 	eventually grep -q curl: stream
 	run -56 on_client sandbox exec late -- curl -sv https://api.example.com
 	assert_contains "$output" 'apply after a restart'

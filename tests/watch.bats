@@ -205,6 +205,7 @@ announce() {
 	save .env.tmp.2 KEY=mine
 	eventually was_said '.env.tmp.2 is hidden'
 	inside 'mv .env.tmp.1 .env'
+	catch_up
 	reads_as .env OWN=one
 }
 

@@ -9,8 +9,9 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 
-/* How long a program gets to notice a size, if it is drawing anyway. */
+/* How long a program gets to notice a size, and how long if it draws nothing. */
 #define REDRAW_MS 50
+#define LATE_REDRAW_MS 10000
 
 enum slot {
 	SLOT_IN,
@@ -33,10 +34,10 @@ struct relay {
 	struct notices notices;
 	struct termios modes; /* the shell's, while the terminal is `raw` */
 	bool raw;
-	bool is_narrowed; /* by a column, until the program draws */
 	bool suspending, interrupted, detaching;
 	bool typed_interrupt; /* the last key was Ctrl-C */
 	int64_t kill_at_ms;
+	int64_t widen_at_ms; /* until then, or until it draws, the program has a column less */
 };
 
 /* Whom an interrupt has yet to reach: us, our whole job (0), or nobody (-1). */
@@ -63,15 +64,15 @@ static void copy_size(const struct relay *relay)
 
 	if (relay->streams->terminal < 0 || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0)
 		return;
-	size.ws_col -= relay->is_narrowed && size.ws_col > 1;
+	size.ws_col -= relay->widen_at_ms && size.ws_col > 1;
 	ioctl(relay->streams->terminal, TIOCSWINSZ, &size);
 }
 
 static void widen(struct relay *relay)
 {
-	if (!relay->is_narrowed)
+	if (!relay->widen_at_ms)
 		return;
-	relay->is_narrowed = false;
+	relay->widen_at_ms = 0;
 	copy_size(relay);
 }
 
@@ -148,20 +149,21 @@ static void on_notice(struct relay *relay)
 		notice_to_stderr(&relay->notices, &relay->pumps[SLOT_ERRORS]);
 }
 
-/* How long it is until a signal's grace is over, or -1 if none has come. */
-static int grace_left_ms(const struct relay *relay)
+/* -1 if there is no such deadline. */
+static int until_ms(int64_t deadline_ms)
 {
-	int64_t left_ms = relay->kill_at_ms - sbx_clock_ms(CLOCK_MONOTONIC);
+	int64_t left_ms = deadline_ms - sbx_clock_ms(CLOCK_MONOTONIC);
 
-	return relay->kill_at_ms ? (int)SBX_MAX(left_ms, 0) : -1;
+	return deadline_ms ? (int)SBX_MAX(left_ms, 0) : -1;
 }
 
 /* Returns false if we were told to end while a reader was not reading. */
 static bool drain(struct relay *relay)
 {
 	for (enum slot slot = SLOT_OUT; slot <= SLOT_ERRORS; slot++) {
-		while (!pump_drain(&relay->pumps[slot], relay->signals, grace_left_ms(relay))) {
-			if (grace_left_ms(relay) == 0)
+		while (!pump_drain(&relay->pumps[slot], relay->signals,
+		                   until_ms(relay->kill_at_ms))) {
+			if (until_ms(relay->kill_at_ms) == 0)
 				return false;
 			on_signal(relay);
 		}
@@ -253,7 +255,7 @@ static void look_at_keys(struct relay *relay)
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 {
 	for (;;) {
-		int left_ms = grace_left_ms(relay);
+		int left_ms = until_ms(relay->kill_at_ms);
 		struct pollfd slots[SLOT_COUNT] = {
 			[SLOT_SIGNALS] = { relay->signals, POLLIN },
 			[SLOT_CHANNEL] = { relay->channel, POLLIN },
@@ -266,9 +268,11 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 		}
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			slots[i] = pump_wish(&relay->pumps[i]);
+		if (left_ms < 0)
+			left_ms = until_ms(relay->widen_at_ms);
 		if (SBX_RETRY(poll(slots, SLOT_COUNT, left_ms)) < 0)
 			return sbx_fail_errno(err, "wait for the sandbox");
-		if (slots[SLOT_OUT].revents)
+		if (slots[SLOT_OUT].revents || until_ms(relay->widen_at_ms) == 0)
 			widen(relay);
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			if (slots[i].revents)
@@ -310,9 +314,13 @@ static void relay_release(struct relay *relay)
 static void prepare_redraw(struct relay *relay, const char *modes)
 {
 	SBX_AUTO(sbx_buffer) only_tracked = { 0 };
+	struct winsize outer, inner;
 
 	sbx_screen_filter(&relay->screens[SLOT_OUT], modes, strlen(modes), &only_tracked);
-	relay->is_narrowed = true;
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &outer) < 0 ||
+	    ioctl(relay->streams->terminal, TIOCGWINSZ, &inner) < 0 || inner.ws_col != outer.ws_col)
+		return;
+	relay->widen_at_ms = sbx_clock_ms(CLOCK_MONOTONIC) + LATE_REDRAW_MS;
 	copy_size(relay);
 	poll(NULL, 0, REDRAW_MS);
 }

@@ -150,6 +150,23 @@ static bool shadows_branch(const struct merge *merge, const struct change *chang
 	       state_get(&merge->user, PART_REF, remote);
 }
 
+static bool is_on_branch(const struct state *state, const char *branch)
+{
+	return sbx_equal(symbolic_target(state_get(state, PART_HEAD, "HEAD")), branch);
+}
+
+static const char *find_deletion_obstacle(const struct merge *merge, const char *branch)
+{
+	const struct intake *intake = merge->holdback.intake;
+
+	/* Git deletes the old name first, and moves HEAD last. */
+	if (merge->scope == CARRY_AGREED && is_on_branch(&intake->theirs, branch))
+		return "it is being renamed";
+	if (is_on_branch(&merge->user, branch) && !is_on_branch(&intake->base, branch))
+		return "you have switched to it";
+	return NULL;
+}
+
 static const char *find_obstacle(const struct merge *merge, const struct change *change,
                                  const char *present)
 {
@@ -167,18 +184,13 @@ static const char *find_obstacle(const struct merge *merge, const struct change 
 	                 state_has_below(&merge->staying, PART_REF, change->key) ||
 	                 shadows_branch(merge, change)))
 		return "its name clashes with one of yours";
-	return NULL;
+	return change->to ? NULL : find_deletion_obstacle(merge, change->key);
 }
 
-/*
- * The branch that it was merged into, or renamed to, may not come out. A rename deletes first, so
- * while the sandbox runs there is no telling yet.
- */
+/* The branch that it was merged into, or renamed to, may not come out. */
 static bool is_spared(const struct merge *merge, const struct change *change)
 {
-	return !change->to && sbx_after(change->key, "refs/heads/") &&
-	       (merge->scope == CARRY_AGREED ? holdback_is_possible(&merge->holdback)
-	                                     : merge->holdback.taints);
+	return merge->holdback.taints && !change->to && sbx_after(change->key, "refs/heads/");
 }
 
 static int merge_ref(struct merge *merge, const struct change *change, const char *present)

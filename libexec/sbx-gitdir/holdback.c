@@ -54,11 +54,6 @@ static void judge_paths(const struct holdback *holdback, const struct sbx_string
 	}
 }
 
-bool holdback_is_possible(const struct holdback *holdback)
-{
-	return holdback->masked->entries.count || filtered_exist(holdback->repo);
-}
-
 /* One look at all new commits spares most runs a look at those of each ref. */
 int holdback_survey(struct holdback *holdback, const struct changes *wanted, struct sbx_error *err)
 {
@@ -68,7 +63,7 @@ int holdback_survey(struct holdback *holdback, const struct changes *wanted, str
 	SBX_AUTO(sbx_strings) paths = { 0 };
 	SBX_AUTO(taint) taint = { 0 };
 
-	if (!holdback_is_possible(holdback))
+	if (!holdback->masked->entries.count && !filtered_exist(repo))
 		return 0;
 	state_list_accepted(holdback->user, &holdback->accepted);
 	SBX_EACH(change, wanted) {

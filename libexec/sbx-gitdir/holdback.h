@@ -27,8 +27,6 @@ bool holdback_meets_mask(const struct holdback *holdback, const char *path);
 /* The rest needs this first, once the user's repository has the objects of `wanted`. */
 SBX_MUST_CHECK int holdback_survey(struct holdback *holdback, const struct changes *wanted,
                                    struct sbx_error *err);
-/* Whether the repository has a mask or a filter. */
-bool holdback_is_possible(const struct holdback *holdback);
 /* Whether it stages content without the filter that it needs. */
 bool holdback_is_unfiltered(const struct holdback *holdback, const struct change *change);
 /* Judges the new commits of a ref's value. */

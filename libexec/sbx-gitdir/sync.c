@@ -9,9 +9,9 @@
 #include "index.h"
 #include "journal.h"
 #include "session.h"
-#include "unsmudged.h"
 #include "sow.h"
 #include "stash.h"
+#include "unsmudged.h"
 
 static bool agrees(const struct state *user, const struct change *change)
 {

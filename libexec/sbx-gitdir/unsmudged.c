@@ -8,7 +8,17 @@
 
 #define FILE_MAX_BYTES (100 * SBX_MIB)
 
-/* A filter that only strips leaves many a file as it is stored, so older ones say nothing. */
+/* One that only strips, as nbstripout does, checks a file out as it is stored. */
+static bool smudges(const struct repo *repo, const char *filter)
+{
+	SBX_AUTO_FREE char *smudge = sbx_format("filter.%s.smudge", filter);
+	SBX_AUTO_FREE char *process = sbx_format("filter.%s.process", filter);
+
+	return config_get(&repo->config, process) ||
+	       !sbx_equal(config_get(&repo->config, smudge) ?: "cat", "cat");
+}
+
+/* Those that were written since the run began. */
 static void list_fresh(const struct repo *repo, const struct state *index, int top,
                        struct sbx_strings *paths)
 {
@@ -43,7 +53,8 @@ static int list_as_stored(const struct repo *repo, const struct state *index, in
 	SBX_EACH(entry, &filtered->entries) {
 		SBX_AUTO_FREE char *name = sbx_format("%zu", copied.count);
 
-		if (copy_file(top, entry->key, scratch, name, FILE_MAX_BYTES, err) <= 0)
+		if (!smudges(repo, entry->value) ||
+		    copy_file(top, entry->key, scratch, name, FILE_MAX_BYTES, err) <= 0)
 			continue;
 		sbx_strings_add(&copied, entry->key);
 		sbx_buffer_addf(&names, "%s\n", name);
