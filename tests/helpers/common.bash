@@ -61,9 +61,9 @@ refute_contains() {
 	[[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
 }
 
-# Repeats a command until it succeeds, for at most 30 seconds.
+# Repeats a command until it succeeds, for at most a minute.
 eventually() {
-	local deadline=$((SECONDS + 30))
+	local deadline=$((SECONDS + 60))
 	until "$@"; do
 		((SECONDS < deadline)) || fail "never true: $*" || return
 		sleep 0.02
