@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -11,6 +12,7 @@
 #define REQUEST_MAX_BYTES (SBX_HOOK_PAYLOAD_MAX_BYTES + SBX_KIB)
 #define UNREAD_MAX_BYTES (2 * REQUEST_MAX_BYTES)
 #define HEARD_MAX_BYTES (4 * SBX_HOOK_PAYLOAD_MAX_BYTES)
+#define TRIM_AFTER_BYTES SBX_MIB
 /* A checkpoint that takes longer is no reason to keep the agent waiting. */
 #define CHECKPOINT_MS 30000
 
@@ -27,12 +29,14 @@ struct server {
 	struct judge *judge;
 	struct client clients[MAX_CLIENTS]; /* oldest first */
 	size_t count;
+	size_t untrimmed_bytes;
 	int64_t pulsed_ms;
 	bool retired;
 };
 
 static void drop(struct server *server, struct client *client)
 {
+	server->untrimmed_bytes += client->heard_bytes;
 	close(client->connection);
 	free(client->request.data);
 	hearing_release(&client->hearing);
@@ -174,6 +178,15 @@ static int pulse(struct server *server, struct sbx_error *err)
 	return 0;
 }
 
+/* Once it has freed one large block, malloc keeps the next ones for itself. */
+static void trim_if_idle(struct server *server)
+{
+	if (server->count || server->untrimmed_bytes < TRIM_AFTER_BYTES)
+		return;
+	server->untrimmed_bytes = 0;
+	malloc_trim(0);
+}
+
 int serve(struct judge *judge, struct sbx_error *err)
 {
 	static struct server server;
@@ -200,6 +213,7 @@ int serve(struct judge *judge, struct sbx_error *err)
 			more = obey(&server, err);
 		if (more > 0 && pulse(&server, err) < 0)
 			return -1;
+		trim_if_idle(&server);
 	}
 	return SBX_MIN(more, 0);
 }
