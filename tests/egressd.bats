@@ -141,17 +141,18 @@ total() {
 }
 
 @test "an address that this machine gets later is refused from then on" {
-	allowing 203.0.113.5 >config
+	allowing 203.0.113.5 203.0.113.5:7 >config
 	# It has a network of its own, in which it may add one.
 	on_client() { unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "$@"; }
 	script <<-'EOF'
-		assert status(connect("203.0.113.5:443")) == 502
+		# The daemon may still hold this one, and then cuts it too.
+		assert status(connect("203.0.113.5:7")) == 502
 		assert os.system("ip address add 203.0.113.5 dev lo") == 0
 		assert status(connect("203.0.113.5:443")) == 403
 		assert os.system("ip address del 203.0.113.5/32 dev lo") == 0
 		assert status(connect("203.0.113.5:443")) == 502
 	EOF
-	assert_equal "$(total count '.code == "host_internal"')" 1
+	assert_equal "$(total count '.code == "host_internal" and .port == 443')" 1
 }
 
 @test "a config that is not valid ends the daemon" {
