@@ -41,8 +41,10 @@ static int read_part(struct reader *reader, struct track *track, int *file, stru
 {
 	struct stat status;
 
-	if (*file < 0 || fstat(*file, &status) < 0)
+	if (*file < 0)
 		return 0;
+	if (fstat(*file, &status) < 0)
+		return sbx_fail_errno(err, "examine a file of events");
 	if (!track->is_open || track->inode != status.st_ino) {
 		track_release(track);
 		*track = (struct track){ true, status.st_ino, { sbx_take_fd(file) } };
