@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/base.h"
+
 #include <stdint.h>
 #include <time.h>
 
@@ -20,4 +22,12 @@ static inline int64_t sbx_clock_us(clockid_t clock)
 static inline int64_t sbx_clock_ms(clockid_t clock)
 {
 	return sbx_clock_us(clock) / 1000;
+}
+
+/* As a timeout for poll(2). The deadline is on CLOCK_MONOTONIC; with 0 there is none. */
+static inline int sbx_clock_until_ms(int64_t deadline_ms)
+{
+	int64_t left_ms = deadline_ms - sbx_clock_ms(CLOCK_MONOTONIC);
+
+	return deadline_ms ? (int)SBX_MIN(SBX_MAX(left_ms, 0), INT32_MAX) : -1;
 }

@@ -149,21 +149,13 @@ static void on_notice(struct relay *relay)
 		notice_to_stderr(&relay->notices, &relay->pumps[SLOT_ERRORS]);
 }
 
-/* -1 if there is no such deadline. */
-static int until_ms(int64_t deadline_ms)
-{
-	int64_t left_ms = deadline_ms - sbx_clock_ms(CLOCK_MONOTONIC);
-
-	return deadline_ms ? (int)SBX_MAX(left_ms, 0) : -1;
-}
-
 /* Returns false if we were told to end while a reader was not reading. */
 static bool drain(struct relay *relay)
 {
 	for (enum slot slot = SLOT_OUT; slot <= SLOT_ERRORS; slot++) {
 		while (!pump_drain(&relay->pumps[slot], relay->signals,
-		                   until_ms(relay->kill_at_ms))) {
-			if (until_ms(relay->kill_at_ms) == 0)
+		                   sbx_clock_until_ms(relay->kill_at_ms))) {
+			if (sbx_clock_until_ms(relay->kill_at_ms) == 0)
 				return false;
 			on_signal(relay);
 		}
@@ -255,7 +247,7 @@ static void look_at_keys(struct relay *relay)
 static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 {
 	for (;;) {
-		int left_ms = until_ms(relay->kill_at_ms);
+		int left_ms = sbx_clock_until_ms(relay->kill_at_ms);
 		struct pollfd slots[SLOT_COUNT] = {
 			[SLOT_SIGNALS] = { relay->signals, POLLIN },
 			[SLOT_CHANNEL] = { relay->channel, POLLIN },
@@ -269,10 +261,10 @@ static int wait_for_exit(struct relay *relay, struct sbx_error *err)
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			slots[i] = pump_wish(&relay->pumps[i]);
 		if (left_ms < 0)
-			left_ms = until_ms(relay->widen_at_ms);
+			left_ms = sbx_clock_until_ms(relay->widen_at_ms);
 		if (SBX_RETRY(poll(slots, SLOT_COUNT, left_ms)) < 0)
 			return sbx_fail_errno(err, "wait for the sandbox");
-		if (slots[SLOT_OUT].revents || until_ms(relay->widen_at_ms) == 0)
+		if (slots[SLOT_OUT].revents || sbx_clock_until_ms(relay->widen_at_ms) == 0)
 			widen(relay);
 		for (size_t i = 0; i < PUMP_COUNT; i++)
 			if (slots[i].revents)

@@ -186,8 +186,7 @@ static int end_checkout(struct site *site, struct ending *ending, const struct s
 		                 ending->top);
 		return strand(site, bundle, err);
 	}
-	if (sbx_equal(err->code, "busy") || sbx_equal(err->code, "astray") ||
-	    site_check_in_place(site, err) < 0)
+	if (sbx_equal(err->code, "busy") || site_went_astray(site, err))
 		return -1;
 	sbx_strings_addf(site->notices, "the sandbox's git work was not carried to %s: %s",
 	                 ending->top, err->message);

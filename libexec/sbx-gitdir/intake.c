@@ -78,7 +78,7 @@ static const char *find_unfinished(int root)
 	return holds(root, "CHERRY_PICK_HEAD") ? "cherry-pick" : NULL;
 }
 
-static int rescue_unnamed(struct intake *intake, struct sbx_error *err)
+static int rescue_unnamed(const struct intake *intake, struct sbx_error *err)
 {
 	SBX_AUTO(sbx_strings) heads = { 0 };
 	int root = intake->private;

@@ -74,8 +74,7 @@ static int complete(struct step *step, const struct repo *repo, struct index_loc
 	int result = lock ? apply_changes(repo, lock, &step->changes, err) : 0;
 
 	/* The step stays pending until the project is back. */
-	if (result < 0 &&
-	    (sbx_equal(err->code, "astray") || site_check_in_place(repo->site, err) < 0))
+	if (result < 0 && site_went_astray(repo->site, err))
 		return -1;
 	if (result < 0)
 		trim(step, repo, pending);

@@ -54,6 +54,11 @@ int site_check_in_place(const struct site *site, struct sbx_error *err)
 	return site->root < 0 ? 0 : sbx_folder_check_in_place(site->root, site->project, err);
 }
 
+bool site_went_astray(const struct site *site, struct sbx_error *err)
+{
+	return sbx_equal(err->code, "astray") || site_check_in_place(site, err) < 0;
+}
+
 /* The folders above are closed to the owner, so *path becomes a name for an open descriptor. */
 static int hand_over(char **path, const struct stat *owner, struct sbx_error *err)
 {

@@ -23,6 +23,8 @@ SBX_MUST_CHECK char *site_find_top(const struct site *site);
 
 /* For just before our own writes to the user's repository. Git's are guarded by its anchor. */
 SBX_MUST_CHECK int site_check_in_place(const struct site *site, struct sbx_error *err);
+/* Whether a move of the project explains the failure in *err, which then says so. */
+bool site_went_astray(const struct site *site, struct sbx_error *err);
 
 /* Root becomes the project's owner for good: that user's git settings are not root's to trust. */
 SBX_MUST_CHECK int site_become_owner(struct site *site, struct sbx_error *err);

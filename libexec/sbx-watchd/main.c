@@ -105,9 +105,8 @@ static int patience_ms(int64_t first_ms, int64_t second_ms)
 {
 	int64_t due_ms =
 		first_ms && second_ms ? SBX_MIN(first_ms, second_ms) : first_ms + second_ms;
-	int64_t left_ms = due_ms - sbx_clock_ms(CLOCK_MONOTONIC);
 
-	return due_ms ? (int)SBX_MIN(SBX_MAX(left_ms, 0), INT32_MAX) : -1;
+	return sbx_clock_until_ms(due_ms);
 }
 
 static int serve(struct watcher *self, struct sbx_error *err)
